@@ -1,0 +1,1 @@
+"""The Seraph dialect: packages with a `manifest.yaml`."""

@@ -1,0 +1,46 @@
+"""The names that Seraph derives from what a package says."""
+
+from __future__ import annotations
+
+import re
+from posixpath import basename, splitext
+
+from seraph_validator.seraph.values import as_mapping, as_text
+
+WORKFLOW_TOOL_PREFIX = "workflow_"
+
+
+def slug(text: str, separator: str = "-") -> str:
+    """Lower-case ASCII letters and digits, with one separator for each run of anything else."""
+    return separator.join(re.findall("[A-Za-z0-9]+", text)).lower()
+
+
+def workflow_tool_name(name: str) -> str:
+    return WORKFLOW_TOOL_PREFIX + (slug(name, "_") or "workflow")
+
+
+def file_stem(path: str) -> str:
+    return splitext(basename(path))[0]
+
+
+def prompt_heading(text: str) -> tuple[str, str]:
+    """A prompt pack's title and description, either of which may be empty."""
+    title = ""
+    for line in filter(None, map(str.strip, text.splitlines())):
+        if line.startswith("#") and not title:
+            title = line.lstrip("#").strip()
+        elif not line.startswith(("#", "-", "*")):
+            return title, line
+    return title, ""
+
+
+def contribution_name(type_key: str, path: str, fields: object, body: str) -> str:
+    """The name by which other files refer to a contribution; empty when it has none."""
+    name = as_mapping(fields).get("id" if type_key == "runbooks" else "name")
+    if type_key in ("skills", "workflows"):
+        return name if isinstance(name, str) else ""
+    if type_key == "runbooks":
+        return as_text(name) or f"runbook:{slug(file_stem(path)) or 'runbook'}"
+    if type_key == "prompt_packs":
+        return slug(prompt_heading(body)[0] or file_stem(path))
+    return as_text(name)

@@ -1,0 +1,43 @@
+"""The `{{ path }}` placeholders of workflows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+BUILT_IN_NAMES = ("inputs", "steps", "last_result")
+STEP_FIELDS = ("result", "tool", "arguments")
+CONTROL_INPUTS = (
+    "_seraph_parent_run_identity",
+    "_seraph_root_run_identity",
+    "_seraph_branch_kind",
+    "_seraph_branch_depth",
+    "_seraph_resume_from_step",
+)
+
+
+class Placeholder(NamedTuple):
+    start: int
+    end: int
+    text: str
+    """As written, with its braces."""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.text[2:-2].split("."))))
+
+
+def placeholders(text: str) -> Iterator[Placeholder]:
+    """Each placeholder in a string. Searched by hand, since the obvious pattern takes quadratic time."""
+    position = 0
+    while (start := text.find("{{", position)) >= 0 and (close := text.find("}", start)) >= 0:
+        position = close + 1
+        if close > start + 2 and text.startswith("}}", close):
+            position = close + 2
+            yield Placeholder(start, position, text[start:position])
+
+
+def sole_placeholder(text: str) -> Placeholder | None:
+    """The placeholder that makes up a whole string, whose value therefore keeps its type."""
+    first = next(placeholders(text), None)
+    return first if first and first.text == text.strip() else None
