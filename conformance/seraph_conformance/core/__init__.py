@@ -1,0 +1,21 @@
+"""What a suite is written with. Nothing below this package knows a protocol."""
+
+from seraph_conformance.core.evidence import Evidence, Exchange, conceal
+from seraph_conformance.core.outcomes import HarnessError, TargetUnavailable, skip, untestable
+from seraph_conformance.core.requirements import Group, Level, Need, Requirement
+from seraph_conformance.core.suite import Suite
+
+__all__ = [
+    "Evidence",
+    "Exchange",
+    "Group",
+    "HarnessError",
+    "Level",
+    "Need",
+    "Requirement",
+    "Suite",
+    "TargetUnavailable",
+    "conceal",
+    "skip",
+    "untestable",
+]

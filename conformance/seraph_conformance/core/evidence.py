@@ -1,0 +1,96 @@
+"""What a failure shows, and how it is made safe to show."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import pytest
+
+MASK = "***"
+_SECRETS = pytest.StashKey[set[str]]()
+_SHORTEST_SECRET = 4  # Masking anything shorter would shred the rest of the text.
+_URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+(?=@)")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One step of a conversation with the target. `sent` and `received` are text, bytes or JSON values."""
+
+    title: str
+    sent: object = None
+    received: object = None
+    time: float | None = None
+    """In seconds: how long it took, or when it happened in a transcript."""
+
+
+class Evidence:
+    """The exchanges of one test. They are shown only if it fails, with secrets masked and long texts shortened."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._entries: list[Exchange | Callable[[], Iterable[Exchange]]] = []
+
+    def add(self, exchange: Exchange) -> None:
+        self._entries.append(exchange)
+
+    def add_source(self, source: Callable[[], Iterable[Exchange]]) -> None:
+        """Add exchanges that are fetched at the moment of a failure, such as a transcript that is still growing."""
+        self._entries.append(source)
+
+    def conceal(self, secret: str) -> None:
+        """Mask this value wherever it would be shown, for the rest of the run."""
+        conceal(self._config, secret)
+
+    def exchanges(self) -> list[Exchange]:
+        """Everything so far, not yet masked."""
+        return [each for entry in self._entries for each in ([entry] if isinstance(entry, Exchange) else entry())]
+
+
+_EVIDENCE = pytest.StashKey[Evidence]()
+
+
+def evidence_of(item: pytest.Item) -> Evidence:
+    return item.stash.setdefault(_EVIDENCE, Evidence(item.config))
+
+
+def conceal(config: pytest.Config, secret: str) -> None:
+    """`Evidence.conceal` for code that outlives one test, such as a session fixture or `Suite.target`."""
+    if len(secret) >= _SHORTEST_SECRET:
+        escaped = (
+            json.dumps(secret),
+            json.dumps(secret, ensure_ascii=False),
+            repr(secret),
+            repr(secret.encode(errors="replace"))[1:],
+        )
+        spellings = {secret, quote(secret, safe="", errors="replace"), *(text[1:-1] for text in escaped)}
+        config.stash.setdefault(_SECRETS, set()).update(spellings)
+
+
+def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
+    """A value as text that is safe to print. Masking comes first, so that no cut leaves half a secret."""
+    text = _as_text(value)
+    for secret in sorted(config.stash.get(_SECRETS, set()), key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    text = _URL_PASSWORD.sub(MASK, text)
+    if len(text) > limit:
+        head, tail = limit * 3 // 4, limit // 4
+        text = f"{text[:head]} [... {len(text) - head - tail:,} characters left out ...] {text[-tail:]}"
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="backslashreplace")
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError, RecursionError):
+        return f"(a {type(value).__name__} that cannot be shown as JSON)"

@@ -1,0 +1,154 @@
+"""A run with a target: its verdict, its exit status and its files. Under xdist this happens in the controller."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+
+import pytest
+
+from seraph_conformance.core import baseline
+from seraph_conformance.core.checking import Checking
+from seraph_conformance.core.evidence import presentable
+from seraph_conformance.core.options import Options
+from seraph_conformance.core.results import BROKEN, Report, RequirementResult, SuiteResult, binds, count
+from seraph_conformance.core.suite import Suite
+from seraph_conformance.core.tally import Record, Tally
+from seraph_validator.version import __version__
+
+
+def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
+    options = Options.of(config)
+    known = baseline.read(options.baseline) if options.baseline else {}
+    known = {id: " ".join(presentable(config, reason).split()) for id, reason in known.items()}
+    if config.args_source != pytest.Config.ArgsSource.ARGS:
+        config.args = []  # Only the paths that the user names run beside the suites.
+    config.option.continue_on_collection_errors = True
+    config.pluginmanager.register(Checking(list(targets), known, options.strict), "conformance-checking")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Run(config, options, targets, every_suite, known), "conformance-run")
+
+
+class Run:
+    def __init__(
+        self,
+        config: pytest.Config,
+        options: Options,
+        targets: Mapping[Suite, str],
+        every_suite: Sequence[Suite],
+        known_failures: Mapping[str, str],
+    ) -> None:
+        self._config = config
+        self._options = options
+        self._targets = targets
+        self._every_suite = every_suite
+        self._known = known_failures
+        self._kept_reasons = baseline.read(options.baseline) if options.baseline else {}
+        if options.new_baseline and options.new_baseline.exists():
+            self._kept_reasons |= baseline.read(options.new_baseline)
+        self._tally = Tally()
+        self._started = time.time()
+        self._ran_own_tests = False
+        self._faults: list[str] = []
+        self._report: Report | None = None
+        self._written: list[str] = []
+
+    def pytest_report_header(self) -> list[str]:
+        return [f"conformance: {suite.title}: {suite.target}" for suite in self._suites()]
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if record := Record.on(report):
+            self._tally.add(record, report.when)
+        elif not report.nodeid.startswith("conformance/"):
+            self._ran_own_tests = True
+        elif report.failed:
+            self._faults.append(f"{report.nodeid} ended without a result.")
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if any(self._config.getoption(name, False) for name in ("collectonly", "setuponly", "showfixtures")):
+            return
+        if exitstatus == pytest.ExitCode.USAGE_ERROR:
+            return
+        if exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
+            self._faults.append("The run was interrupted.")
+        self._report = report = self._judge()
+        written = [self._write(path, report.model_dump_json(indent=2) + "\n") for path in self._options.reports]
+        if self._options.new_baseline:
+            text = baseline.updated(self._kept_reasons, report.requirements)
+            written.append(self._write(self._options.new_baseline, text))
+        if exitstatus == pytest.ExitCode.OK and not (report.ok and all(written)):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:
+        yield
+        if self._report:
+            terminalreporter.line(self._report.verdict)
+            for line in (*self._report.problems, *self._written):
+                terminalreporter.line(line)
+
+    def _suites(self) -> tuple[SuiteResult, ...]:
+        return tuple(
+            SuiteResult(name=suite.name, title=suite.title, target=presentable(self._config, target))
+            for suite, target in self._targets.items()
+        )
+
+    def _judge(self) -> Report:
+        strict = self._options.strict
+        results = [
+            self._tally.result(suite, requirement, self._known.get(requirement.id))
+            for suite in self._targets
+            for requirement in suite.requirements()
+        ]
+        outcomes = {check.outcome for check in self._tally.checks}
+        broken = any(each.outcome in BROKEN and binds(each.level, strict) for each in results)
+        checked = any(each.outcome in ("passed", *BROKEN) for each in results)
+        problems = (*self._faults, *self._problems(results))
+        return Report(
+            conformant=checked and not (broken or self._faults or "error" in outcomes),
+            ok=not problems,
+            strict=strict,
+            kit_version=__version__,
+            started=datetime.fromtimestamp(self._started, timezone.utc).isoformat(timespec="seconds"),
+            seconds=round(time.time() - self._started, 3),
+            problems=problems,
+            notes=tuple(self._notes(results)),
+            counts=count(results),
+            suites=self._suites(),
+            requirements=tuple(results),
+        )
+
+    def _problems(self, results: Sequence[RequirementResult]) -> Iterator[str]:
+        strict = self._options.strict
+        if failed := [each.id for each in results if each.outcome == "failed" and binds(each.level, strict)]:
+            yield f"Failed: {', '.join(failed)}."
+        if errors := [each.id for each in results if any(check.outcome == "error" for check in each.checks)]:
+            yield f"The kit or the connection failed at: {', '.join(errors)}."
+        if stale := [each.id for each in results if each.id in self._known and baseline.passed_in_full(each)]:
+            yield f"Passing now, so remove from the baseline: {', '.join(stale)}."
+        checks = self._tally.checks
+        only_own_tests = self._ran_own_tests and not (checks or self._options.reports)
+        if not (only_own_tests or any(check.outcome in ("passed", "failed") for check in checks)):
+            yield "No requirement was checked."
+
+    def _notes(self, results: Sequence[RequirementResult]) -> Iterator[str]:
+        strict = self._options.strict
+        if advised := [each.id for each in results if each.outcome == "failed" and not binds(each.level, strict)]:
+            yield f"A failed SHOULD fails the run only with --conformance-strict: {', '.join(advised)}."
+        unknown = self._known.keys() - {each.id for each in results}
+        if unknown:  # One baseline may serve several suites, so load the others before complaining.
+            unknown -= {requirement.id for suite in self._every_suite for requirement in suite.requirements()}
+        if unknown:
+            yield f"The baseline names no known requirement with: {', '.join(map(ascii, sorted(unknown)))}."
+
+    def _write(self, path: Path, text: str) -> bool:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            self._written.append(f"Could not write {path}: {error.strerror}")
+            return False
+        self._written.append(f"Wrote {path}")
+        return True
