@@ -14,9 +14,8 @@ from typing import Literal
 import yaml
 
 from seraph_validator.seraph.contribution_types import MANIFEST_NAMES
+from seraph_validator.seraph.model import SIGNATURE_ALGORITHM, Signature
 from seraph_validator.seraph.permissions import Permissions
-
-ALGORITHM = "seraph-sha256-v1"
 
 Read = Callable[[str], bytes]
 SignatureStatus = Literal["unsupported_algorithm", "digest_mismatch", "invalid", "valid"]
@@ -52,16 +51,16 @@ def permission_fingerprint(permissions: Permissions) -> str:
 
 
 def signature_text(key_id: str, digest: str) -> str:
-    return f"{ALGORITHM}:{key_id}:{digest}"
+    return f"{SIGNATURE_ALGORITHM}:{key_id}:{digest}"
 
 
-def signature_status(algorithm: str, key_id: str, digest: str, signature: str, *, actual: str) -> SignatureStatus:
+def signature_status(signature: Signature, actual: str) -> SignatureStatus:
     """Judge a manifest's signature against the package's actual governance digest."""
-    if algorithm != ALGORITHM:
+    if signature.algorithm != SIGNATURE_ALGORITHM:
         return "unsupported_algorithm"
-    if digest != actual:
+    if signature.digest != actual:
         return "digest_mismatch"
-    return "valid" if signature == signature_text(key_id, digest) else "invalid"
+    return "valid" if signature.signature == signature_text(signature.key_id, actual) else "invalid"
 
 
 def _files_under(root: Path) -> list[str]:

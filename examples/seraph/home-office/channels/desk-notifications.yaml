@@ -1,0 +1,3 @@
+name: desk-notifications
+description: Desktop notifications.
+transport: native_notification

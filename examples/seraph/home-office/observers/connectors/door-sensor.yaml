@@ -1,0 +1,2 @@
+name: door-sensor
+endpoint: wss://sensors.example.com/door

@@ -1,0 +1,3 @@
+name: work-calendar
+description: Today's meetings.
+source_type: calendar

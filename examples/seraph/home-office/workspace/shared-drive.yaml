@@ -1,0 +1,2 @@
+name: shared-drive
+base_url: https://drive.example.com/

@@ -1,0 +1,3 @@
+name: friday
+label: Friday review
+schedule: "0 16 * * fri"

@@ -1,0 +1,28 @@
+"""What Seraph makes of an MCP server's address. Nothing here looks a name up."""
+
+from __future__ import annotations
+
+import ipaddress
+from urllib.parse import urlsplit
+
+_LOCAL_ENDINGS = (".local", ".internal", ".localhost")
+
+
+def http_host(url: str) -> str | None:
+    """The host of an http or https address; None for anything else."""
+    try:
+        parts = urlsplit(url.strip())
+        parts.port  # noqa: B018 - raises on a malformed port
+    except ValueError:
+        return None
+    return parts.hostname if parts.scheme in ("http", "https") else None
+
+
+def is_private_host(host: str) -> bool:
+    """Whether Seraph refuses to install a server at this host."""
+    host = host.lower().rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(_LOCAL_ENDINGS)
+    return address.is_loopback or address.is_private or address.is_link_local
