@@ -1,0 +1,86 @@
+"""The names, codes and limits of the Runner protocol."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+from enum import IntEnum
+
+PROTOCOL = "amadeus.extension-rpc/v0"
+HOST_API = "0.1"
+
+TTS_CONTRACT = "amadeus.voice.tts/v0"
+ASR_CONTRACT = "amadeus.voice.asr/v0"
+CONTEXT_CONTRACT = "amadeus.context.source/v0"
+OBSERVER_CONTRACT = "amadeus.events.observer/v0"
+KIND_OF_CONTRACT = {
+    TTS_CONTRACT: "voice_backend",
+    ASR_CONTRACT: "voice_backend",
+    CONTEXT_CONTRACT: "context_source",
+    OBSERVER_CONTRACT: "observer",
+}
+
+NOTIFY_METHOD = "host.presentation.notify"
+NOTIFY_GRANT = "presentation:notify"
+USER_TEXT_GRANT = "conversation.current:read"
+WORK_TOPIC = "work.item.updated"
+TURN_TOPIC = "conversation.turn.completed"
+GRANT_OF_TOPIC = {WORK_TOPIC: "events.work:read", TURN_TOPIC: "conversation.history:read"}
+
+MAX_LINE_BYTES = 8 * 1024 * 1024  # the newline counts
+MAX_CHUNK_BYTES = 1024 * 1024
+MIN_RATE, MAX_RATE = 8000, 48000
+ASR_RATE = 16000
+MAX_SEGMENT_BYTES = 120 * ASR_RATE * 2
+MAX_REQUESTS = 16
+MAX_SYNTHESES = 2
+MAX_CORRELATION_ID = 128
+MAX_TEXT = 2000
+MAX_HOTWORDS = 1000
+MAX_DETAIL = 240
+MAX_FACT = 500
+MAX_REF = 200
+MAX_ITEMS = 16
+MAX_PAGE = 100
+
+
+class ErrorCode(IntEnum):
+    PARSE_ERROR = -32700
+    INVALID_REQUEST = -32600
+    METHOD_NOT_FOUND = -32601
+    INVALID_PARAMS = -32602
+    INTERNAL_ERROR = -32603
+    CAPABILITY_DENIED = -32001
+    NOT_READY = -32002
+    CANCELLED = -32003
+    DEADLINE_EXCEEDED = -32004
+    RATE_LIMITED = -32005
+    EXTENSION_UNAVAILABLE = -32006
+    CONTRIBUTION_ERROR = -32010
+
+
+def is_request_id(value: object) -> bool:
+    return type(value) in (str, int, float)
+
+
+def encode_pcm(pcm: bytes) -> str:
+    return base64.b64encode(pcm).decode("ascii")
+
+
+def decode_pcm(text: str, limit: int) -> bytes:
+    """The samples in `text`. Raises ValueError, with the rest of a sentence about the field, if they are not sound."""
+    try:
+        pcm = base64.b64decode(text, validate=True)
+        if len(text) != (len(pcm) + 2) // 3 * 4:
+            raise binascii.Error("excess padding")
+    except ValueError:
+        raise ValueError("should be standard, padded Base64 without white space") from None
+    if len(pcm) % 2:
+        raise ValueError(f"should hold whole 16-bit samples, not {len(pcm):,} bytes")
+    if len(pcm) > limit:
+        raise ValueError(f"should hold at most {limit:,} bytes, not {len(pcm):,}")
+    return pcm
+
+
+def duration_ms(pcm_bytes: int, sample_rate: int) -> float:
+    return pcm_bytes / 2 / sample_rate * 1000
