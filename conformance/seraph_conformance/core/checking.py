@@ -59,9 +59,20 @@ class Checking:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if not (subject := subject_of(item)):
-            return report
-        suite, requirement = subject
+        if subject := subject_of(item):
+            self._judge(item, call, report, *subject)
+        elif report.failed and (exchanges := failure.shown_exchanges(item)):
+            report.sections.append(("Exchanges", failure.transcript(exchanges)))
+        return report
+
+    def _judge(
+        self,
+        item: pytest.Item,
+        call: pytest.CallInfo[None],
+        report: pytest.TestReport,
+        suite: Suite,
+        requirement: Requirement,
+    ) -> None:
         result = failure.result_of(item, call)
         unavailable = call.excinfo is not None and call.excinfo.errisinstance(TargetUnavailable)
         if unavailable:
@@ -73,7 +84,6 @@ class Checking:
             self._present(report, requirement, result)
         report.sections = [(title, presentable(item.config, text, 20_000)) for title, text in report.sections]
         Record(requirement=requirement.id, tests=self._tests[requirement.id], result=result).attach_to(report)
-        return report
 
     def _present(self, report: pytest.TestReport, requirement: Requirement, result: CheckResult) -> None:
         if result.outcome in ("skipped", "untestable"):

@@ -61,26 +61,36 @@ def evidence_of(item: pytest.Item) -> Evidence:
 def conceal(config: pytest.Config, secret: str) -> None:
     """`Evidence.conceal` for code that outlives one test, such as a session fixture or `Suite.target`."""
     if len(secret) >= _SHORTEST_SECRET:
-        escaped = (
-            json.dumps(secret),
-            json.dumps(secret, ensure_ascii=False),
-            repr(secret),
-            repr(secret.encode(errors="replace"))[1:],
-        )
-        spellings = {secret, quote(secret, safe="", errors="replace"), *(text[1:-1] for text in escaped)}
-        config.stash.setdefault(_SECRETS, set()).update(spellings)
+        once = _spellings(secret)
+        # Twice over, for JSON inside a JSON string, or JSON in a failed assertion.
+        config.stash.setdefault(_SECRETS, set()).update(*map(_spellings, once))
+
+
+def _spellings(text: str) -> set[str]:
+    as_bytes = repr(text.encode(errors="replace")).removeprefix("b")
+    literals = (json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text), as_bytes)
+    return {text, quote(text, safe="", errors="replace"), *(literal[1:-1] for literal in literals)}
 
 
 def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
     """A value as text that is safe to print. Masking comes first, so that no cut leaves half a secret."""
     text = _as_text(value)
     for secret in sorted(config.stash.get(_SECRETS, set()), key=len, reverse=True):
-        text = text.replace(secret, MASK)
+        text = _without_cut_secret(text.replace(secret, MASK), secret)
     text = _URL_PASSWORD.sub(MASK, text)
     if len(text) > limit:
         head, tail = limit * 3 // 4, limit // 4
         text = f"{text[:head]} [... {len(text) - head - tail:,} characters left out ...] {text[-tail:]}"
+    text = text.replace("##[", "#\\x23[")  # GitHub's runner obeys this anywhere in a line.
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _without_cut_secret(text: str, secret: str) -> str:
+    """pytest shortens the values in a failed assertion to `start...end`, which can leave part of a secret."""
+    if "..." in text:
+        for length in range(len(secret) - 1, _SHORTEST_SECRET - 1, -1):
+            text = text.replace(f"{secret[:length]}...", f"{MASK}...").replace(f"...{secret[-length:]}", f"...{MASK}")
+    return text
 
 
 def _as_text(value: object) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from seraph_conformance.core import baseline
+from seraph_conformance.core import baseline, reports, terminal
 from seraph_conformance.core.checking import Checking
 from seraph_conformance.core.evidence import presentable
 from seraph_conformance.core.options import Options
@@ -74,7 +74,7 @@ class Run:
         if exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
             self._faults.append("The run was interrupted.")
         self._report = report = self._judge()
-        written = [self._write(path, report.model_dump_json(indent=2) + "\n") for path in self._options.reports]
+        written = [self._write(path, reports.render(report, path.suffix)) for path in self._options.reports]
         if self._options.new_baseline:
             text = baseline.updated(self._kept_reasons, report.requirements)
             written.append(self._write(self._options.new_baseline, text))
@@ -85,9 +85,7 @@ class Run:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:
         yield
         if self._report:
-            terminalreporter.line(self._report.verdict)
-            for line in (*self._report.problems, *self._written):
-                terminalreporter.line(line)
+            terminal.summarise(terminalreporter, self._report, self._written)
 
     def _suites(self) -> tuple[SuiteResult, ...]:
         return tuple(
@@ -141,7 +139,7 @@ class Run:
         if unknown:  # One baseline may serve several suites, so load the others before complaining.
             unknown -= {requirement.id for suite in self._every_suite for requirement in suite.requirements()}
         if unknown:
-            yield f"The baseline names no known requirement with: {', '.join(map(ascii, sorted(unknown)))}."
+            yield f"These baseline entries match no requirement: {', '.join(map(ascii, sorted(unknown)))}."
 
     def _write(self, path: Path, text: str) -> bool:
         try:

@@ -12,6 +12,7 @@ from seraph_conformance.core.requirements import Requirement
 from seraph_conformance.core.results import CheckResult, RequirementResult
 from seraph_conformance.core.suite import Suite
 
+NOT_RUN = "not selected, or the run stopped before it"
 _ATTRIBUTE = "conformance_record"
 _WORST_FIRST: tuple[Outcome, ...] = ("failed", "error", "skipped", "untestable", "passed")
 
@@ -82,7 +83,7 @@ def _rank(check: CheckResult) -> int:
 
 def _combine(checks: Sequence[CheckResult], tests: int) -> tuple[Outcome, str]:
     if not checks:
-        return "skipped", "not selected, or the run stopped before it"
+        return "skipped", NOT_RUN
     worst = min(checks, key=_rank)
     passed = sum(check.outcome == "passed" for check in checks)
     if worst.outcome in ("failed", "error") or not passed:
