@@ -1,0 +1,39 @@
+"""Validate Seraph and Amadeus extension packages."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.results import Finding, PackageReport, Report, Severity
+from seraph_validator.version import __version__
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from os import PathLike
+
+__all__ = ["Finding", "PackageReport", "Report", "Severity", "UsageError", "__version__", "validate"]
+
+
+def validate(
+    path: str | PathLike[str],
+    profile: str = "runtime",
+    *,
+    dialect: str | None = None,
+    seraph_version: str | None = None,
+    installed: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+    strict: bool = False,
+) -> Report:
+    """Judge a manifest, a package folder, a tree of packages, a ZIP or a wheel.
+
+    Whatever is wrong with the packages comes back as findings. Only a wrong argument raises `UsageError`.
+    Settings files are not read.
+    """
+    import os
+
+    from seraph_validator.run import validate_targets
+
+    alongside = [installed] if isinstance(installed, str | os.PathLike) else installed
+    version = NEWEST_SERAPH if seraph_version is None else seraph_version
+    options = Options(profile, dialect, version, tuple(map(os.fspath, alongside)), strict)
+    return validate_targets([os.fspath(path)], options)

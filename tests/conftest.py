@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from seraph_validator import run
+
+settings.register_profile(
+    "kit", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("kit")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's packages and schemas, which is not part of the project."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("needs third-party files in ../shared, which a clone does not have")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _crashes_are_raised(request, monkeypatch):
+    """Users get an `internal-error` finding for a bug; a test must get the traceback."""
+
+    def reraise(check, manifest, error):
+        raise error
+
+    if "contained_crashes" not in request.fixturenames:
+        monkeypatch.setattr(run, "report_crash", reraise)
+
+
+@pytest.fixture
+def contained_crashes():
+    """Ask for this to see what users see of a bug."""
+
+
+@pytest.fixture(autouse=True)
+def _marked_rules_fire(request, monkeypatch):
+    """A rule counts as tested by `@pytest.mark.fires(RULE)` only if that test really produces the finding."""
+    claimed = {rule for marker in request.node.iter_markers("fires") for rule in marker.args}
+    fired = set()
+    if claimed:
+        weigh = run._weigh
+        monkeypatch.setattr(
+            run, "_weigh", lambda found, options: fired.update(f.rule for f in found) or weigh(found, options)
+        )
+    yield
+    assert claimed <= fired, f"marked as firing, but did not: {sorted(claimed - fired)}"

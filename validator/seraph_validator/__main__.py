@@ -1,0 +1,4 @@
+from seraph_validator.cli import run
+
+if __name__ == "__main__":
+    run()

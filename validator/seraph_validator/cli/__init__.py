@@ -1,0 +1,101 @@
+"""The `seraph-kit` command.
+
+Each subcommand is the module of its name, with `configure(parser)` and `execute(arguments) -> int`.
+Only the one that runs is imported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
+
+from seraph_validator.engine.wording import printable, quote
+from seraph_validator.options import UsageError
+from seraph_validator.version import __version__
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+COMMANDS = {
+    "validate": "check packages: will they install and work?",
+    "new": "scaffold a package",
+    "inspect": "show a package's contents, permissions, risk, digests and prompt cost",
+    "diff": "show what an update changes and newly asks for",
+    "migrate": "turn a Seraph workspace's loose files into a package",
+    "explain": "describe a rule, or list them all",
+    "schema": "print a JSON Schema, or list them all",
+}
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit status: 0 passed, 1 failed, 2 wrong usage."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] not in COMMANDS:
+        _answer_without_command(words)
+    name = words[0]
+    command = import_module(f"{__name__}.{name}")
+    parser = argparse.ArgumentParser(prog=f"seraph-kit {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    try:
+        status: int = command.execute(parser.parse_intermixed_args(words[1:]))
+    except UsageError as error:
+        lines = "\n".join(map(printable, str(error).split("\n")))
+        print(f"seraph-kit {name}: error: {lines}", file=sys.stderr)
+        return 2
+    return status
+
+
+def run(entry: Callable[[], int] = main) -> NoReturn:
+    """The process's entry point: no traceback for Ctrl-C, a closed pipe, a full disk or a legacy console."""
+    # A run makes many objects and next to no cycles.
+    gc.set_threshold(100_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        status = entry()
+        print(end="", flush=True)
+    except KeyboardInterrupt:
+        status = _abandon_output(_INTERRUPTED)
+    except BrokenPipeError:
+        status = _abandon_output(_PIPE_CLOSED)
+    except OSError as error:
+        where = f"{quote(error.filename, 200)}: " if error.filename else ""
+        print(f"seraph-kit: error: {where}{error.strerror or error}", file=sys.stderr)
+        status = _abandon_output(2)
+    gc.freeze()
+    sys.exit(status)
+
+
+def _abandon_output(status: int) -> int:
+    # Otherwise Python flushes again at exit, and complains.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return status
+
+
+def _answer_without_command(words: list[str]) -> NoReturn:
+    parser = argparse.ArgumentParser(
+        prog="seraph-kit",
+        description="Check, scaffold and compare extension packages for Seraph and Amadeus.",
+        epilog="`seraph-kit COMMAND --help` describes a command.",
+    )
+    parser.add_argument("--version", action="version", version=f"seraph-kit {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if words and not words[0].startswith("-"):
+        from seraph_validator.engine.spelling import Vocabulary
+
+        to_validate = (
+            f"to check it, run `seraph-kit validate {printable(words[0])}`" if os.path.exists(words[0]) else None
+        )
+        parser.error(f"{quote(words[0])} is not a command; {to_validate or Vocabulary(COMMANDS).hint(words[0])}")
+    parser.parse_args(words)
+    parser.print_help(sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,66 @@
+"""Check that packages will install and work. Exit status: 0 no error, 1 errors or no package, 2 wrong usage."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator import reporters
+from seraph_validator.cli.common import wants_colour
+from seraph_validator.cli.spread import Spread
+from seraph_validator.dialects import DIALECTS
+from seraph_validator.options import NEWEST_SERAPH, PROFILES, Options, UsageError
+from seraph_validator.run import validate_targets
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from seraph_validator.results import Report
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
+    add("--profile", choices=PROFILES, help="whose verdict to give (default: runtime, what a real host would do)")
+    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
+    add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
+    add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
+    add("--format", choices=reporters.FORMATS, default="text", help="the form of the output (default: text)")
+    add("--strict", action="store_true", help="warnings fail too")
+    add("--fix", action="store_true", help="apply the safe fixes in place, then report what is left")
+    add("--diff", action="store_true", help="show what --fix would change, and write nothing")
+    add("--jobs", type=int, metavar="N", help="processes to use (default: every core, for a large tree)")
+
+
+def execute(arguments: Namespace) -> int:
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise UsageError("--jobs must be 1 or more")
+    targets, options = _resolve(arguments)
+    spread = Spread(arguments.jobs)
+    if arguments.fix or arguments.diff:
+        from seraph_validator.cli.fix import fix_targets
+
+        report = fix_targets(targets, options, spread, arguments)
+    else:
+        report = validate_targets(targets, options, spread)
+    if not arguments.diff:
+        print(_render(report, arguments.format), end="")
+    return 0 if report.ok else 1
+
+
+def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
+    options = Options(
+        profile=arguments.profile or "runtime",
+        dialect=arguments.dialect,
+        seraph_version=NEWEST_SERAPH if arguments.seraph_version is None else arguments.seraph_version,
+        installed=tuple(arguments.installed or ()),
+        strict=arguments.strict,
+    )
+    return arguments.paths or ["."], options
+
+
+def _render(report: Report, output_format: str) -> str:
+    if output_format == "text":
+        from seraph_validator.reporters import text
+
+        return text.render(report, colour=wants_colour())
+    return reporters.render(report, output_format)

@@ -1,0 +1,1 @@
+"""Reading, positions, schema checks and findings. Nothing here knows a dialect."""

@@ -1,0 +1,162 @@
+"""Schema errors to one problem for each mistake. Keys are handled here, values in `value_errors`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.engine.problems import Problem, Route
+from seraph_validator.engine.spelling import Vocabulary
+from seraph_validator.engine.structure import Breach, Stray
+from seraph_validator.engine.value_errors import remedy, word_value_error
+from seraph_validator.engine.wording import quote, series, subject
+from seraph_validator.rules import common
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from seraph_validator.engine.document import Document
+    from seraph_validator.engine.schemas import Schema
+
+# Of several errors on one value, the first of these says the most.
+_PRIORITY = {"type": 0, "const": 1, "enum": 1, "minLength": 2, "maxLength": 2, "not": 3}
+_WHOLE_OBJECT = ("anyOf", "oneOf", "minProperties")
+
+
+def explain(document: Document, errors: list[Any], strays: list[Stray]) -> list[Breach]:
+    missing: dict[Route, Schema] = {}
+    unknown: dict[Route, Stray] = {}
+    values: dict[tuple[Route, bool], Any] = {}
+    for error in _meant_shapes(errors):
+        route = tuple(error.absolute_path)
+        if error.validator == "required":
+            missing |= {(*route, key): error.schema for key in error.validator_value if key not in error.instance}
+        elif error.validator == "additionalProperties":
+            unknown.setdefault(route, Stray(route, error.instance, error.schema))
+        else:
+            slot = (route, hasattr(error, "is_about_key"))
+            values[slot] = min(values.get(slot, error), error, key=lambda e: _PRIORITY.get(e.validator, 9))
+    keys = _Keys(document, missing, values)
+    found = [keys.unknown(stray) for stray in unknown.values()]
+    found += filter(None, (keys.stray(stray) for stray in strays if stray.route not in unknown))
+    found += [keys.missing(route, schema) for route, schema in missing.items()]
+    for (route, is_key), error in values.items():
+        problem = word_value_error(document, route, error, is_key=is_key)
+        found.append(Breach(problem, error.validator or "not", route, error.instance, error.schema))
+    return sorted(found, key=lambda breach: breach.problem.place.start or 0)
+
+
+def _meant_shapes(errors: Iterable[Any]) -> Iterator[Any]:
+    """Where a value may take several shapes and its type fits just one, only that shape's errors count."""
+    for error in errors:
+        branches: dict[int, list[Any]] = {}
+        for inner in error.context or ():
+            branches.setdefault(inner.relative_schema_path[0], []).append(inner)
+        fitting = [found for found in branches.values() if not any(e.validator == "type" and not e.path for e in found)]
+        if len(fitting) == 1 and len(branches) > 1 and not hasattr(error, "is_about_key"):
+            yield from _meant_shapes(fitting[0])
+        else:
+            yield error
+
+
+class _Keys:
+    """Words key errors. It takes out of `missing` and `values` whatever a misspelt or misplaced key accounts for."""
+
+    def __init__(self, document: Document, missing: dict[Route, Schema], values: dict[tuple[Route, bool], Any]) -> None:
+        self._document = document
+        self._missing = missing
+        self._values = values
+        self._vocabularies: dict[int, Vocabulary] = {}
+
+    def unknown(self, stray: Stray) -> Breach:
+        """A key that a closed object refuses."""
+        route, key = stray.route, stray.route[-1]
+        self._values.pop((route, True), None)
+        vocabulary, fix = self._vocabulary(stray.schema), None
+        meant = vocabulary.typo_of(str(key))
+        if meant and meant not in stray.owner:
+            fix = self._document.rewrite(route, meant, f"renamed {quote(key)} to {quote(meant)}", key=True)
+        home = None if meant else self._home(stray)
+        meant = meant or (None if home else vocabulary.nearest(str(key)))
+        if home:
+            hint = f"move it under {quote(home)}"
+        elif meant and meant not in stray.owner:
+            hint = f"did you mean {quote(meant)}?"
+            self._account_for((*route[:-1], meant))
+        elif meant:
+            hint = f"remove it, or merge it into {quote(meant)}"
+        else:
+            hint = f"remove it; the keys here are {series(vocabulary.words, 'and', most=25)}"
+        message = f"unknown key {self._named(route)}"
+        problem = Problem(common.UNKNOWN_KEY, self._document.key_at(*route), message, hint, fix)
+        return Breach(problem, "additionalProperties", route, stray.owner[key], stray.schema)
+
+    def stray(self, stray: Stray) -> Breach | None:
+        """A key that an open object ignores. Only a likely misspelling is worth a word."""
+        route, key, vocabulary = stray.route, stray.route[-1], self._vocabulary(stray.schema)
+        if not isinstance(key, str) or key in vocabulary.words:
+            return None
+        typo = vocabulary.typo_of(key)
+        lacking = [word for word in vocabulary.words if (*route[:-1], word) in self._missing]
+        meant = typo or (Vocabulary(lacking).nearest(key) if lacking else None)
+        if meant is None or meant in stray.owner:
+            return None
+        place, hint = self._document.key_at(*route), f"did you mean {quote(meant)}?"
+        fix = (
+            self._document.rewrite(route, meant, f"renamed {quote(key)} to {quote(meant)}", key=True) if typo else None
+        )
+        if keyword := self._account_for((*route[:-1], meant)):
+            problem = Problem(common.UNKNOWN_KEY, place, f"unknown key {self._named(route)}", hint, fix)
+            return Breach(problem, keyword, (*route[:-1], meant), None, stray.schema)
+        message = f"the key {self._named(route)} is not one that the host reads, so it is silently ignored"
+        problem = Problem(common.MISSPELT_KEY, place, message, hint, fix)
+        return Breach(problem, "stray", route, stray.owner[key], stray.schema)
+
+    def missing(self, route: Route, schema: Schema) -> Breach:
+        key, where = route[-1], f" from {subject(route[:-1])}" if route[:-1] else ""
+        about = remedy(schema.get("properties", {}).get(key))
+        place = self._document.key_at(*route[:-1])
+        hint = f"add {quote(key)}: {about}" if about else f"add {quote(key)}"
+        problem = Problem(common.MISSING_KEY, place, f"the required key {quote(key)} is missing{where}", hint)
+        return Breach(problem, "required", route, None, schema)
+
+    def _account_for(self, meant: Route) -> str | None:
+        """Drop the error that the absence of a key caused, and return its keyword."""
+        if self._missing.pop(meant, None) is not None:
+            return "required"
+        whole = self._values.get((meant[:-1], False))
+        if whole is None or whole.validator not in _WHOLE_OBJECT:
+            return None
+        if whole.validator != "minProperties" and repr(meant[-1]) not in repr(whole.validator_value):
+            return None
+        return str(self._values.pop((meant[:-1], False)).validator)
+
+    def _home(self, stray: Stray) -> str | None:
+        """The neighbour under which a key belongs, when it was not indented far enough."""
+        parent, key = stray.route[:-1], stray.route[-1]
+        homes = [name for name, inner in stray.schema.get("properties", {}).items() if key in _declared(inner)]
+        if len(homes) != 1:
+            return None
+        home: str = homes[0]
+        self._missing.pop((*parent, home), None)
+        self._account_for((*parent, home, key))
+        if stray.owner.get(home) is None:
+            self._values.pop(((*parent, home), False), None)
+        return home
+
+    def _named(self, route: Route) -> str:
+        place = self._document.key_at(*route)
+        key = route[-1] if isinstance(route[-1], str) else self._document.text.content[place.start : place.end]
+        return quote(key) + (f" in {subject(route[:-1])}" if route[:-1] else "")
+
+    def _vocabulary(self, schema: Schema) -> Vocabulary:
+        if id(schema) not in self._vocabularies:
+            self._vocabularies[id(schema)] = Vocabulary(_declared(schema))
+        return self._vocabularies[id(schema)]
+
+
+def _declared(schema: Any) -> list[str]:
+    """The keys that a schema names, in any of its branches."""
+    if not isinstance(schema, dict):
+        return []
+    branches = [*schema.get("allOf", ()), *schema.get("anyOf", ()), schema.get("then"), schema.get("else")]
+    return [*schema.get("properties", ()), *(key for branch in branches for key in _declared(branch))]

@@ -1,0 +1,12 @@
+"""Bounds on what is read, far above real use. They keep time and memory small on any input."""
+
+MIB = 1024 * 1024
+
+FILE_BYTES = 8 * MIB
+NESTING = 200
+VALUES = 250_000
+"""Keys and values in one document, with every alias expanded."""
+EXPANDED_CHARACTERS = 16 * MIB
+NUMBER_DIGITS = 4300
+"""Python, and so both hosts, refuse to convert a longer integer."""
+PACKAGE_FILES = 50_000

@@ -1,0 +1,84 @@
+"""`--format text`: findings with code frames, for people."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator.engine.wording import counted, printable
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from seraph_validator.results import Excerpt, Finding, PackageReport, Report
+
+    Paint = Callable[[str, str], str]
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "frame": "34", "strong": "1", "dim": "2"}
+_LISTED_PACKAGES = 40
+
+
+def render(report: Report, *, colour: bool = False) -> str:
+    def paint(style: str, text: str) -> str:
+        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
+
+    lines = [line for finding in report.findings for line in _finding(finding, paint)]
+    packages = [package for package in report.packages if package.dialect]
+    listed = packages if len(packages) <= _LISTED_PACKAGES else [package for package in packages if not package.ok]
+    lines += [_package(package, paint) for package in listed]
+    lines += [paint("dim", f"skip  {printable(path)}: {printable(reason)}") for path, reason in report.skipped]
+    lines += [""] * bool(lines and lines[-1])
+    lines.append(paint("ok" if report.ok else "error", summary(report)))
+    if fixable := sum(finding.fix is not None and finding.archive is None for finding in report.findings):
+        lines.append(f"`seraph-kit validate --fix` can mend {counted(fixable, 'finding')}.")
+    # CI runners obey `##[` anywhere in a line.
+    return "\n".join(lines).replace("##[", "##\\[") + "\n"
+
+
+def summary(report: Report) -> str:
+    """One sentence: "3 packages checked, 1 failed: 2 errors, 1 warning."."""
+    packages = [package for package in report.packages if package.dialect]
+    failed = sum(not package.ok for package in packages)
+    counts = [counted(n, severity) for severity in ("error", "warning", "note") if (n := report.count(severity))]
+    if suppressed := sum(package.suppressed for package in report.packages):
+        counts.append(f"{suppressed:,} suppressed")
+    checked = f"{counted(len(packages), 'package')} checked" + (f", {failed:,} failed" if failed else "")
+    return f"{checked}: {', '.join(counts) or 'no findings'}."
+
+
+def location(finding: Finding) -> str:
+    return printable(finding.file) + (f":{finding.line}:{finding.column}" if finding.line else "")
+
+
+def _package(package: PackageReport, paint: Paint) -> str:
+    verdict = paint("ok", "ok  ") if package.ok else paint("error", "FAIL")
+    label = " ".join(printable(part[:80]) for part in (package.id, package.version) if part)
+    return f"{verdict}  {printable(package.path)}" + (paint("dim", f"  ({label})") if label else "")
+
+
+def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
+    number = str(finding.line or "")
+    gutter = " " * max(len(number), 2)
+    yield paint(finding.severity, f"{finding.severity}[{finding.rule}]") + paint("strong", f": {finding.message}")
+    yield f"{gutter}{paint('frame', '-->')} {location(finding)}"
+    if finding.excerpt:
+        source, indent, width = _frame(finding.excerpt)
+        yield paint("frame", f"{gutter} |")
+        yield f"{paint('frame', f'{number:>2} |')} {source}".rstrip()
+        yield f"{paint('frame', f'{gutter} |')} {' ' * indent}{paint(finding.severity, '^' * width)}"
+    yield f"{gutter} {paint('frame', '=')} {paint('strong', 'help')}: {finding.hint}"
+    yield ""
+
+
+def _frame(excerpt: Excerpt) -> tuple[str, int, int]:
+    before, after = (printable(part.replace("\t", "    ")) for part in (excerpt.before, excerpt.after))
+    marked = printable(excerpt.marked)
+    return before + marked + after, _width(before), max(_width(marked), 1)
+
+
+def _width(text: str) -> int:
+    """In terminal cells: CJK and emoji take two, combining marks none."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)

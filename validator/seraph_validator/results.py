@@ -1,0 +1,87 @@
+"""What a validation returns. Reporters see nothing else."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from seraph_validator.engine.fixes import Fix
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Excerpt(NamedTuple):
+    """A finding's source line, cut at the marked text. Secrets are masked and long lines clipped."""
+
+    before: str
+    marked: str
+    after: str
+
+
+class Skipped(NamedTuple):
+    """A path that the search for packages passed over."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One mistake. Lines and columns count characters from 1; `end_column` is one past the end."""
+
+    rule: str
+    severity: Severity
+    message: str
+    hint: str
+    file: str
+    line: int | None = None
+    column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
+    pointer: str | None = None
+    upstream_code: str | None = None
+    archive: str | None = None
+    """The ZIP or wheel that holds `file`, which then reads `ARCHIVE/MEMBER`."""
+    excerpt: Excerpt | None = None
+    fix: Fix | None = field(default=None, repr=False)
+    upstream_details: tuple[tuple[str, object], ...] = field(default=(), repr=False)
+    """What the format's own report says beside the code."""
+
+
+@dataclass(frozen=True)
+class PackageReport:
+    """The verdict on one package, or on a target that holds none."""
+
+    target: str
+    path: str
+    dialect: str | None
+    id: str | None
+    version: str | None
+    ok: bool
+    findings: tuple[Finding, ...]
+    name: str | None = None
+    manifest: str | None = None
+    suppressed: int = 0
+    """Findings that the settings hid."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdict on every package of a run."""
+
+    packages: tuple[PackageReport, ...]
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.packages) and all(package.ok for package in self.packages)
+
+    @property
+    def findings(self) -> Iterator[Finding]:
+        return (finding for package in self.packages for finding in package.findings)
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)

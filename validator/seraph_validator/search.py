@@ -1,0 +1,82 @@
+"""From a target to the packages to check, and to what is wrong with the target itself."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+from seraph_validator import dialects
+from seraph_validator.engine.discovery import Survey, survey
+from seraph_validator.engine.files import join
+from seraph_validator.engine.wording import quote, series
+from seraph_validator.results import Finding, Skipped
+from seraph_validator.rules import common
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from seraph_validator.engine.dialect import Candidate
+    from seraph_validator.options import Options
+
+
+class Located(NamedTuple):
+    dialect: str
+    candidate: Candidate
+
+
+class Search(NamedTuple):
+    target: str
+    packages: list[Located]
+    obstacles: list[Finding]
+    """Each stands for a package that could not be reached, or for the lack of any."""
+    skipped: list[Skipped]
+
+
+def search(target: str, options: Options) -> Search:
+    wanted = {name: markers for name, markers in dialects.DIALECTS.items() if options.dialect in (None, name)}
+    names = [name for markers in wanted.values() for name in markers.manifests]
+    suffixes = tuple(suffix for markers in wanted.values() for suffix in markers.archive_suffixes)
+    found = survey(target, frozenset(names), suffixes, options)
+    packages: list[Located] = []
+    for name, markers in wanted.items():
+        if found.is_file and options.dialect:
+            sightings = found.sightings
+        else:
+            sightings = [seen for seen in found.sightings if markers.claims(seen.name, named=found.is_file)]
+        if sightings:
+            candidates = dialects.load(name).find(found._replace(sightings=sightings), options)
+            packages += [Located(name, candidate) for candidate in candidates]
+    obstacles = [] if options.reference else list(_obstacles(found, {package.candidate.root for package in packages}))
+    if not packages and not obstacles:
+        code = wanted[options.dialect].no_package_code if options.dialect else None
+        obstacles.append(_no_package(found, names, code))
+    return Search(target, packages, obstacles, found.skipped)
+
+
+def _obstacles(found: Survey, roots: set[str]) -> Iterator[Finding]:
+    def is_content(path: str) -> bool:
+        return any(parent.as_posix() in roots for parent in PurePath(path).parents)
+
+    for sighting, meant in found.misnamed:
+        if not is_content(sighting.path):
+            message = f"{quote(sighting.name)} is not found as a manifest: the name must be exactly {quote(meant)}"
+            hint = f"rename it to {quote(join(sighting.folder, meant), 200)}"
+            yield Finding(common.PATH_CASE.id, "error", message, hint, sighting.path)
+    for folder in found.unreadable:
+        if not is_content(folder):
+            message = "this folder cannot be read, so any package in it goes unchecked"
+            hint = "give read permission to the user who runs this, or exclude the folder in the settings"
+            yield Finding(common.UNREADABLE_FILE.id, "error", message, hint, folder)
+
+
+def _no_package(found: Survey, names: list[str], code: str | None) -> Finding:
+    hint = f"name a folder that holds {series(names)}, or a folder above it"
+    if found.is_file:
+        message = "this file is not a package, nor the manifest of one"
+    elif os.path.isdir(found.target):
+        message = "no package was found in this folder"
+    else:
+        message, hint = "no package was found: this path does not exist", "check its spelling, and the current folder"
+    path = PurePath(found.target).as_posix()
+    return Finding(common.NO_PACKAGE.id, "error", message, hint, path, upstream_code=code)
