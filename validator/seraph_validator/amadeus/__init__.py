@@ -1,0 +1,1 @@
+"""The Amadeus dialect: `amadeus-extension.json`, and the folders, ZIPs, wheels and source projects that hold one."""
