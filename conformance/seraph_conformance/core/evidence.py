@@ -10,11 +10,15 @@ from urllib.parse import quote
 
 import pytest
 
+from seraph_validator.engine.secrets import mask
+from seraph_validator.engine.wording import printable
+
 MASK = "***"
 _SECRETS = pytest.StashKey[set[str]]()
 _SHORTEST_SECRET = 4  # Masking anything shorter would shred the rest of the text.
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+(?=@)")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# The general masking would take a UUID for a key, and a reader needs ids to follow an exchange.
+_IDENTIFIER = re.compile(r'((?:/|id": ?")[0-9a-f]{32})\b')
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ def _spellings(text: str) -> set[str]:
 
 
 def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
-    """A value as text that is safe to print. Masking comes first, so that no cut leaves half a secret."""
+    """A value as text that is safe to print. Known secrets go first, so that no cut leaves half a secret."""
     text = _as_text(value)
     for secret in sorted(config.stash.get(_SECRETS, set()), key=len, reverse=True):
         text = _without_cut_secret(text.replace(secret, MASK), secret)
@@ -81,8 +85,9 @@ def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
     if len(text) > limit:
         head, tail = limit * 3 // 4, limit // 4
         text = f"{text[:head]} [... {len(text) - head - tail:,} characters left out ...] {text[-tail:]}"
-    text = text.replace("##[", "#\\x23[")  # GitHub's runner obeys this anywhere in a line.
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    text = "".join(part if index % 2 else mask(part) for index, part in enumerate(_IDENTIFIER.split(text)))
+    # CI runners obey `##[` anywhere in a line.
+    return "\n".join(map(printable, re.split(r"\r?\n", text))).replace("##[", "##\\[")
 
 
 def _without_cut_secret(text: str, secret: str) -> str:

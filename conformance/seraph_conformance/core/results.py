@@ -22,9 +22,11 @@ class ShownExchange(_Result):
     """One step of the conversation with the target, with secrets masked and long texts shortened."""
 
     title: str = Field(description="What the step was.")
-    sent: str = Field("", description="What the kit sent.")
-    received: str = Field("", description="What the target answered.")
-    time: float | None = Field(None, description="Seconds: how long it took, or when it happened in a transcript.")
+    sent: str = Field(default="", description="What the kit sent.")
+    received: str = Field(default="", description="What the target answered.")
+    time: float | None = Field(
+        default=None, description="Seconds: how long it took, or when it happened in a transcript."
+    )
 
 
 class CheckResult(_Result):
@@ -32,10 +34,10 @@ class CheckResult(_Result):
 
     node_id: str = Field(description="The pytest node id, which is the same on every machine.")
     outcome: Outcome = Field(description="How the test ended, before the baseline is applied.")
-    reason: str = Field("", description="One line on why it did not pass.")
-    detail: str = Field("", description="What was expected and what was found, or the kit's traceback.")
-    seconds: float = Field(0, description="The time taken, with set-up and clean-up.")
-    exchanges: tuple[ShownExchange, ...] = Field((), description="What led to a failure or an error.")
+    reason: str = Field(default="", description="One line on why it did not pass.")
+    detail: str = Field(default="", description="What was expected and what was found, or the kit's traceback.")
+    seconds: float = Field(default=0, description="The time taken, with set-up and clean-up.")
+    exchanges: tuple[ShownExchange, ...] = Field(default=(), description="What led to a failure or an error.")
 
 
 class RequirementResult(_Result):
@@ -65,7 +67,9 @@ class Report(_Result):
 
     model_config = ConfigDict(title="seraph-kit conformance report")
 
-    schema_version: Literal[1] = Field(1, description="The version of this format. New keys may appear within it.")
+    schema_version: Literal[1] = Field(
+        default=1, description="The version of this format. New keys may appear within it."
+    )
     conformant: bool = Field(
         description="True if the run was finished, checked something and had no error, and no MUST failed (in a "
         "strict run, no SHOULD either). A known failure still counts. It says nothing of what was not checked."

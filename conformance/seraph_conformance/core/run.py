@@ -17,6 +17,7 @@ from seraph_conformance.core.results import BROKEN, Report, RequirementResult, S
 from seraph_conformance.core.suite import Suite
 from seraph_conformance.core.tally import Record, Tally
 from seraph_validator.version import __version__
+from seraph_validator.writing import write_atomically
 
 
 def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
@@ -144,7 +145,7 @@ class Run:
     def _write(self, path: Path, text: str) -> bool:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+            write_atomically(path, text)
         except OSError as error:
             self._written.append(f"Could not write {path}: {error.strerror}")
             return False

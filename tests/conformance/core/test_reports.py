@@ -78,6 +78,8 @@ def test_shortening_never_leaves_half_a_secret(config):
         ("?key=a%2Fb%20%C3%A9", "?key=***"),
         (json.dumps(["a/b é"]), '["***"]'),
         ({"body": json.dumps({"key": "a/b é"})}, '{"body": "{\\"key\\": \\"***\\"}"}'),
+        ("Bearer never-declared-1", "Bearer ****************"),
+        ({"approval_id": "1a2b" * 8, "key": "3c4d" * 8}, f'{{"approval_id": "{"1a2b" * 8}", "key": "{"*" * 32}"}}'),
         (b"a\xffb\r\n", "a\\xffb\n"),
         ({(1, 2): 3}, "(a dict that cannot be shown as JSON)"),
     ],
