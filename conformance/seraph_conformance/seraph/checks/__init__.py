@@ -1,0 +1,1 @@
+"""The requirements for a Seraph host, one module for each topic."""
