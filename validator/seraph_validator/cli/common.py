@@ -4,6 +4,24 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import TYPE_CHECKING
+
+from seraph_validator import settings
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+
+def add_settings_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--config", metavar="FILE", help="the settings (default: the nearest seraph-kit.toml or pyproject.toml)")
+    add("--no-config", action="store_true", help="use no settings file")
+
+
+def settings_file(arguments: Namespace) -> str | None:
+    if arguments.no_config:
+        return None
+    return settings.find() if arguments.config is None else str(arguments.config)
 
 
 def wants_colour() -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import BooleanOptionalAction
 from typing import TYPE_CHECKING
 
-from seraph_validator import reporters
-from seraph_validator.cli.common import wants_colour
+from seraph_validator import reporters, settings
+from seraph_validator.cli.common import add_settings_options, settings_file, wants_colour
 from seraph_validator.cli.spread import Spread
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import NEWEST_SERAPH, PROFILES, Options, UsageError
@@ -25,10 +26,11 @@ def configure(parser: ArgumentParser) -> None:
     add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
     add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
     add("--format", choices=reporters.FORMATS, default="text", help="the form of the output (default: text)")
-    add("--strict", action="store_true", help="warnings fail too")
+    add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add("--fix", action="store_true", help="apply the safe fixes in place, then report what is left")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
     add("--jobs", type=int, metavar="N", help="processes to use (default: every core, for a large tree)")
+    add_settings_options(parser)
 
 
 def execute(arguments: Namespace) -> int:
@@ -48,14 +50,15 @@ def execute(arguments: Namespace) -> int:
 
 
 def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
-    options = Options(
-        profile=arguments.profile or "runtime",
+    return settings.resolve(
+        arguments.paths,
+        settings_file(arguments),
+        profile=arguments.profile,
         dialect=arguments.dialect,
-        seraph_version=NEWEST_SERAPH if arguments.seraph_version is None else arguments.seraph_version,
-        installed=tuple(arguments.installed or ()),
+        seraph_version=arguments.seraph_version,
+        installed=arguments.installed and tuple(arguments.installed),
         strict=arguments.strict,
     )
-    return arguments.paths or ["."], options
 
 
 def _render(report: Report, output_format: str) -> str:

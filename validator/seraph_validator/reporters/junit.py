@@ -1,0 +1,45 @@
+"""`--format junit`: a test suite for each target, and a test case for each package."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from seraph_validator.engine.wording import printable
+from seraph_validator.reporters import text
+from seraph_validator.results import Report
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from seraph_validator.results import PackageReport
+
+
+def render(report: Report) -> str:
+    root = Element("testsuites", _totals("seraph-kit", report.packages))
+    for target, group in groupby(report.packages, key=lambda package: package.target):
+        packages = list(group)
+        SubElement(root, "testsuite", _totals(target, packages)).extend(map(_case, packages))
+    indent(root)
+    # ASCII with character references stays valid under any console encoding.
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "us-ascii").decode() + "\n"
+
+
+def _totals(name: str, packages: Sequence[PackageReport]) -> dict[str, str]:
+    failures = sum(not package.ok for package in packages)
+    return {"name": printable(name), "tests": str(len(packages)), "failures": str(failures), "errors": "0"}
+
+
+def _case(package: PackageReport) -> Element:
+    case = Element("testcase", classname=package.dialect or "seraph-kit", name=printable(package.path))
+    if package.manifest:
+        case.set("file", printable(package.manifest))
+    alone = Report((package,))
+    if not package.ok:
+        gravest = min(package.findings, key=lambda f: (f.severity != "error", f.severity != "warning"), default=None)
+        reason = {"message": printable(gravest.message), "type": gravest.rule} if gravest else {}
+        SubElement(case, "failure", reason).text = text.render(alone)
+    elif package.findings or package.suppressed:
+        SubElement(case, "system-out").text = text.render(alone)
+    return case

@@ -1,0 +1,68 @@
+"""`--format sarif`: SARIF 2.1.0, within the tighter rules of GitHub code scanning."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from seraph_validator import catalogue
+from seraph_validator.reporters.anchors import Anchor, anchors
+from seraph_validator.version import __version__
+
+if TYPE_CHECKING:
+    from seraph_validator.results import Report
+    from seraph_validator.rules import Rule
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_MOST_RESULTS = 25_000
+_LONGEST_DESCRIPTION = 1024
+
+
+def render(report: Report) -> str:
+    found = anchors(report)
+    # Every rule is listed, so that a clean run still says what it looked for.
+    rules = catalogue.all_rules()
+    indexes = {rule: index for index, rule in enumerate(rules)}
+    invocation: dict[str, Any] = {"executionSuccessful": True}
+    if len(found) > _MOST_RESULTS:
+        text = f"Only the gravest {_MOST_RESULTS:,} of {len(found):,} findings are listed."
+        invocation["toolExecutionNotifications"] = [{"level": "warning", "message": {"text": text}}]
+    run = {
+        "tool": {"driver": {"name": "seraph-kit", "version": __version__, "rules": list(map(_rule, rules.values()))}},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(anchor, indexes[anchor.finding.rule]) for anchor in found[:_MOST_RESULTS]],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary[:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": rule.explanation[:_LONGEST_DESCRIPTION]},
+        "help": {"text": f"{rule.explanation}\n\nBasis: {rule.basis}\n\nFor an example: seraph-kit explain {rule.id}"},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _result(anchor: Anchor, rule_index: int) -> dict[str, Any]:
+    path = anchor.path
+    uri = Path(path).as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    region = {
+        "startLine": anchor.line,
+        "startColumn": anchor.column,
+        "endLine": anchor.end_line,
+        "endColumn": anchor.end_column,
+    }
+    return {
+        "ruleId": anchor.finding.rule,
+        "ruleIndex": rule_index,
+        "level": anchor.finding.severity,
+        # SARIF reads `[text](target)` as a link, even in a plain message.
+        "message": {"text": f"{anchor.message}\nhelp: {anchor.finding.hint}".replace("](", "] (")},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+    }

@@ -1,0 +1,64 @@
+"""A repository's settings. A run without any pays for a few `stat` calls, and imports nothing more."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.options import Options
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+OWN_FILE = "seraph-kit.toml"
+PYPROJECT = "pyproject.toml"
+
+
+def resolve(paths: Sequence[str], file: str | None, **flags: Any) -> tuple[list[str], Options]:
+    """The targets and options of a run. `flags` are fields of `Options`; any that is not None beats the settings."""
+    targets, options = list(paths) or ["."], Options()
+    if file is not None:
+        from seraph_validator.settings.applying import apply
+
+        targets, options = apply(file, paths)
+    return targets, options._replace(**{name: value for name, value in flags.items() if value is not None})
+
+
+def find() -> str | None:
+    """The nearest settings at or above the working directory, within its repository.
+
+    A target's own folder is never searched, so a package from elsewhere cannot switch off the rules that judge it.
+    """
+    for folder in folders_up_to_repository_root(os.getcwd()):
+        own, pyproject = os.path.join(folder, OWN_FILE), os.path.join(folder, PYPROJECT)
+        if os.path.lexists(own):
+            return own
+        if _has_our_table(pyproject):
+            return pyproject
+    return None
+
+
+def folders_up_to_repository_root(folder: str) -> Iterator[str]:
+    """An absolute folder and its parents, ending at the one that holds `.git`, or else at the top."""
+    while True:
+        yield folder
+        if is_repository_root(folder) or folder == (folder := os.path.dirname(folder)):
+            return
+
+
+def is_repository_root(folder: str) -> bool:
+    return os.path.lexists(os.path.join(folder, ".git"))
+
+
+def _has_our_table(pyproject: str) -> bool:
+    if not os.path.isfile(pyproject) or not os.access(pyproject, os.R_OK):
+        return False
+    with open(pyproject, "rb") as stream:
+        content = stream.read().replace(b"\0", b"")  # So that a UTF-16 file is refused, not passed over.
+    # Parsing TOML costs more than validating a package, so look first for any way of opening the table.
+    if b"seraph" not in content or not re.search(rb"(?m)^[^#\n]*?\btool[\"' \t]*(?:\.[\"' \t]*seraph|[]=])", content):
+        return False
+    from seraph_validator.settings.reading import table_in
+
+    return table_in(pyproject) is not None

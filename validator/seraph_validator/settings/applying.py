@@ -1,0 +1,87 @@
+"""What the settings mean for a run."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.engine.wording import quote
+from seraph_validator.options import NEWEST_SERAPH, Options
+from seraph_validator.settings.reading import UNCHECKED, from_here, read, refuse
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from seraph_validator.results import Finding, Severity
+
+
+def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:
+    settings = read(file)
+    folder = os.path.dirname(os.path.abspath(file))
+
+    def located(key: str) -> list[str]:
+        return [from_here(os.path.join(folder, path)) for path in settings.get(key, ())]
+
+    targets = list(paths) or located("paths") or ["."]
+    budgets = {name: int(tokens) for name, tokens in settings.get("prompt-budget", {}).items()}
+    return targets, Options(
+        profile=settings.get("profile", "runtime"),
+        dialect=settings.get("dialect"),
+        seraph_version=settings.get("seraph-version", NEWEST_SERAPH),
+        installed=tuple(located("installed")),
+        strict=settings.get("strict", False),
+        policy=_Policy(file, settings, targets),
+        package_prompt_budget=budgets.get("package"),
+        tree_prompt_budget=budgets.get("tree"),
+    )
+
+
+class _Patterns:
+    """Patterns in the style of .gitignore, which start from the folder of the settings file."""
+
+    def __init__(self, file: str, patterns: Sequence[str]) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self._folder = os.path.realpath(os.path.dirname(file))
+        # `./packs` is how people write paths, and git would match nothing with it.
+        patterns = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
+        for pattern in patterns:
+            try:
+                GitIgnoreSpec.from_lines([pattern])
+            except ValueError:
+                refuse(file, f"{quote(pattern)} is not a pattern; write it as in .gitignore, with `/` between folders")
+        self._spec = GitIgnoreSpec.from_lines(patterns)
+
+    def match(self, path: str) -> bool:
+        for resolve in (os.path.abspath, os.path.realpath):
+            full = PurePath(resolve(path))
+            if full.parent.is_relative_to(self._folder):
+                return self._spec.match_file(full.relative_to(self._folder).as_posix() + "/" * os.path.isdir(path))
+        return False
+
+
+class _Policy:
+    def __init__(self, file: str, settings: dict[str, Any], targets: Sequence[str]) -> None:
+        def patterns(table: dict[str, Any], key: str) -> _Patterns | None:
+            return _Patterns(file, table[key]) if table.get(key) else None
+
+        self._excluded = patterns(settings, "exclude")
+        # Whoever names an excluded folder wants it checked.
+        self._wanted = [os.path.abspath(path) for path in targets if self._excluded and self._excluded.match(path)]
+        self._severities: dict[str, Any] = settings.get("severity", {})
+        self._ignored = [(entry.get("rules"), patterns(entry, "paths")) for entry in settings.get("ignore", ())]
+
+    def excludes(self, path: str) -> bool:
+        if self._excluded is None or not self._excluded.match(path):
+            return False
+        return not any(PurePath(os.path.abspath(path)).is_relative_to(target) for target in self._wanted)
+
+    def severity(self, finding: Finding) -> Severity | None:
+        if finding.rule in UNCHECKED:
+            return finding.severity
+        for rules, paths in self._ignored:
+            if (rules is None or finding.rule in rules) and (paths is None or paths.match(finding.file)):
+                return None
+        chosen = self._severities.get(finding.rule, finding.severity)
+        return None if chosen == "off" else chosen

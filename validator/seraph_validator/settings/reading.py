@@ -1,0 +1,102 @@
+"""From a TOML file to settings that are known to be sound. Anything else is a `UsageError` that names the remedy."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from seraph_validator import catalogue
+from seraph_validator.engine.files import Folder
+from seraph_validator.engine.json_reader import read_json
+from seraph_validator.engine.problems import Fault
+from seraph_validator.engine.spelling import Vocabulary
+from seraph_validator.engine.structure import breaches
+from seraph_validator.engine.text import Text, decode
+from seraph_validator.engine.wording import quote
+from seraph_validator.options import UsageError
+from seraph_validator.rules import common
+from seraph_validator.settings import PYPROJECT
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+VERSION = 1
+UNCHECKED = (common.NO_PACKAGE.id, common.LIMIT_EXCEEDED.id, common.INTERNAL_ERROR.id)
+"""These rules say that something was not checked, which no setting may turn into a pass."""
+
+_TABLE = "seraph-kit"
+_IGNORE_HINT = "write each entry under `[[ignore]]`, with `rules = [...]`, `paths = [...]` or both"
+
+
+def read(file: str) -> dict[str, Any]:
+    table = table_in(file)
+    if table is None:
+        refuse(file, f"there is no [tool.{_TABLE}] table; add one, or name another file")
+    version = table.get("version") if isinstance(table, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        refuse(file, f"these settings have format version {version}, and this seraph-kit reads {VERSION}; upgrade it")
+    if faults := list(_structure_faults(table)) or list(_rule_faults(table)):
+        refuse(file, *faults)
+    return dict(table)
+
+
+def refuse(file: str, *faults: str) -> NoReturn:
+    raise UsageError("\n".join(f"{from_here(file)}: {fault}" for fault in faults))
+
+
+def from_here(path: str) -> str:
+    """A path as the user would type it in the working directory."""
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # On another Windows drive.
+        return path
+
+
+def table_in(file: str) -> Any:
+    """The settings as written, or None for a pyproject.toml that has none."""
+    folder, name = os.path.split(os.path.abspath(file))
+    try:
+        data = tomllib.loads(decode(name, Folder(folder).read(name)).content)
+    except Fault as fault:
+        refuse(file, f"{fault.problem.message}; {fault.problem.hint}" if os.path.exists(file) else "no such file")
+    except (ValueError, RecursionError) as error:
+        refuse(file, f"not valid TOML: {error}")
+    tools = data.get("tool")
+    if not isinstance(tools, dict):
+        return None if name == PYPROJECT else data
+    if _TABLE not in tools and (slip := next(filter(Vocabulary([_TABLE]).typo_of, tools), None)):
+        refuse(file, f"unknown table {quote(f'tool.{slip}')}; did you mean `tool.{_TABLE}`?")
+    if name != PYPROJECT and len(data) > 1 and _TABLE in tools and "project" not in data:
+        refuse(file, f"some settings are under [tool.{_TABLE}] and some are not; drop that prefix")
+    return tools.get(_TABLE)
+
+
+def _structure_faults(table: Any) -> Iterator[str]:
+    try:
+        # The engine words its messages from a parsed text, and JSON is the nearest to TOML that it reads.
+        document = read_json(Text("", json.dumps(table, default=str)))
+    except Fault as fault:
+        yield fault.problem.message
+        return
+    for breach in breaches(document, "kit/settings"):
+        is_entry = breach.keyword == "type" and breach.route[:1] == ("ignore",) and len(breach.route) <= 2
+        hint = _IGNORE_HINT if is_entry else breach.problem.hint
+        yield f"{breach.problem.message}; {hint}".replace("an object", "a table")
+
+
+def _rule_faults(table: dict[str, Any]) -> Iterator[str]:
+    named = [("severity", rule) for rule in table.get("severity", ())]
+    named += [("ignore", rule) for entry in table.get("ignore", ()) for rule in entry.get("rules", ())]
+    for key, rule in dict.fromkeys(named):
+        if rule in UNCHECKED:
+            yield f"{quote(rule)} in `{key}` cannot be changed, as it means that nothing was checked; use `exclude`"
+        elif rule not in catalogue.all_rules():
+            hint = Vocabulary(catalogue.all_rules()).hint(rule, "`seraph-kit explain` lists the rules")
+            yield f"unknown rule {quote(rule)} in `{key}`; {hint}"
