@@ -23,7 +23,7 @@ _IN_CONTEXT = (
 _LABEL = r"(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|authorization|credentials?)"
 _LABELLED = (
     rf"(?i){_LABEL}(?:[\"']\s{{0,80}}:\s{{0,80}}| {{0,8}}[:=] {{0,8}})"
-    r"(?:\"([^\"\n]{6,})|'([^'\n]{6,})|([^\s\"',{\[]{6,}))",
+    r"(?:\"([^\"\n]{6,})|'([^'\n]{6,})|((?:(?:Bearer|Basic) )?[^\s\"',{\[][^\s\"',]{5,}))",
     rf"(?i)--[a-z-]{{0,20}}{_LABEL}(?:[\"'],\s{{0,80}}[\"']| )([^\s\"']{{6,}})",
 )
 

@@ -35,8 +35,6 @@ _MARKERS = {
 # Matched against PyYAML's "context problem": whether to point at the context, the message, the hint.
 _PHRASES = (
     ("another document", False, "`---` starts a second YAML document, and only one is read", "remove this line"),
-    ("unknown escape", False, "in double quotes a backslash starts an escape", "use single quotes, or write `\\\\`"),
-    ("escape sequence", False, "in double quotes a backslash starts an escape", "use single quotes, or write `\\\\`"),
     ("quoted scalar", True, "this quote is never closed", "add the closing quote"),
     (
         "expected ':'",
@@ -76,6 +74,10 @@ def explain(error: Any, text: Text, start: int, end: int) -> Fault:
     said = f"{error.context or ''} {error.problem}"
     if fault := _tab(text, offset) or _unclosed_quote(text, start, offset) or _needs_quotes(text, offset, end, said):
         return fault
+    if "escape" in said:
+        backslash = text.at(text.content.rfind("\\", start, offset))
+        message = "in double quotes a backslash starts an escape"
+        return Fault(common.YAML_SYNTAX, backslash, message, "use single quotes, or write `\\\\`")
     if "mapping values are not allowed" in said:
         return _misplaced_key(text, offset, start)
     for phrase, at_context, message, hint in _PHRASES:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from seraph_validator.engine.text import Text
 
 # libyaml is many times faster, but more lenient about these.
-_LIBYAML_DIFFERS = ("\t", "\ufeff", "\x85", "\u2028", "\u2029", "\n%", "|#", ">#", "-#", "+#")
+_LIBYAML_DIFFERS = re.compile(r"[\t\x85]|\ufeff|\u2028|\u2029|\n%|[|>][-+0-9]{0,2}#")
 _MAY_SURPRISE = re.compile(r" #[^ \n]|[A-Za-z]:\\|&|! |\n +- ")
 
 
@@ -55,7 +55,7 @@ def _compose_quickly(text: Text, source: str, offset: int) -> tuple[Composer, An
         root = composer.compose(yaml.cyaml.CParser(source))
     except (yaml.YAMLError, UnicodeError):
         return None
-    if not composer.is_ordinary or source.startswith("%") or any(form in source for form in _LIBYAML_DIFFERS):
+    if not composer.is_ordinary or source.startswith("%") or _LIBYAML_DIFFERS.search(source):
         return None
     return composer, root
 
