@@ -35,5 +35,5 @@ def validate(
 
     alongside = [installed] if isinstance(installed, str | os.PathLike) else installed
     version = NEWEST_SERAPH if seraph_version is None else seraph_version
-    options = Options(profile, dialect, version, tuple(map(os.fspath, alongside)), strict)
+    options = Options(profile, dialect, version, tuple(os.fspath(other) for other in alongside), strict)
     return validate_targets([os.fspath(path)], options)

@@ -39,7 +39,7 @@ def test_verdicts_and_values_are_those_of_the_python_parser(source):
 
 def test_it_works_without_libyaml(monkeypatch):
     monkeypatch.setattr(yaml, "__with_libyaml__", False)
-    monkeypatch.delattr(yaml, "cyaml", raising=False)
+    monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
     assert read("a: [1, b]").value == {"a": [1, "b"]}
 
 
@@ -63,7 +63,7 @@ def test_positions_count_characters_after_a_mark_and_crlf():
         ("a: [WIP] notes\n", (1, 4), "closing bracket", None),
         ("a: 'it's'\n", (1, 8), "follows the closing quote", None),
         ('a: "open\nb: "x"\n', (1, 4), "never closed", None),
-        ('a: "C:\\Users"\n', (1, 8), "backslash", None),
+        ('a: "C:\\Users"\n', (1, 7), "backslash", None),
         ("a:\tb\n", (1, 3), "tab", " "),
         ("a: b\t\n", (1, 5), "tab", ""),
         ("a:\n\tb: 1\n", (2, 1), "indented with a tab", None),

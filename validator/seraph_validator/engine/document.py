@@ -85,7 +85,7 @@ class Document:
         elif node.style == "'":
             written = "'" + text.replace("'", "''") + "'"
         else:
-            written = text if _stays_text_unquoted(text) else in_quotes(text)
+            written = text if stays_text_unquoted(text) else in_quotes(text)
         return Replace(self.text.name, node.start, node.end, written, summary)
 
     def scalars(self, *route: Hashable) -> Iterator[tuple[Route, Node, Any]]:
@@ -94,7 +94,7 @@ class Document:
         if node is None:
             return
         for step in route:
-            value = value[step] if isinstance(value, dict | list) else None  # type: ignore[index]
+            value = value[step] if isinstance(value, dict | list) else None  # type: ignore[call-overload]
         pending, seen = [(route, node, value)], set()
         while pending:
             route, node, value = pending.pop()
@@ -137,6 +137,6 @@ def _as_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _stays_text_unquoted(text: str) -> bool:
+def stays_text_unquoted(text: str) -> bool:
     words = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
     return text[:1].isalpha() and text.lower() not in words and all(c.isalnum() or c in "_-./" for c in text)

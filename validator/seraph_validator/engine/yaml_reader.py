@@ -52,7 +52,7 @@ def _compose_quickly(text: Text, source: str, offset: int) -> tuple[Composer, An
         return None
     composer = Composer(text, offset)
     try:
-        root = composer.compose(yaml.cyaml.CParser(source))
+        root = composer.compose(yaml.CBaseLoader(source))
     except (yaml.YAMLError, UnicodeError):
         return None
     if not composer.is_ordinary or source.startswith("%") or _LIBYAML_DIFFERS.search(source):
