@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from seraph_validator.engine.files import Files
     from seraph_validator.results import Finding, Severity
 
 PROFILES = ("runtime", "reference", "amadeus-host", "amadeus-catalog")
@@ -34,6 +37,8 @@ class Options(NamedTuple):
     policy: Policy | None = None
     package_prompt_budget: int | None = None
     tree_prompt_budget: int | None = None
+    open_files: Callable[[str], Files] | None = None
+    """Stands in for the disk, so that edits can be judged before they are saved."""
 
     @property
     def reference(self) -> bool:

@@ -56,6 +56,12 @@ def check_package(located: Located, options: Options) -> Checked:
     return Checked(located, summary, _finish(check), check.secrets)
 
 
+def judge_alone(package: Checked, options: Options) -> PackageReport:
+    """The verdict on a package with nothing beside it."""
+    found = Search(package.located.candidate.root, [package.located], [], [])
+    return _judge_target(found, [package], [], options)[0]
+
+
 def _require_valid(options: Options) -> None:
     if options.profile not in PROFILES:
         raise UsageError(f"{quote(options.profile)} is not a profile: use {series(PROFILES)}")

@@ -10,6 +10,7 @@ from seraph_validator import settings
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from typing import TextIO
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
@@ -32,3 +33,8 @@ def wants_colour() -> bool:
     # The old Windows console prints escape sequences as text; its successors announce themselves.
     understands = os.name != "nt" or any(name in os.environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
     return understands and os.environ.get("TERM") != "dumb" and sys.stdout is not None and sys.stdout.isatty()
+
+
+def show(text: str, stream: TextIO | None = None) -> None:
+    """Print text that quotes a package. CI runners obey `##[` anywhere in a line."""
+    print(text.replace("##[", "##\\["), end="", file=stream)

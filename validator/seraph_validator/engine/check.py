@@ -39,7 +39,7 @@ class Check:
     @cached_property
     def files(self) -> Files:
         """Raises a `Fault` for an archive that cannot be opened."""
-        return open_files(self.root)
+        return (self.options.open_files or open_files)(self.root)
 
     @cached_property
     def lookalikes(self) -> Lookalikes:

@@ -1,0 +1,13 @@
+#!/usr/bin/env python3
+"""`seraph-kit new`, from a clone. It takes the flags of Seraph's script of this name."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "schema"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "validator"))
+
+from seraph_validator.cli import main, run
+
+if __name__ == "__main__":
+    run(lambda: main(["new", *sys.argv[1:]]))

@@ -1,0 +1,1 @@
+"""The commands that take an author from an empty folder to a reviewed update."""
