@@ -1,0 +1,1 @@
+"""The requirements on a Host, a module for each subject."""
