@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 import pytest
 
-from seraph_conformance.core import Suite, hooks
+from seraph_conformance.core import hooks
+from seraph_conformance.host.suite import SUITE as AMADEUS_HOST
+from seraph_conformance.runner.suite import SUITE as AMADEUS_RUNNER
+from seraph_conformance.seraph.suite import PACKAGES
+from seraph_conformance.seraph.suite import SUITE as SERAPH_HOST
 
-
-def _suites() -> tuple[Suite, ...]:
-    found = []
-    for package in ("seraph", "runner", "host"):
-        try:
-            module = import_module(f"seraph_conformance.{package}.suite")
-        except ModuleNotFoundError:
-            continue
-        found += [value for value in vars(module).values() if isinstance(value, Suite)]
-    return tuple(found)
-
-
-SUITES = _suites()
+SUITES = (SERAPH_HOST, PACKAGES, AMADEUS_RUNNER, AMADEUS_HOST)
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:

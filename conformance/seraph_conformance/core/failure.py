@@ -46,7 +46,8 @@ def _is_foreseen(error: BaseException) -> bool:
 
 
 def _message(error: BaseException) -> str:
-    return str(error) or "An assertion failed."
+    """An assertion's own sentence. What pytest adds after it is about the test's variables, not about the target."""
+    return str(error).partition("\nassert ")[0] or "An assertion failed."
 
 
 def _detail(error: BaseException) -> str:

@@ -34,7 +34,10 @@ def config():
 def test_a_failure_shows_all_that_is_needed_to_mend_it(run_toy):
     output = run_toy("must").output
     assert "APPR-01 (MUST) A risky install pauses.\nBasis: The manual\n\nFound:\n  | Expected a pause, but" in output
-    assert 'Exchanges:\n  * POST /install  [0.250 s]\n    > {"token": "***"}\n    < </pre>' in output
+    assert (
+        'the package was installed.\n\nExchanges:\n  * POST /install  [0.250 s]\n    > {"token": "***"}\n    < </pre>'
+        in output
+    )
     assert "To run it again, add: -k APPR-01\n" in output
     assert (
         "              passed  failed  known-failure  skipped  untestable  error\n"

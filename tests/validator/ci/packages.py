@@ -1,20 +1,17 @@
-"""The few packages that the tests of settings, CI formats and the Action share."""
+"""The few packages that the tests of settings, CI formats and the Action share, as files by name."""
 
-from tests.validator.seraph.packages import package, write
+from tests.validator.packages import SERAPH_MANIFEST, SKILL
 
-__all__ = ["BROKEN", "DOUBTFUL", "SOUND", "renamed", "write"]
-
-_SKILL = "---\nname: notes\ndescription: Keeps the user's notes tidy.\n---\nTidy the notes.\n"
-
-SOUND = package({"skills/notes.md": _SKILL})
-BROKEN = SOUND | {"manifest.yaml": SOUND["manifest.yaml"] + "permisions: {}\n"}
+SOUND = {"manifest.yaml": SERAPH_MANIFEST, "skills/notes.md": SKILL}
+BROKEN = SOUND | {"manifest.yaml": SERAPH_MANIFEST + "permisions: {}\n"}
 """One error: `unknown-key`, at line 12 of the manifest."""
-DOUBTFUL = package({"skills/notes.md": _SKILL.replace("---\nTidy", "user_invocabel: true\n---\nTidy")})
+DOUBTFUL = SOUND | {"skills/notes.md": SKILL.replace("\n---", "\nuser_invocabel: true\n---")}
 """One warning: `misspelt-key`, at line 4 of the skill."""
 
 
 def renamed(files, name):
     """The same package under another id and skill name, so that it can stand beside the first."""
     return {
-        path: text.replace("acme.demo", f"acme.{name}").replace(": notes", f": {name}") for path, text in files.items()
+        path: text.replace("acme.notes", f"acme.{name}").replace("name: notes", f"name: {name}")
+        for path, text in files.items()
     }

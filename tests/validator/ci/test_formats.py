@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 from seraph_validator import Finding, PackageReport, Report, reporters
 from seraph_validator.reporters import sarif
 from seraph_validator.reporters.markdown_text import code, escape, prose
-from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed, write
+from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
+from tests.validator.packages import write_files
 
 HOSTILE = "100%0A,a:b\n::error::forged ##[error] <img src=x> [link](x) | `é日本` ]]>"
 
@@ -33,9 +34,9 @@ def located(sarif_text):
 
 @pytest.fixture
 def tree(repository):
-    write(repository / "packs/a doubtful é", renamed(DOUBTFUL, "doubtful"))
-    write(repository / "packs/broken", renamed(BROKEN, "broken"))
-    write(repository / "packs/sound", SOUND)
+    write_files(repository / "packs/a doubtful é", renamed(DOUBTFUL, "doubtful"))
+    write_files(repository / "packs/broken", renamed(BROKEN, "broken"))
+    write_files(repository / "packs/sound", SOUND)
     return repository
 
 
@@ -75,7 +76,7 @@ def test_a_submodule_is_named_from_the_outer_repository(tree, validate_command):
 
 
 def test_a_missing_file_points_at_the_entry_that_names_it(repository, validate_command):
-    write(repository / "pack", {"manifest.yaml": SOUND["manifest.yaml"]})
+    write_files(repository / "pack", {"manifest.yaml": SOUND["manifest.yaml"]})
     assert located(validate_command("--format=sarif").out) == [("pack/manifest.yaml", 11, 12, 11, 27)]
 
 
@@ -160,7 +161,7 @@ def test_markdown(tree, validate_command):
         "| Path | Id | Version | Format | Result |\n"
         "|---|---|---|---|---|\n"
         "| packs/broken | acme.broken | 1.0.0 | seraph | failed |\n"
-        "| packs/sound | acme.demo | 1.0.0 | seraph | passed |\n"
+        "| packs/sound | acme.notes | 1.0.0 | seraph | passed |\n"
     )
 
 

@@ -9,14 +9,15 @@ import seraph_schema
 from seraph_validator import settings
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import PROFILES
-from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed, write
+from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
+from tests.validator.packages import write_files
 
 
 @pytest.fixture
 def tree(repository):
-    write(repository / "packs/sound", SOUND)
-    write(repository / "packs/doubtful", renamed(DOUBTFUL, "doubtful"))
-    write(repository / "drafts/broken", renamed(BROKEN, "broken"))
+    write_files(repository / "packs/sound", SOUND)
+    write_files(repository / "packs/doubtful", renamed(DOUBTFUL, "doubtful"))
+    write_files(repository / "drafts/broken", renamed(BROKEN, "broken"))
     return repository
 
 
@@ -25,7 +26,7 @@ def judged(tree, validate_command):
     """The exit status, and each package's findings as severities, under these settings."""
 
     def run(text, *arguments, name="seraph-kit.toml"):
-        write(tree, {name: text})
+        write_files(tree, {name: text})
         run = validate_command("--format=json", *arguments)
         assert run.err == ""
         packages = json.loads(run.out)["packages"]
@@ -121,13 +122,13 @@ def test_settings_above_the_repository_or_inside_a_target_are_not_read(judged):
 
 
 def test_suppressed_findings_are_counted(tree, validate_command):
-    write(tree, {"seraph-kit.toml": '[[ignore]]\nrules = ["unknown-key"]'})
+    write_files(tree, {"seraph-kit.toml": '[[ignore]]\nrules = ["unknown-key"]'})
     assert "3 packages checked: 1 warning, 1 suppressed." in validate_command().out
 
 
 def test_the_documented_example_is_read_whole(repository, pytestconfig):
     example = re.search(r"```toml\n(.*?)```", (pytestconfig.rootpath / "docs/settings.md").read_text("utf-8"), re.S)[1]
-    write(repository, {"seraph-kit.toml": 'installed = ["vendor"]\n' + example})
+    write_files(repository, {"seraph-kit.toml": 'installed = ["vendor"]\n' + example})
     targets, options = settings.resolve([], settings.find())
     assert (targets, options.installed, options.strict) == (["packs"], ("vendor",), True)
     assert (options.package_prompt_budget, options.tree_prompt_budget) == (500, 4000)
@@ -165,7 +166,7 @@ def test_the_documented_example_is_read_whole(repository, pytestconfig):
     ],
 )
 def test_a_mistake_is_one_clear_error(repository, validate_command, text, message):
-    write(repository, {"seraph-kit.toml": text})
+    write_files(repository, {"seraph-kit.toml": text})
     run = validate_command()
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1), run.err
     assert run.err.startswith("seraph-kit validate: error: seraph-kit.toml: ")
@@ -177,14 +178,14 @@ def test_a_mistake_is_one_clear_error(repository, validate_command, text, messag
     [("absent.toml", "no such file"), ("pyproject.toml", "there is no [tool.seraph-kit] table"), (".git", "folder")],
 )
 def test_a_named_file_must_hold_settings(repository, validate_command, file, message):
-    write(repository, {"pyproject.toml": "[project]"})
+    write_files(repository, {"pyproject.toml": "[project]"})
     run = validate_command(f"--config={file}")
     assert run.status == 2
     assert message in run.err
 
 
 def test_without_settings_no_toml_is_parsed(repository):
-    write(repository, SOUND | {"pyproject.toml": '[project]\ndependencies = ["seraph-kit"]\n[tool.ruff]'})
+    write_files(repository, SOUND | {"pyproject.toml": '[project]\ndependencies = ["seraph-kit"]\n[tool.ruff]'})
     script = "import sys; from seraph_validator.cli import main; main(['validate']); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "seraph_validator.settings" in modules

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 # An underscore inside a word is harmless. The last two alternatives stop a bare address from becoming a link.
 _SPECIAL = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\."
-_BLOCK_START = re.compile(r"^([0-9]+(?=[.)])|(?=[#+=-]))")
+_BLOCK_START = re.compile(r"^([0-9]+(?=[.)](?: |$))|(?=[#+=-]))")
 
 
 def escape(text: str) -> str:
