@@ -32,5 +32,5 @@ def test_generate_writes_only_in_a_clone(tmp_path, monkeypatch):
         main(["generate"])
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "schema/seraph_schema").mkdir(parents=True)
-    assert main(["generate"]) == 0
+    assert main(["generate", "packages"]) == 0
     assert (tmp_path / "schema/seraph_schema/kit/conformance-report.schema.json").is_file()
