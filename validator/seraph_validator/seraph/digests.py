@@ -13,9 +13,13 @@ from typing import Literal
 
 import yaml
 
+from seraph_validator.engine.files import Files, walk
+from seraph_validator.engine.limits import MIB
 from seraph_validator.seraph.contribution_types import MANIFEST_NAMES
 from seraph_validator.seraph.model import SIGNATURE_ALGORITHM, Signature
 from seraph_validator.seraph.permissions import Permissions
+
+_LARGEST_FILE = 256 * MIB
 
 Read = Callable[[str], bytes]
 SignatureStatus = Literal["unsupported_algorithm", "digest_mismatch", "invalid", "valid"]
@@ -29,6 +33,12 @@ def package_digest(root: Path) -> str:
 def governance_digest(root: Path) -> str:
     """The digest that a signature holds: it ignores the manifest's layout, and the signature itself."""
     return governance_digest_of(_files_under(root), lambda path: (root / path).read_bytes())
+
+
+def governance_digest_in(files: Files) -> str:
+    """The same for files that need not be on disk. Raises a `Fault` if one cannot be read."""
+    found = [name for name, kind in walk(files) if kind == "file" or (kind == "link" and _is_file(files, name))]
+    return governance_digest_of(found, lambda name: files.read(name, _LARGEST_FILE))
 
 
 def digest_of(paths: Iterable[str], read: Read) -> str:
@@ -61,6 +71,10 @@ def signature_status(signature: Signature, actual: str) -> SignatureStatus:
     if signature.digest != actual:
         return "digest_mismatch"
     return "valid" if signature.signature == signature_text(signature.key_id, actual) else "invalid"
+
+
+def _is_file(files: Files, link: str) -> bool:
+    return os.path.isfile(os.path.join(files.root, link))
 
 
 def _files_under(root: Path) -> list[str]:

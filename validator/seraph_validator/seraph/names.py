@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from posixpath import basename, splitext
 
-from seraph_validator.seraph.values import as_mapping, as_text
+from seraph_validator.seraph.values import Fields, as_mapping, as_text
 
 WORKFLOW_TOOL_PREFIX = "workflow_"
 
@@ -17,6 +17,10 @@ def slug(text: str, separator: str = "-") -> str:
 
 def workflow_tool_name(name: str) -> str:
     return WORKFLOW_TOOL_PREFIX + (slug(name, "_") or "workflow")
+
+
+def step_id(step: Fields, index: int) -> str:
+    return str(step.get("id") or f"step_{index + 1}")
 
 
 def file_stem(path: str) -> str:

@@ -1,0 +1,29 @@
+"""Validate Seraph extension packages, with the verdict and the JSON report of Seraph's own validator."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import TYPE_CHECKING
+
+from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.reporters.seraph import as_seraph_json
+from seraph_validator.run import validate_targets
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Unlike `seraph-kit validate` this reads no settings, and a bad version is a report, not a usage error."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", help="a manifest, a package folder, or a folder of packages")
+    parser.add_argument("--seraph-version", metavar="V", help=f"the host's version (default: {NEWEST_SERAPH})")
+    arguments = parser.parse_args(argv)
+    options = Options("reference", "seraph", arguments.seraph_version or NEWEST_SERAPH)
+    try:
+        report = as_seraph_json(validate_targets([arguments.path], options))
+    except UsageError as error:
+        report = {"ok": False, "error": str(error)}
+    print(json.dumps(report, indent=2))
+    return 0 if report["ok"] else 1

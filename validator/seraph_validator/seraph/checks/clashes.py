@@ -1,0 +1,127 @@
+"""Two contributions with one name: in a package, across packages, or against what Seraph ships."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from seraph_validator.engine.wording import quote
+from seraph_validator.rules import seraph_packages as rules
+from seraph_validator.seraph.bundled import CORE_PACKAGES, DEFAULT_MCP_SERVERS
+from seraph_validator.seraph.contribution_types import TYPES
+from seraph_validator.seraph.names import workflow_tool_name
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from seraph_validator.engine.dialect import Peer
+    from seraph_validator.options import Options
+    from seraph_validator.seraph.facts import Claim
+
+# Seraph keeps one holder of each of these names among all packages, though its validator does not compare them.
+_GLOBAL = ("skills", "workflows", "runbooks", "starter_packs", "mcp_servers")
+
+
+class _Holder(NamedTuple):
+    peer: Peer
+    claim: Claim
+
+
+def check_clashes(peers: Sequence[Peer], options: Options) -> None:
+    groups: dict[tuple[str, str], list[_Holder]] = {}
+    for peer in sorted(peers, key=lambda peer: (not peer.installed, (peer.summary.name or "").lower())):
+        for claim in peer.summary.facts.claims:
+            key = claim.listing.kind.key
+            groups.setdefault((key, _identity(key, claim.name)), []).append(_Holder(peer, claim))
+    for holders in groups.values():
+        if len(holders) > 1:
+            _check_group(holders, options)
+    if not options.reference:
+        _check_bundled(groups)
+
+
+def _identity(type_key: str, name: str) -> str:
+    """What Seraph compares."""
+    if type_key == "workflows":
+        return workflow_tool_name(name)
+    return name.casefold() if TYPES[type_key].unique else name
+
+
+def _check_group(holders: list[_Holder], options: Options) -> None:
+    kind = holders[0].claim.listing.kind
+    flagged = _check_as_seraph(holders, options) if kind.unique else set()
+    firsts: dict[int, _Holder] = {}
+    outsider: _Holder | None = None
+    for holder in holders:
+        first = firsts.setdefault(id(holder.peer), holder)
+        if first is not holder and id(holder) not in flagged:
+            _report(holder, first, is_certain=kind.key in _GLOBAL or bool(kind.unique))
+        elif (kind.key in _GLOBAL or kind.unique) and holder.peer.summary.id not in CORE_PACKAGES:
+            outsider = outsider or holder
+            if outsider.peer.summary.id != holder.peer.summary.id and id(holder) not in flagged:
+                _report(holder, outsider, is_certain=outsider.peer.installed)
+
+
+def _check_as_seraph(holders: list[_Holder], options: Options) -> set[int]:
+    """The clashes that Seraph's validator reports. Returns the `id` of each holder that was flagged."""
+    seen = [each for each in holders if each.claim.loads and each.peer.summary.facts.passes_gates]
+    seen = [each for each in seen if not each.peer.installed]
+    if len(seen) < 2:
+        return set()
+    first, kind = seen[0], seen[0].claim.listing.kind
+    winner = (first.peer.summary.id, first.claim.listing.path)
+    losers = [each for each in seen if (each.peer.summary.id, each.claim.listing.path) != winner]
+    if kind.unique == "none" and options.reference:
+        losers = seen
+    for loser in losers:
+        details: dict[str, object] = {
+            "name": loser.claim.name,
+            "winner_extension_id": winner[0],
+            "winner_reference": winner[1],
+            "conflict_mode": "all" if kind.unique == "none" else "winner",
+        }
+        _report(loser, seen[1] if loser is first else first, is_certain=True, details=details)
+    return set(map(id, losers))
+
+
+def _report(holder: _Holder, other: _Holder, is_certain: bool, details: dict[str, object] | None = None) -> None:
+    claim, kind = holder.claim, holder.claim.listing.kind
+    where = quote(other.claim.listing.path)
+    if other.peer is not holder.peer:
+        where += f" of the {'installed ' * other.peer.installed}package {quote(other.peer.summary.id)}"
+    message = f"{where} also has the {_noun(kind.key)} {quote(other.claim.name)}"
+    if kind.key == "workflows" and claim.name != other.claim.name:
+        message = f"this workflow and {where} both become the tool {quote(workflow_tool_name(claim.name))}"
+    if kind.unique == "none":
+        message += ", so Seraph disables both"
+    elif kind.key == "mcp_servers" and other.peer is not holder.peer:
+        message += ", so Seraph refuses to install both"
+    elif kind.key in _GLOBAL or kind.unique:
+        message += ", so Seraph keeps only one"
+    holder.peer.check.report(
+        rules.NAME_CLASH,
+        claim.place,
+        message,
+        "give one of them its own `id`" if kind.key == "runbooks" else "rename one of them",
+        upstream=f"duplicate-{kind.key.removesuffix('s')}-name" if details else None,
+        details=details,
+        severity="error" if is_certain else "warning",
+    )
+
+
+def _check_bundled(groups: dict[tuple[str, str], list[_Holder]]) -> None:
+    for owner, types in CORE_PACKAGES.items():
+        for key in filter(_GLOBAL.__contains__, types):
+            for name in types[key]:
+                for peer, claim in groups.get((key, _identity(key, name)), ()):
+                    if peer.summary.id != owner:
+                        message = f"Seraph ships the {TYPES[key].label} {quote(name)}, and this one replaces it"
+                        peer.check.report(rules.BUNDLED_NAME, claim.place, message, "rename it, unless that is the aim")
+    for name in DEFAULT_MCP_SERVERS:
+        for peer, claim in groups.get(("mcp_servers", name), ()):
+            message = f"a fresh Seraph already has an MCP server named {quote(name)}, and refuses to install another"
+            hint = "rename it, or tell operators to remove theirs first"
+            peer.check.report(rules.BUNDLED_NAME, claim.place, message, hint)
+
+
+def _noun(type_key: str) -> str:
+    return f"{TYPES[type_key].label} {'id' if type_key == 'runbooks' else 'name'}"

@@ -1,0 +1,105 @@
+"""What makes Seraph refuse a contribution, beyond what its schema can say."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator.engine.problems import Problem
+from seraph_validator.engine.spelling import Vocabulary
+from seraph_validator.engine.wording import quote, series
+from seraph_validator.rules import common
+from seraph_validator.rules import seraph_contributions as rules
+from seraph_validator.seraph.names import step_id
+from seraph_validator.seraph.tools import TOOLS, canonical_name
+from seraph_validator.seraph.values import as_list, as_mapping, as_text, mappings_at
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from seraph_validator.engine.document import Document
+    from seraph_validator.engine.structure import Breach
+    from seraph_validator.seraph.contribution import ContributionSource
+
+WEBHOOK_PREFIX = "/api/automation/webhooks/"
+_INPUT_TYPE_SYNONYMS = {
+    "string": ("text", "str", "path", "file", "url", "date", "enum"),
+    "number": ("float", "double", "decimal"),
+    "array": ("list",),
+    "object": ("dict", "map", "mapping", "json"),
+}
+
+
+def violations(source: ContributionSource) -> Iterator[Problem]:
+    if source.kind.key == "workflows":
+        yield from _repeated_step_ids(source)
+        yield from _unrequired_tools(source)
+    if source.kind.key == "automation_triggers":
+        yield from _webhook_endpoint(source)
+    if source.kind.network_unless is not None:
+        yield from repeated_config_keys(source)
+
+
+def input_type(document: Document, breach: Breach) -> Problem:
+    """Rewords the schema's complaint, since this mistake harms far more than the one workflow."""
+    typed, choices = document.typed(*breach.route), breach.schema["enum"]
+    word = str(breach.value).lower()
+    meant = next((name for name, synonyms in _INPUT_TYPE_SYNONYMS.items() if word in synonyms), word)
+    hint = Vocabulary(choices).hint(meant, f"use {series(choices)}")
+    if typed == "null":
+        hint = 'put it in quotes: `"null"`'
+    shown = quote(typed) if typed else "nothing"
+    message = f"{shown} is not an input type; once this is installed, Seraph cannot start its chat assistant at all"
+    return Problem(rules.INPUT_TYPE, breach.problem.place, message, hint)
+
+
+def repeated_config_keys(source: ContributionSource) -> Iterator[Problem]:
+    seen: set[str] = set()
+    for route, field in mappings_at(source.fields, "config_fields"):
+        if (key := as_text(field.get("key"))) and key in seen:
+            message = f"an earlier config field also has the key {quote(key)}"
+            yield Problem(rules.REPEATED_ID, source.document.at(*route, "key"), message, "rename or remove one")
+        seen.add(key)
+
+
+def _repeated_step_ids(source: ContributionSource) -> Iterator[Problem]:
+    seen: set[str] = set()
+    for route, step in mappings_at(source.fields, "steps"):
+        if (name := step_id(step, route[-1])) in seen:
+            message = f"an earlier step also has the id {quote(name)}"
+            hint = "rename one of them" if step.get("id") else "that is this step's id by default: give it another `id`"
+            yield Problem(rules.REPEATED_ID, source.document.at(*route, "id"), message, hint)
+        seen.add(name)
+
+
+def _unrequired_tools(source: ContributionSource) -> Iterator[Problem]:
+    document, requires = source.document, source.fields.get("requires")
+    listed = Vocabulary(name for name in as_list(as_mapping(requires).get("tools")) if isinstance(name, str))
+    settled, aliased = set(listed.words), {canonical_name(name): name for name in listed.words}
+    for route, step in mappings_at(source.fields, "steps"):
+        name = step.get("tool")
+        if not isinstance(name, str) or not name or name in settled:
+            continue
+        if source.blame(("requires", "tools"), source.kind.code):
+            return
+        if requires and not isinstance(requires, dict):
+            message = "`requires` must be a mapping, or Seraph finds no tool in it"
+            yield Problem(common.WRONG_TYPE, document.at("requires"), message, "write `tools: [...]` under it")
+            return
+        settled.add(name)
+        place, hint = document.at(*route, "tool"), f"add {quote(name)} to `requires.tools`"
+        if canonical_name(name) in aliased:
+            hint = f"spell it the same in both places: {quote(canonical_name(name))}"
+        elif (near := listed.nearest(name)) and name not in TOOLS:
+            hint = f"did you mean {quote(near)}?"
+        elif near and near not in TOOLS:
+            hint = f"correct {quote(near)} there to {quote(name)}"
+            source.doubt(("requires", "tools"))
+        yield Problem(rules.STEP_TOOL, place, f"the step's tool {quote(name)} is not in `requires.tools`", hint)
+
+
+def _webhook_endpoint(source: ContributionSource) -> Iterator[Problem]:
+    kind, name, endpoint = (as_text(source.fields.get(key)) for key in ("trigger_type", "name", "endpoint"))
+    if kind == "webhook" and name and endpoint not in ("", WEBHOOK_PREFIX + name):
+        message = f"a webhook's `endpoint` must be {quote(WEBHOOK_PREFIX + name)}, after its name"
+        hint = "write that, or remove `endpoint`"
+        yield Problem(common.INVALID_VALUE, source.document.at("endpoint"), message, hint)

@@ -1,0 +1,184 @@
+"""Reading one listed file as Seraph would."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from seraph_validator.engine import front_matter
+from seraph_validator.engine.files import Files, Folder, kind
+from seraph_validator.engine.problems import Fault, Problem
+from seraph_validator.engine.structure import Breach, breaches
+from seraph_validator.engine.wording import quote
+from seraph_validator.engine.yaml_reader import read_yaml
+from seraph_validator.rules import common, seraph_packages
+from seraph_validator.rules import seraph_contributions as rules
+from seraph_validator.seraph import constraints
+from seraph_validator.seraph.model import Contribution
+from seraph_validator.seraph.names import contribution_name
+from seraph_validator.seraph.permissions import derive_needs
+from seraph_validator.seraph.source import Source
+
+if TYPE_CHECKING:
+    from seraph_validator.engine.check import Check
+    from seraph_validator.engine.document import Document
+    from seraph_validator.engine.text import Text
+    from seraph_validator.seraph.manifest import Listing
+
+LAYOUT_PHASE = "layout"
+_PAYLOAD_CODE = "invalid_connector"
+
+
+class ContributionSource(Source):
+    def __init__(self, check: Check, manifest: Document, listing: Listing) -> None:
+        super().__init__(listing.path)
+        self.listing = listing
+        self.kind = listing.kind
+        self.body = ""
+        self.text = self._open(check, manifest)
+        if self.text is not None:
+            self._read(self.text)
+        key, value = self.kind.key, self.document.value
+        name = contribution_name(key, self.path, value, self.body)
+        self.model = Contribution(key, self.path, name, value, self.body, derive_needs(key, value), self.loads)
+
+    def _open(self, check: Check, manifest: Document) -> Text | None:
+        try:
+            if "\0" in self.path or leaves_package(check.files, self.path):
+                self.refuse(_outside(manifest, self.listing), LAYOUT_PHASE)
+            elif kind(check.files, self.path) is None:
+                self.refuse(check.lookalikes.missing(manifest, self.listing.route, self.path), "missing_reference")
+            else:
+                return check.text(self.path)
+        except Fault as fault:
+            problem = fault.problem
+            if problem.rule is common.MISSING_FILE:
+                problem = problem._replace(message=f"{quote(self.path)} is a link to a file that does not exist")
+            if problem.place.start is None:
+                problem = problem._replace(place=manifest.at(*self.listing.route))
+            self.refuse(
+                problem, "missing_reference" if problem.rule is common.MISSING_FILE else "unreadable_contribution"
+            )
+        self.doubt(())
+        return None
+
+    def _read(self, text: Text) -> None:
+        try:
+            if self.kind.format == "front matter":
+                self._read_front_matter(text)
+            elif self.kind.format == "text":
+                self._read_text(text)
+            elif self.kind.format == "json":
+                self._read_json(text)
+            elif self.kind.schema:
+                self._judge(read_yaml(text))
+        except Fault as fault:
+            # Seraph's validator parses memory providers to compare their names, and an impossible date stops it.
+            stops_validator = self.kind.unique and fault.problem.rule is common.IMPOSSIBLE_VALUE
+            self.refuse(fault.problem, _PAYLOAD_CODE if stops_validator else self._payload_code)
+
+    @property
+    def _payload_code(self) -> str | None:
+        return self.kind.code if self.kind.format != "yaml" else self.kind.code and _PAYLOAD_CODE
+
+    def _read_text(self, text: Text) -> None:
+        text.require_narrow()
+        self.body = text.content
+        if not text.content.strip():
+            message = "the prompt pack is empty, so Seraph never loads it"
+            raise Fault(rules.EMPTY_CONTENT, text.at(0, 0), message, "write the prompt, or take it off the manifest")
+
+    def _read_json(self, text: Text) -> None:
+        from seraph_validator.engine.json_reader import read_json
+
+        self._refuse_mark(text, "Seraph cannot read it as JSON")
+        if text.content.lstrip()[:1].isalpha() and ":" in text.content:
+            text.require_narrow()
+            message = "this is YAML, but Seraph reads a starter pack only as JSON, and so drops it"
+            raise Fault(common.JSON_SYNTAX, text.at(0), message, 'write it as `{"name": "...", "description": "..."}`')
+        document = read_json(text)
+        document.problems = [problem for problem in document.problems if problem.rule is not common.NON_FINITE_NUMBER]
+        self._judge(document)
+
+    def _read_front_matter(self, text: Text) -> None:
+        """Seraph ends front matter at the next three hyphens, even in the middle of a line."""
+        content, width = text.content, len(front_matter.FENCE)
+        self._refuse_mark(text, "Seraph does not see the front matter behind it")
+        if not content.startswith(front_matter.FENCE):
+            raise front_matter.not_opened(text)
+        if (end := content.find(front_matter.FENCE, width)) < 0:
+            raise front_matter.not_closed(text)
+        block, self.body = content[width:end], content[end + width :].strip()
+        start, known = end - len(block.lstrip()), len(self.entries)
+        try:
+            self._judge(read_yaml(text, start, start + len(block.strip())))
+        except Fault as fault:
+            self.refuse(fault.problem, self.kind.code)
+        if content[end - 1] != "\n" and "\n" in block and content.find("\n---", end) > 0:
+            self._cut_short(text, end, known)
+
+    def _cut_short(self, text: Text, end: int, known: int) -> None:
+        """Whatever else went wrong in the front matter follows from the cut."""
+        message = "these three hyphens end the front matter early, so Seraph takes the rest of it as body text"
+        problem = Problem(rules.FRONT_MATTER_CUT, text.at(end, end + 3), message, "write one or two hyphens, or a dash")
+        del self.entries[known:]
+        if self.loads:
+            self.remark(problem)
+            self.doubt(())
+        else:
+            self.refuse(problem, self.kind.code)
+
+    def _refuse_mark(self, text: Text, consequence: str) -> None:
+        if text.has_byte_order_mark:
+            self.refuse(text.byte_order_mark(consequence), self.kind.code, doubts=False)
+
+    def _judge(self, document: Document) -> None:
+        self.document = document
+        for problem in document.problems:
+            if problem.rule is common.RECURSIVE_ALIAS and self.kind.url_search:
+                self.refuse(problem, _PAYLOAD_CODE)
+            else:
+                self.remark(problem)
+        for breach in breaches(document, f"seraph/{self.kind.schema}"):
+            self._record(breach)
+        for problem in constraints.violations(self):
+            self.refuse(problem, self.kind.code)
+
+    def _record(self, breach: Breach) -> None:
+        route = breach.route
+        if breach.keyword == "stray":
+            self.remark(breach.problem)
+        elif self.kind.key == "workflows" and route[:1] + route[2:] == ("inputs", "type"):
+            self.remark(constraints.input_type(self.document, breach))
+        elif not route and breach.keyword == "type":
+            problem = breach.problem
+            if self.kind.format == "front matter":
+                problem = problem._replace(message=problem.message.replace("the top level", "the front matter"))
+            self.refuse(problem, self.kind.code if isinstance(breach.value, list) else self._payload_code)
+        else:
+            message = breach.problem.message.replace("the top level must be", "the file must describe")
+            self.refuse(breach.problem._replace(message=message), self.kind.code, doubts=bool(route))
+        if route:
+            self.doubt_meant_key(breach)
+
+
+def leaves_package(files: Files, path: str) -> bool:
+    """Whether a path, with every link followed, ends outside the package."""
+    parts = path.split("/")
+    prefixes = ("/".join(parts[:length]) for length in range(1, len(parts) + 1))
+    for prefix in prefixes if isinstance(files, Folder) else ():
+        found = kind(files, prefix)
+        if found == "link":
+            root = os.path.join(os.path.realpath(files.root), "")
+            return not os.path.join(os.path.realpath(os.path.join(root, path)), "").startswith(root)
+        if found != "folder":
+            break
+    return False
+
+
+def _outside(manifest: Document, listing: Listing) -> Problem:
+    place, path = manifest.at(*listing.route), quote(listing.path)
+    if "\0" in listing.path:
+        return Problem(seraph_packages.CONTRIBUTION_PATH, place, f"{path} holds a NUL character", "remove it")
+    message = f"{path} leads through a link to a place outside the package"
+    return Problem(seraph_packages.ESCAPING_LINK, place, message, "replace the link with a copy of the file")
