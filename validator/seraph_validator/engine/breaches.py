@@ -113,7 +113,7 @@ class _Keys:
 
     def missing(self, route: Route, schema: Schema) -> Breach:
         key, where = route[-1], f" from {subject(route[:-1])}" if route[:-1] else ""
-        about = remedy(schema.get("properties", {}).get(key))
+        about = remedy(schema.get("properties", {}).get(key), "purpose")
         place = self._document.key_at(*route[:-1])
         hint = f"add {quote(key)}: {about}" if about else f"add {quote(key)}"
         problem = Problem(common.MISSING_KEY, place, f"the required key {quote(key)} is missing{where}", hint)

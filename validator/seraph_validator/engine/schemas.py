@@ -22,10 +22,12 @@ _ANNOTATIONS = frozenset({"$comment", "$defs", "$id", "$schema", "default", "des
 class Prepared(dict[str, Any]):
     """A subschema with only the keywords that judge. Its prose is kept aside, so that evaluation skips it."""
 
-    __slots__ = ("description", "title")
+    __slots__ = ("description", "purpose", "title")
 
     title: str | None
     description: str | None
+    purpose: str | None
+    """The description beside a `$ref`: what this key is for, where `description` is about the shared form."""
 
 
 @cache
@@ -41,6 +43,7 @@ def _prepare(schema: Any, definitions: Schema, translate: Translate | None) -> A
         return schema
     prepared = Prepared((key, value) for key, value in schema.items() if key not in _ANNOTATIONS)
     prepared.title, prepared.description = schema.get("title"), schema.get("description")
+    prepared.purpose = prepared.description
     for key, value in prepared.items():
         if key in _ONE_SCHEMA:
             prepared[key] = _prepare(value, definitions, translate)
@@ -53,6 +56,7 @@ def _prepare(schema: Any, definitions: Schema, translate: Translate | None) -> A
     if "$ref" in prepared:
         referred = _prepare(definitions[prepared.pop("$ref").removeprefix("#/$defs/")], definitions, translate)
         if not prepared:
+            referred.purpose = prepared.purpose or referred.purpose
             return referred
         prepared["allOf"] = [referred, *prepared.get("allOf", ())]
     return prepared

@@ -45,9 +45,9 @@ def word_value_error(document: Document, route: Route, error: Any, *, is_key: bo
     return value.misses_description()
 
 
-def remedy(schema: Any) -> str | None:
+def remedy(schema: Any, prose: str = "description") -> str | None:
     """A subschema's description, as the end of a hint."""
-    text: str | None = getattr(schema, "description", None)
+    text: str | None = getattr(schema, prose, None)
     if not text:
         return None
     first = text.split()[0].rstrip(",:")
