@@ -4,6 +4,7 @@ from __future__ import annotations
 
 MANIFEST = "amadeus-extension.json"
 SKILL_FILE = "SKILL.md"
+PYPROJECT = "pyproject.toml"
 SCHEMAS = {"amadeus.extension/v0": "amadeus/manifest-v0", "amadeus.extension/v1": "amadeus/manifest-v1"}
 
 KIB = 1024

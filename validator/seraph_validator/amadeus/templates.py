@@ -45,7 +45,8 @@ def templated_strings(server: Mapping[str, Any]) -> Iterator[tuple[tuple[str | i
     if "command" in server:
         yield ("command",), server["command"]
     for index, argument in enumerate(server.get("args", ())):
-        yield ("args", index), argument
+        if argument is not None:
+            yield ("args", index), argument
     for name, value in server.get("env", {}).items():
         yield ("env", name), value
     for key in ("url", "bearer_token"):

@@ -1,0 +1,136 @@
+"""Credentials pasted into a manifest: keeping them out of every report, and saying that they are there.
+
+A token can have any shape, so concealment goes by where a text stands. It works on the raw characters, because a
+manifest that does not parse, or that repeats a key, holds tokens too.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from seraph_validator.amadeus import templates
+from seraph_validator.engine import secrets
+from seraph_validator.engine.wording import subject
+from seraph_validator.rules import amadeus as rules
+
+if TYPE_CHECKING:
+    from seraph_validator.amadeus.manifest import Manifest
+    from seraph_validator.engine.problems import Route
+
+_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
+_CREDENTIAL_NAME = r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key|_key)$"
+_SHORTEST = 6
+
+
+class _Scope:
+    """An object or array that the scan is inside."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.key = ""
+        self.previous = ""
+        self.defaults: list[str] = []
+        self.is_secret = False
+
+
+def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
+    """The texts of a manifest that must not be shown."""
+    tokens = re.findall(_TOKEN, source)
+    scopes = [_Scope("")]
+    closed: list[_Scope] = []
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        scope = scopes[-1]
+        if token in ("{", "["):
+            scopes.append(_Scope(scope.key or scope.name))
+        elif token in ("}", "]") and len(scopes) > 1:
+            closed.append(scopes.pop())
+        elif following == ":" and token[0] in "\"'":
+            scope.key = _decoded(token)
+        elif token not in (":", ",", "}", "]"):
+            # As written, too: code frames show the escapes.
+            for text in {_decoded(token), token.strip("\"'")}:
+                yield from _in_value(scope, text)
+            scope.previous = _decoded(token)
+    for scope in (*closed, *scopes):
+        if scope.is_secret or not parses or re.search(_CREDENTIAL_NAME, scope.name):
+            yield from (default for default in scope.defaults if default not in ("true", "false", "null"))
+    if not parses:
+        # One stray quote turns the scan inside out, so hide whatever is not an ordinary word, name or version.
+        runs = re.findall(r"[A-Za-z0-9_.+/=~!@#%^&*-]{8,}", source)
+        yield from (run for run in runs if not re.fullmatch(r"[A-Z_]+|[A-Z]?[a-z_./-]+(?:v[0-9])?", run))
+
+
+def _decoded(token: str) -> str:
+    with contextlib.suppress(ValueError):
+        if token.startswith('"'):
+            return str(json.loads(token))
+    return token.strip("\"'")
+
+
+def _in_value(scope: _Scope, text: str) -> Iterator[str]:
+    where = scope.name if scope.name in ("env", "args") or not scope.key else scope.key
+    if where == "secret":
+        scope.is_secret = text != "false"
+    elif where == "default":
+        scope.defaults.append(text)
+        yield from _in_url(text) if "://" in text else ()
+    elif where == "bearer_token" or (where == "env" and re.search(_CREDENTIAL_NAME, scope.key)):
+        yield from (piece.removeprefix("Bearer").strip() for piece in _literal_pieces(text))
+    elif where in ("url", "homepage", "repository"):
+        yield from _in_url(text)
+    elif where == "command":
+        yield from _in_arguments(" ".join(text.split()[1:]))
+    elif where in ("env", "args") and scope.previous != "-m":
+        yield from _in_arguments(text)
+
+
+def _literal_pieces(text: str) -> list[str]:
+    return re.split(r"\$\{(?:package|data|python|config\.\w{1,64})\}?", text)
+
+
+def _in_url(url: str) -> Iterator[str]:
+    for piece in _literal_pieces(url):
+        yield from re.findall(r"[?&#][^=&#?]{0,80}=([^&#]{6,})", piece)
+        if "@" in piece:
+            yield piece.rpartition("@")[0].rpartition("//")[2]
+        yield from (part for part in re.split("[/?#&.]", piece) if len(part) >= 12 and not part.isalpha())
+
+
+def _in_arguments(text: str) -> Iterator[str]:
+    for index, piece in enumerate(_literal_pieces(text)):
+        is_path_in_package = index > 0 and piece.startswith(("/", "\\"))
+        value = re.sub(r"^--?[a-z][a-z-]*(?:=|$)", "", piece).strip()
+        is_word = len(value) <= 12 and value.isalpha() and value.islower()
+        if len(value) >= _SHORTEST and not is_path_in_package and not is_word and "${" not in value:
+            yield value
+
+
+def check_credentials(manifest: Manifest) -> None:
+    """Where the schema cannot refuse a credential, because ordinary text is allowed there too."""
+    for route, server in manifest.contributions("mcp_server"):
+        for inner, text in templates.templated_strings(server):
+            name = str(inner[-1]) if inner[0] != "args" else ""
+            if _is_credential(text, name):
+                _report(manifest, (*route, *inner), subject(inner))
+    for key, field in manifest.settings().items():
+        default = field.get("default")
+        is_reported = field["type"] == "url" and "@" in str(default)
+        if isinstance(default, str) and not is_reported and _is_credential(default, ""):
+            _report(manifest, ("config", key, "default"), subject(("config", key, "default")))
+
+
+def _is_credential(text: str, name: str) -> bool:
+    if any(secrets.tokens(text)) or re.search(r"://[^/:@\s]{0,200}:[^/@\s$]{1,400}@", text):
+        return True
+    is_opaque = re.fullmatch(r"[\w+/=.-]{16,}", text) and not text.startswith("/") and any(map(str.isdigit, text))
+    return bool(is_opaque and re.search(_CREDENTIAL_NAME, name))
+
+
+def _report(manifest: Manifest, route: Route, named: str) -> None:
+    message = f"{named} seems to hold a credential, which everyone who has the package can read"
+    hint = 'revoke it; declare a setting with `"secret": true`, and use it in `env` or `bearer_token`'
+    manifest.report(rules.PASTED_CREDENTIAL, manifest.at(*route), message, hint)

@@ -1,0 +1,102 @@
+"""Better words for breaches of the manifest's schema: reserved names, and habits from other formats."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from seraph_validator.amadeus.protocol import SCHEMAS
+from seraph_validator.engine.wording import quote, series, subject
+from seraph_validator.rules import amadeus as rules
+from seraph_validator.rules import common
+
+if TYPE_CHECKING:
+    from seraph_validator.engine.document import Document
+    from seraph_validator.engine.problems import Problem, Route
+    from seraph_validator.engine.structure import Breach
+
+_RESERVED_KINDS = (
+    *("surface", "channel", "proactive", "provider", "auip_app", "character_pack", "role_template", "visual_pack"),
+)
+_RESERVED_VALUES = {
+    "kind": ("node",),
+    "role": ("wake",),
+    "capability": ("presentation:speak_verbatim", "audio.mic:stream", "screen:capture", "character.assets:read"),
+}
+_LOCALIZED = ("display_name", "description", "title", "summary", "label", "reason")
+_FOREIGN_KEYS = {
+    "$schema": "remove it: a Host refuses it. Tie the schema to the file's name in the editor's settings instead",
+    "dependencies": "remove it: Python dependencies belong in the wheel's metadata",
+    "cwd": "remove it: a server's working directory cannot be chosen, so use `${package}` or `${data}` in paths",
+    "headers": "remove it: the only header that can be set is the token, through `bearer_token`",
+}
+_PLATFORMS = {"windows": "win32", "win64": "win32", "win": "win32", "macos": "darwin", "mac": "darwin", "osx": "darwin"}
+
+
+def reworded(breach: Breach, document: Document) -> Problem:
+    problem, route = breach.problem, breach.route
+    if not route:
+        return problem
+    if breach.keyword == "additionalProperties":
+        return _unknown_key(breach)
+    if breach.keyword == "not" and not breach.schema["not"]:
+        # The key is at fault, whatever its value.
+        message = f"{subject(route)} must be {getattr(breach.schema, 'title', 'left out')}"
+        return problem._replace(rule=common.UNKNOWN_KEY, place=document.key_at(*route), message=message)
+    if route == ("schema",) and breach.keyword != "required":
+        message = f"`schema` is {quote(document.typed('schema').strip(chr(34)))}, which is not a known manifest format"
+        return problem._replace(message=message, hint=f"use {series(SCHEMAS)}")
+    if route == ("schema",):
+        return problem._replace(hint='add `"schema": "amadeus.extension/v0"`')
+    return _text_value(breach) if isinstance(breach.value, str) else problem
+
+
+def _unknown_key(breach: Breach) -> Problem:
+    problem, key = breach.problem, str(breach.route[-1])
+    if breach.route[:-1] == ("contributes",) and key in _RESERVED_KINDS:
+        message = f"the contribution kind {quote(key)} is reserved for a later version of the protocol"
+        hint = f"remove it; the open kinds are {series(breach.schema['properties'], 'and')}"
+        return problem._replace(rule=rules.RESERVED_NAME, message=message, hint=hint, fix=None)
+    return problem._replace(hint=_FOREIGN_KEYS[key], fix=None) if key in _FOREIGN_KEYS else problem
+
+
+def _text_value(breach: Breach) -> Problem:
+    problem, route, value = breach.problem, breach.route, breach.value
+    key = str(route[-1])
+    if breach.keyword == "enum" and value in _RESERVED_VALUES.get(key, ()):
+        message = f"the {key} {quote(value)} is reserved for a later version of the protocol"
+        return problem._replace(rule=rules.RESERVED_NAME, message=message, hint=f"use {series(breach.schema['enum'])}")
+    if route == ("id",) and value.startswith("amadeus."):
+        message = "package ids that begin with `amadeus.` are reserved for the Amadeus project"
+        hint = "begin the id with a domain of yours, reversed, as in `com.example.notes`"
+        return problem._replace(rule=rules.RESERVED_NAME, message=message, hint=hint)
+    if breach.keyword == "maxLength" and len(route) > 1 and route[-2] in _LOCALIZED and _is_tag(route):
+        limit = breach.schema["maxLength"]
+        length = f"{len(value):,} characters in the language {quote(key)}"
+        message = f"{subject(route[:-1])} has {length}, and the limit is {limit}"
+        return problem._replace(message=message)
+    if route[:2] == ("engines", "platforms") and value.lower() in _PLATFORMS:
+        return problem._replace(hint=f"write {quote(_PLATFORMS[value.lower()])}")
+    if key in ("amadeus_host_api", "requires_python") and (meant := _plain_range(value)):
+        return problem._replace(hint=f"write {quote(meant)}")
+    return problem
+
+
+def _plain_range(text: str) -> str | None:
+    """What a range in npm's or pip's shorthand would be with plain comparisons."""
+    match = re.fullmatch(r" *(\^|~=?|==?|) *([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})(\.[*x])? *", text)
+    if not match:
+        spaced = re.sub(r"(?<=[0-9]) +(?=[<>!=])", ",", text[:200])
+        return spaced if spaced != text[:200] and re.fullmatch(r"[0-9.,<>!= ]+", spaced) else None
+    sign, version = match[1], match[2]
+    numbers = [int(number) for number in version.split(".")]
+    if sign == "^":
+        fixed = next((index for index, number in enumerate(numbers) if number), len(numbers) - 1) + 1
+    else:
+        fixed = max(1, len(numbers) - 1) if sign == "~=" else min(2, len(numbers))
+    return f">={version},<{'.'.join(map(str, [*numbers[: fixed - 1], numbers[fixed - 1] + 1]))}"
+
+
+def _is_tag(route: Route) -> bool:
+    """A setting may be called `title` too, and the keys below it are no languages."""
+    return route[:-2] != ("config",)
