@@ -1,0 +1,3 @@
+name: native-notification
+description: Stands for delivery through a desktop daemon.
+transport: native_notification

@@ -1,0 +1,3 @@
+name: browser-websocket
+description: Stands for delivery to an open browser tab.
+transport: websocket

@@ -1,0 +1,3 @@
+name: calendar
+description: Serves the calendar source unless a workspace package does.
+source_type: calendar

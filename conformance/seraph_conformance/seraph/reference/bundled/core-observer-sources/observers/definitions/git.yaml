@@ -1,0 +1,3 @@
+name: git
+description: Serves the git source unless a workspace package does.
+source_type: git

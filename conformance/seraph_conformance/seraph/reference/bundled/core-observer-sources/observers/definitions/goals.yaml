@@ -1,0 +1,3 @@
+name: goals
+description: Serves the goals source unless a workspace package does.
+source_type: goals

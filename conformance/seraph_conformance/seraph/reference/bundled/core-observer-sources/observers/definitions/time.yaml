@@ -1,0 +1,3 @@
+name: time
+description: Serves the time source unless a workspace package does.
+source_type: time
