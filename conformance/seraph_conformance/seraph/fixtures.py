@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import pytest
 
 from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
-from seraph_conformance.seraph.settings import HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
+from seraph_conformance.seraph.settings import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
 
 if TYPE_CHECKING:
     from seraph_conformance.seraph.client import Host
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
 
 def _skip_for(need: Need) -> NoReturn:
     skip(f"needs {need.name}: {need.how}")
+
+
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    settings = settings_of(config)
+    if settings.meets(HOST) and not settings.meets(DISPOSABLE):
+        return ["seraph: test packages are removed again; their audit events and update snapshots stay on the host"]
+    return []
 
 
 @pytest.fixture(scope="session")

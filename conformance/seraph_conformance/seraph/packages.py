@@ -133,8 +133,10 @@ class Package:
         return part
 
     def add_mcp_server(self, label: str = "server", *, url: str = UNREACHABLE_URL, **fields: Any) -> Part:
+        """Add a server that is off and, unless you give a `url`, cannot be reached."""
         self.permit(boundaries=["external_mcp"], network=True)
-        return self.add_definition(label, "mcp_servers", "mcp", url=url, transport="streamable-http", **fields)
+        fields = {"url": url, "transport": "streamable-http", "enabled": False, **fields}
+        return self.add_definition(label, "mcp_servers", "mcp", **fields)
 
     def add_managed_connector(self, label: str = "service", *, password: bool = False, **fields: Any) -> Part:
         """Add a connector with the required field `account`, the optional `base_url`, and if asked `token`."""

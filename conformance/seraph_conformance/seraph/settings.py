@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 from argparse import ArgumentTypeError
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
@@ -153,7 +154,9 @@ class Settings:
         values = list(self.header.values())
         inner = [pair.split(None, 1)[-1] for value in values for pair in value.split(";") if pair.strip()]
         cookies = [part.partition("=")[2] for part in inner]
-        return [*values, *inner, *cookies, urlsplit(self.host or "").password or ""]
+        address = urlsplit(self.host or "")
+        login = unquote(f"{address.username}:{address.password or ''}").encode() if address.username else b""
+        return [*values, *inner, *cookies, unquote(address.password or ""), b64encode(login).decode()]
 
     def _conflict(self) -> str | None:
         if self.shared_dir_on_host and not self.shared_dir:
@@ -187,4 +190,8 @@ def _read(config: pytest.Config) -> Settings:
     settings = Settings(**values)
     if conflict := settings._conflict():
         raise pytest.UsageError(conflict)
+    if settings.host_command and config.getoption("numprocesses", None):
+        raise pytest.UsageError(
+            "--seraph-host-command starts one host, which xdist's workers cannot share; leave out -n"
+        )
     return settings

@@ -48,7 +48,7 @@ def _redacted(value: Any, own_ids: Collection[str], filtering: bool = False) -> 
     if not isinstance(value, dict):
         return value
     is_ours = RUN_PREFIX.match(str(value.get("id")))
-    shown = {}
+    shown: dict[str, Any] = {}
     # The minimal fields come first, since a long text is cut in the middle.
     for key in sorted(value, key=lambda key: "contributions" in value and key not in Extension.model_fields):
         if key in _PRIVATE and value[key] and not is_ours:

@@ -11,13 +11,14 @@ from seraph_conformance.seraph.checks.common import (
     at_once,
     expect,
     expect_absent,
+    has_copy_of,
     implied,
     installed,
     link,
     pages,
 )
 from seraph_conformance.seraph.client import Host
-from seraph_conformance.seraph.packages import MANIFEST, Package, PackageBuilder
+from seraph_conformance.seraph.packages import MANIFEST, Package, PackageBuilder, skill_text
 from seraph_conformance.seraph.settings import DISPOSABLE
 
 approvals = Group("approvals")
@@ -212,16 +213,19 @@ def test_risky_rollback(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 def test_linked_folder(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     package, outside = seraph_packages.high_risk(), seraph_packages.unused_path()
     outside.mkdir()
-    (outside / "notes.txt").write_text("As approved.\n", encoding="utf-8")
-    link(package.root / "linked", outside)
-    digest = seraph_host.validate(package).field("package_digest")
+    (outside / "a.md").write_text(skill_text(outside.name), encoding="utf-8")
+    link(package.root / "skills/linked", outside)
     if (reply := seraph_host.install(package)).refused:
         return  # Nothing is installed, so nothing is uncovered.
     seraph_host.approve(reply.expect_pause("for a high-risk package"))
-    (outside / "notes.txt").write_text("Changed after the approval.\n", encoding="utf-8")
+    change = "Changed after the approval."
+    (outside / "a.md").write_text(skill_text(outside.name, body=change), encoding="utf-8")
     if not ((reply := reply.resend()).paused or reply.refused):
-        what = "the digest of what is installed, after a file behind a linked folder changed,"
-        expect(reply.expect_success().package_digest, digest, what)
+        reply.expect_success()
+        is_installed = has_copy_of(seraph_host, package, "skills/linked/a.md", change)
+        assert not is_installed, (
+            "Expected a new pause once a file behind a linked folder changed, but it was installed."
+        )
 
 
 @approvals.must("APPR-18", "A different set of files needs a new approval.", basis=BOTH_PAGES)

@@ -1,23 +1,38 @@
 """Lifecycle actions leave a record, in the audit log and in the activity ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from seraph_conformance.core import Group
 from seraph_conformance.seraph.checks.common import OBSERVED, OVERVIEW, expect, installed, with_dangling_link
 from seraph_conformance.seraph.client import Host
 from seraph_conformance.seraph.packages import Package, PackageBuilder
+from seraph_conformance.seraph.reply import Reply
 
 audit = Group("audit")
 
-Record = tuple[str, bool]
-"""An action, and whether it is recorded as a success."""
+
+@dataclass(frozen=True)
+class Record:
+    action: str
+    succeeded: bool
+    has_error: bool
+
+    @classmethod
+    def of(cls, details: dict[str, Any], *, failed: bool) -> "Record":
+        return cls(str(details.get("action")), not failed, bool(details.get("error")))
+
+    def __str__(self) -> str:
+        if self.succeeded:
+            return f"{self.action} succeeded"
+        return f"{self.action} failed" + ("" if self.has_error else " with no error")
 
 
 def eight_actions(host: Host, package: Package) -> Iterator[str]:
     """Take each audited action in turn, and yield its name."""
     skill = package["skill"].reference
-    actions = {
+    actions: dict[str, Callable[[], Reply[Any]]] = {
         "validate": lambda: host.validate(package),
         "install": lambda: host.install(package),
         "update": lambda: host.update(package.copy(version="2.0.0")),
@@ -39,7 +54,7 @@ def is_about(details: dict[str, Any] | None, package: Package) -> bool:
 
 def audited(host: Host, package: Package) -> list[Record]:
     return [
-        (str(event.details.get("action")), not (event.details.get("error") or "fail" in event.event_type))
+        Record.of(event.details, failed="fail" in event.event_type or bool(event.details.get("error")))
         for event in host.audit_events()
         if event.details and is_about(event.details, package)
     ]
@@ -47,17 +62,19 @@ def audited(host: Host, package: Package) -> list[Record]:
 
 def in_ledger(host: Host, package: Package) -> list[Record]:
     return [
-        (str(item.metadata.get("action")), item.status != "failed")
+        Record.of(item.metadata, failed=item.status == "failed")
         for item in host.ledger()
         if item.kind == "extension" and item.metadata and is_about(item.metadata, package)
     ]
 
 
 def expect_record(records: list[Record], action: str, succeeded: bool, place: str) -> None:
-    if (action, succeeded) not in records:
-        found = ", ".join(f"{name} {'succeeded' if ok else 'failed'}" for name, ok in records) or "nothing"
-        kind = "successful" if succeeded else "failed"
-        raise AssertionError(f"Expected a {kind} {action} in the {place}, but for this package it has: {found}.")
+    if not any(
+        each.action == action and each.succeeded == succeeded and (succeeded or each.has_error) for each in records
+    ):
+        found = ", ".join(map(str, records)) or "nothing"
+        wanted = f"a successful {action}" if succeeded else f"a failed {action}, with its error,"
+        raise AssertionError(f"Expected {wanted} in the {place}, but for this package it has: {found}.")
 
 
 @audit.must(
@@ -89,17 +106,13 @@ def test_refusals(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     if seraph_host.save_source(package, package["skill"].reference, "No front matter.\n").approved().refused:
         expect_record(audited(seraph_host, package), "save_source", False, "audit log")
     expect_record(in_ledger(seraph_host, invalid), "install", False, "activity ledger")
-    records = [event.details for event in seraph_host.audit_events()] + [item.metadata for item in seraph_host.ledger()]
-    installs = [each for each in records if each and is_about(each, invalid) and each.get("action") == "install"]
-    has_errors = all(each.get("error") for each in installs)
-    assert has_errors, "Expected each record of the refused install to give its `error`, but one does not."
 
 
 @audit.must("AUDIT-04", "An action that fails midway is recorded too.", basis=OVERVIEW)
 def test_failure_midway(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     package = with_dangling_link(seraph_packages)
     reply = seraph_host.install(package).approved()
-    place = f"audit log, after a package with a dangling link gave status {reply.status}"
+    place = f"audit log (a package with a dangling link gave status {reply.status})"
     expect_record(audited(seraph_host, package), "install", reply.succeeded, place)
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from seraph_conformance.core import untestable
 from seraph_conformance.seraph.client import Host, Named, id_of
 from seraph_conformance.seraph.models import Extension
-from seraph_conformance.seraph.packages import Package, PackageBuilder
+from seraph_conformance.seraph.packages import MANIFEST, Package, PackageBuilder
 
 Value = TypeVar("Value")
 
@@ -75,6 +75,13 @@ def link(path: Path, target: Path) -> None:
         path.symlink_to(os.path.relpath(target, path.parent), target_is_directory=target.is_dir())
     except OSError as error:
         untestable(f"the shared folder cannot hold a symbolic link: {error.strerror}")
+
+
+def has_copy_of(host: Host, package: Package, reference: str, marker: str) -> bool:
+    """Whether the installed package holds an undeclared skill file with this text in it."""
+    # Only a declared file can be read back. If the host left the file out, or kept a link, the save is refused.
+    host.save_source(package, MANIFEST, package.copy().declare("skills", reference).read(MANIFEST)).approved()
+    return marker in str(host.source(package, reference).field("content"))
 
 
 def with_dangling_link(packages: PackageBuilder) -> Package:

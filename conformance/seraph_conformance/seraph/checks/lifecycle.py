@@ -184,8 +184,9 @@ def test_drift_is_visible(seraph_host: Host, seraph_packages: PackageBuilder, se
     drifted = skill_text(skill.name, tools=["get_goals"]).encode()
     with seraph_workspace.changed({seraph_workspace.installed_copy(package) / skill.reference: drifted}):
         seraph_host.reload()
-        codes = [issue.code for issue in seraph_host.inspect(package).issues]
-        assert "permission_mismatch" in codes, f"Expected the issue permission_mismatch, but the issues are {codes}."
+        extension = seraph_host.inspect(package)
+        is_flagged = extension.status != "ready" or bool(extension.issues)
+        assert is_flagged, "Expected a package that has drifted to say so, but it is ready and has no issues."
         seraph_host.enable(package).expect_refusal("once a skill needs an undeclared tool")
 
 

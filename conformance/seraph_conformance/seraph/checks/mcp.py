@@ -50,7 +50,11 @@ def test_health_shape(seraph_host: Host, seraph_packages: PackageBuilder) -> Non
     }
     listed = seraph_host.connectors(installed(seraph_host, package))
     expect({reference: each.type for reference, each in listed.items()}, types, "the connectors' types")
-    for reference in types:
+    for reference, connector in listed.items():
+        assert connector.name, f"Expected the connector {reference} to have a name, but it has none."
+        assert connector.enabled is not None, f"Expected the connector {reference} to have `enabled`, but it has not."
+        if not connector.enabled:
+            expect(connector.health.ready, False, f"`ready` of {reference}, which is off,")
         seraph_host.test_connector(package, reference).expect_success(f"for {reference}, whatever the test finds")
 
 

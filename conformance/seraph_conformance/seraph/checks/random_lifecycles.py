@@ -173,7 +173,7 @@ def test_random_lifecycles(request: pytest.FixtureRequest, seraph_packages: Pack
         verbosity=Verbosity.quiet,
     )
     with suppress(Stop, AssertionError, Flaky):  # each is on record in the search
-        run_state_machine_as_test(lambda: Lifecycles(search), settings=bounds)  # type: ignore[no-untyped-call]
+        run_state_machine_as_test(lambda: Lifecycles(search), settings=bounds)  # type: ignore[arg-type]
     if failure := search.shortest:
         evidence.add_source(lambda: exchanges(failure.host))
         steps = "\n".join(f"{number}. {step}" for number, step in enumerate(failure.steps, 1))

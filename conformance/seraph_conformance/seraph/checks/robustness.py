@@ -1,7 +1,6 @@
 """Restarts, crashes, parallel requests and awkward input."""
 
 import secrets
-import shutil
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -20,6 +19,7 @@ from seraph_conformance.seraph.checks.common import (
     at_once,
     expect,
     expect_absent,
+    has_copy_of,
     implied,
     installed,
     link,
@@ -104,8 +104,10 @@ def test_parallel_changes(seraph_host: Host, seraph_packages: PackageBuilder) ->
     expect(found, (True, {"note": "held"}, False), "the outcome of a parallel enable, configure and disable")
 
 
-def crash_during_update(host: Host, packages: PackageBuilder, workspace: Workspace, process: HostProcess) -> Package:
-    """Kill the host as soon as the new manifest is in place, start it again, and give the update's package."""
+def crash_during_update(
+    host: Host, packages: PackageBuilder, workspace: Workspace, process: HostProcess
+) -> tuple[Package, Package]:
+    """Kill the host as soon as the new manifest is in place, and start it again. Gives the old and new packages."""
     package = installed(host, packages.low_risk())
     manifest, newer = workspace.installed_copy(package) / MANIFEST, package.copy(version="2.0.0")
     newer.add_skill("added")
@@ -119,7 +121,7 @@ def crash_during_update(host: Host, packages: PackageBuilder, workspace: Workspa
         with suppress(ConnectionLost):
             update.result().expect_success()
     process.start()
-    return newer
+    return package, newer
 
 
 def _reads(path: Path, content: bytes) -> bool:
@@ -134,13 +136,12 @@ def _reads(path: Path, content: bytes) -> bool:
 def test_crash_leaves_whole_package(
     seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace, seraph_process: HostProcess
 ) -> None:
-    newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
+    older, newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
     extension = seraph_host.inspect(newer)
     expect(extension.status, "ready", "the package's status after the crash")
-    candidate = newer
-    if extension.version != "2.0.0":
-        candidate = newer.copy(version="1.0.0").drop("added")
-        shutil.rmtree(candidate.root / "notes")
+    candidate, labels = (newer, ["added"]) if extension.version == "2.0.0" else (older, [])
+    names = sorted(candidate[label].name for label in ("skill", "workflow", *labels))
+    expect(sorted(seraph_host.switches(newer)), names, f"the list of parts of version {extension.version}")
     digest = seraph_host.validate(candidate).expect_success().package_digest
     expect(extension.package_digest, digest, f"the digest of version {extension.version} after the crash")
 
@@ -151,13 +152,13 @@ def test_crash_leaves_whole_package(
 def test_crash_is_recorded(
     seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace, seraph_process: HostProcess
 ) -> None:
-    newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
+    _, newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
     if seraph_host.inspect(newer).version == "2.0.0":
         events = seraph_host.request("GET", route(newer, "/lifecycle")).field("lifecycle", "events")
         actions = (
             [event.get("action") for event in events if isinstance(event, dict)] if isinstance(events, list) else []
         )
-        actions += [action for action, _ in audited(seraph_host, newer)]
+        actions += [record.action for record in audited(seraph_host, newer)]
         assert "update" in actions, "Expected a record of the update, since the new version is live, but there is none."
 
 
@@ -198,14 +199,11 @@ def test_failed_install(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 def test_undeclared_link(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     package, outside, reference = seraph_packages.low_risk(), seraph_packages.unused_path(), "skills/linked.md"
     outside.write_text(skill_text(outside.name), encoding="utf-8")
-    declared = package.copy().declare("skills", reference).read(MANIFEST)
     link(package.root / reference, outside)
     if (reply := seraph_host.install(package).approved()).refused:
         return
     reply.expect_success()
-    # Only a declared file can be read back. If the host left the link out, or kept it as a link, this is refused.
-    seraph_host.save_source(package, MANIFEST, declared).approved()
-    is_copied = outside.name in str(seraph_host.source(package, reference).field("content"))
+    is_copied = has_copy_of(seraph_host, package, reference, outside.name)
     assert not is_copied, "Expected a file behind an undeclared link to stay outside, but the host has copied it in."
 
 

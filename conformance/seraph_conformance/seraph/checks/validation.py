@@ -59,7 +59,10 @@ def expect_not_ok(host: Host, package: Package | str, what: str) -> None:
 
 
 def expect_code(host: Host, package: Package, code: str) -> None:
-    report = host.validate(package).expect_success("with a report")
+    reply = host.validate(package)
+    if reply.refused and code in reply.response.text:
+        return  # The code is promised, and the status is not.
+    report = reply.expect_success(f"with a report of {code}")
     if report.ok or code not in report.codes:
         raise AssertionError(f"Expected not ok with the issue {code}, but ok is {report.ok} with {report.codes}.")
 
