@@ -156,7 +156,7 @@ def test_a_clean_run_imports_nothing_heavy(tmp_path):
         [sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path
     ).stdout.split()
     assert "seraph_validator.seraph.dialect" in modules
-    heavy = {"pydantic", "packaging", "tqdm", "multiprocessing", "difflib", "seraph_validator.amadeus"}
+    heavy = {"jsonschema", "pydantic", "packaging", "tqdm", "multiprocessing", "difflib", "seraph_validator.amadeus"}
     assert heavy.intersection(modules) == set()
 
 

@@ -32,6 +32,7 @@ def refusal(source):
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
 @example("a:\tb")
 @example("a: |2#b")
+@example("!a%")
 @example("[a?b, c:d, {e:}]")
 def test_verdicts_and_values_are_those_of_the_python_parser(source):
     yaml_agrees_with_pyyaml(source)

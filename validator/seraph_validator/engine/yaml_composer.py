@@ -11,14 +11,13 @@ from yaml.composer import ComposerError
 from seraph_validator.engine import limits
 from seraph_validator.engine.problems import Fault, Place, Problem
 from seraph_validator.engine.wording import quote
+from seraph_validator.engine.yaml_plain import STRING, implicit_tag
 from seraph_validator.rules import common
 
 if TYPE_CHECKING:
     from seraph_validator.engine.text import Text
 
-STRING = "tag:yaml.org,2002:str"
 MERGE = "tag:yaml.org,2002:merge"
-_IMPLICIT_TAGS: dict[str, list[tuple[str, Any]]] = yaml.SafeLoader.yaml_implicit_resolvers
 
 
 class _Open:
@@ -42,8 +41,6 @@ class Composer:
         self.problems: list[Problem] = []
         self.own_pairs: dict[MappingNode, int] = {}
         """For mappings with a merge key: how many pairs are their own."""
-        self.is_ordinary = True
-        """False once a form was met that libyaml and PyYAML's Python parser may read differently."""
         self._text = text
         self._offset = offset
         self._stack = [_Open(None, None, 0, 0)]
@@ -76,20 +73,13 @@ class Composer:
     def _scalar(self, event: Any) -> None:
         value, tag, parent = event.value, event.tag, self._stack[-1]
         if tag is None or tag == "!":
-            tag = STRING
-            if event.implicit[0]:
-                for implicit, pattern in _IMPLICIT_TAGS.get(value[:1], ()):
-                    if pattern.match(value):
-                        tag = implicit
-                        break
+            tag = implicit_tag(value) if event.implicit[0] else STRING
         node = ScalarNode(tag, value, event.start_mark, event.end_mark, event.style)
         parent.children.append(node)
         self._grow(event, 1, len(value))
-        if event.anchor is not None or event.tag is not None:
+        if event.anchor is not None:
             self._name(event, node)
             self._weights[event.anchor] = (1, len(value), 0)
-        elif not event.style and parent.node and parent.node.flow_style and (not value or "?" in value or ":" in value):
-            self.is_ordinary = False
 
     def _open(self, event: Any, kind: type[MappingNode | SequenceNode], usual_tag: str) -> None:
         tag = usual_tag if event.tag in (None, "!") else event.tag
@@ -98,7 +88,7 @@ class Composer:
         self._stack.append(_Open(node, event.anchor, self._values, self._characters))
         self._grow(event, 1, 0)
         self._limit_depth(event, 0)
-        if event.anchor is not None or event.tag is not None:
+        if event.anchor is not None:
             self._name(event, node)
 
     def _close(self, event: Any) -> None:
@@ -133,11 +123,9 @@ class Composer:
         self._limit_depth(event, height)
 
     def _name(self, event: Any, node: Any) -> None:
-        self.is_ordinary = False
         if event.anchor in self._anchors:
             raise ComposerError(None, None, "found duplicate anchor", event.start_mark)
-        if event.anchor is not None:
-            self._anchors[event.anchor] = node
+        self._anchors[event.anchor] = node
 
     def _grow(self, event: Any, values: int, characters: int) -> None:
         self._values += values

@@ -74,7 +74,7 @@ def explain(error: Any, text: Text, start: int, end: int) -> Fault:
     said = f"{error.context or ''} {error.problem}"
     if fault := _tab(text, offset) or _unclosed_quote(text, start, offset) or _needs_quotes(text, offset, end, said):
         return fault
-    if "escape" in said:
+    if "double-quoted" in said and "escape" in said:
         backslash = text.at(text.content.rfind("\\", start, offset))
         message = "in double quotes a backslash starts an escape"
         return Fault(common.YAML_SYNTAX, backslash, message, "use single quotes, or write `\\\\`")
