@@ -29,6 +29,8 @@ class Checked(NamedTuple):
     summary: Summary
     findings: list[Finding]
     secrets: set[str]
+    prompt_tokens: int = 0
+    """Counted only when a budget is set."""
 
 
 Spread = Callable[[Callable[[Located], Checked], Sequence[Located]], Iterable[Checked]]
@@ -50,10 +52,14 @@ def validate_targets(targets: Sequence[str], options: Options, spread: Spread = 
 
 
 def check_package(located: Located, options: Options) -> Checked:
-    check, summary = Check(located.candidate.root, options), Summary()
+    check, summary, prompt_tokens = Check(located.candidate.root, options), Summary(), 0
     with _contained(check, located.candidate.manifest):
         summary = dialects.load(located.dialect).check(located.candidate, check)
-    return Checked(located, summary, _finish(check), check.secrets)
+        if options.package_prompt_budget is not None or options.tree_prompt_budget is not None:
+            from seraph_validator.authoring.budgets import weigh_package
+
+            prompt_tokens = weigh_package(located, check, summary.manifest or located.candidate.manifest)
+    return Checked(located, summary, _finish(check), check.secrets, prompt_tokens)
 
 
 def judge_alone(package: Checked, options: Options) -> PackageReport:
@@ -95,6 +101,8 @@ def _judge_target(found: Search, own: list[Checked], alongside: list[Checked], o
         # A package inside the installed tree is not its own rival.
         own_manifests = {_real_manifest(package.located) for package in own}
         alongside = [package for package in alongside if _real_manifest(package.located) not in own_manifests]
+    if own and options.tree_prompt_budget is not None:
+        _weigh_tree(own, options)
     reports = []
     for dialect in dict.fromkeys(package.located.dialect for package in own):
         packages = [package for package in own if package.located.dialect == dialect]
@@ -111,6 +119,16 @@ def _judge_target(found: Search, own: list[Checked], alongside: list[Checked], o
             PackageReport(found.target, obstacle.file, None, None, None, ok, findings, None, None, suppressed)
         )
     return reports
+
+
+def _weigh_tree(packages: list[Checked], options: Options) -> None:
+    from seraph_validator.authoring.budgets import weigh_tree
+
+    costliest = max(packages, key=lambda package: package.prompt_tokens)
+    peer = _peer(costliest, options, installed=False)
+    manifest = peer.summary.manifest or peer.candidate.manifest
+    weigh_tree([package.prompt_tokens for package in packages], peer.check, manifest)
+    costliest.findings.extend(_finish(peer.check))
 
 
 def _peer(package: Checked, options: Options, *, installed: bool) -> Peer:

@@ -86,7 +86,7 @@ _STARTERS = {
 
 
 def amadeus_files(identity: Identity, types: Sequence[str]) -> dict[str, str]:
-    name = next(candidate for candidate in identity.slugs if candidate[:1].isalpha())
+    name = next(each for each in identity.slugs if each[:1].isalpha())
     skill = _Starter("skill", {"id": name, "contract": "amadeus.skill/v0", "path": f"skills/{name}"})
     starters = [_STARTERS.get(key, skill) for key in types]
     handlers = {each.contribution["id"]: each.code for each in starters if each.code}

@@ -9,13 +9,15 @@ import yaml
 
 from seraph_validator.authoring import yaml_writing
 from seraph_validator.authoring.starter import FIRST_VERSION, Identity, require_sound, starter
+from seraph_validator.engine.check import Check
 from seraph_validator.engine.text import Text
-from seraph_validator.engine.wording import quote
 from seraph_validator.engine.yaml_reader import read_yaml
-from seraph_validator.options import UsageError
+from seraph_validator.options import Options, UsageError
 from seraph_validator.seraph import bundled
-from seraph_validator.seraph.contribution_types import MANIFEST_NAMES, TYPES, type_of_folder
+from seraph_validator.seraph.checks.trust import check_trust
+from seraph_validator.seraph.contribution_types import MANIFEST_NAMES, TYPES
 from seraph_validator.seraph.digests import governance_digest_of, signature_text
+from seraph_validator.seraph.manifest import ManifestSource
 from seraph_validator.seraph.names import slug
 from seraph_validator.seraph.permissions import Need, Permissions, derive_needs, least_permissions
 
@@ -28,6 +30,7 @@ _KEY_ID = "unreviewed"
 
 
 def seraph_files(identity: Identity, types: Sequence[str], trust: str, kind: str) -> dict[str, str]:
+    require_installable(identity)
     name = next(candidate for candidate in identity.slugs if candidate not in _bundled_names())
     values = _starter_values(name, types)
     files: dict[str, str] = {}
@@ -66,12 +69,17 @@ def manifest_text(fields: dict[str, Any]) -> str:
     """Raises `UsageError` for a manifest that Seraph would refuse."""
     text = yaml_writing.dump(fields)
     require_sound(read_yaml(Text(MANIFEST, text)), "seraph/manifest")
-    if clash := type_of_folder(slug(fields["id"])):
-        reason = f"it would take the package's folder for a folder of {clash.label}s"
-        raise UsageError(
-            f"Seraph cannot install the id {quote(fields['id'])}: {reason}\nput your own name and a dot first"
-        )
     return text
+
+
+def require_installable(identity: Identity) -> None:
+    """Raises `UsageError` for an id that is malformed, or that Seraph cannot make a folder of."""
+    check = Check("", Options())
+    fields = manifest_fields(identity, {"skills": ["skills/any.md"]}, Permissions())
+    check.texts[MANIFEST] = Text(MANIFEST, manifest_text(fields))
+    check_trust(check, ManifestSource(check, MANIFEST), [])
+    for problem in (entry.problem for entry in check.entries if entry.problem.rule.severity == "error"):
+        raise UsageError(f"{problem.message}\n{problem.hint}")
 
 
 def _bundled_names() -> set[str]:

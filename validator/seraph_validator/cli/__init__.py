@@ -26,6 +26,7 @@ COMMANDS = {
     "inspect": "show a package's contents, permissions, risk, digests and prompt cost",
     "diff": "show what an update changes and newly asks for",
     "migrate": "turn a Seraph workspace's loose files into a package",
+    "editor": "give a repository completion and inline errors in editors",
     "explain": "describe a rule, or list them all",
     "schema": "print a JSON Schema, or list them all",
 }

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from seraph_validator.authoring.creating import create_package
 from seraph_validator.authoring.scaffold import STARTERS, scaffold
-from seraph_validator.cli.common import wants_colour
+from seraph_validator.cli.common import show, wants_colour
 from seraph_validator.engine.wording import printable
 from seraph_validator.options import Options, UsageError
 from seraph_validator.reporters import text
+from seraph_validator.results import Report
 from seraph_validator.run import validate_targets
 
 if TYPE_CHECKING:
@@ -48,21 +49,23 @@ def execute(arguments: Namespace) -> int:
     print_created(arguments.folder, files)
     if trust == "verified":
         print("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
-    print_verdict(arguments.folder, dialect)
+    print_verdict(arguments.folder, files, dialect)
     return 0
 
 
 def print_created(folder: str, names: Iterable[str]) -> None:
     """The manifest, which is written last, and then the rest."""
     *others, manifest = (printable(PurePath(folder, name).as_posix()) for name in names)
-    print(f"Created {manifest}", *(f"  - {path}" for path in others), sep="\n")
+    show("\n  - ".join([f"Created {manifest}", *others]) + "\n")
 
 
-def print_verdict(folder: str, dialect: str) -> bool:
-    """Validate what was just written, and say whether it passes."""
-    report = validate_targets([folder], Options(dialect=dialect))
+def print_verdict(folder: str, names: Iterable[str], dialect: str) -> None:
+    """Validate the package that was just written, and no other that the folder may hold."""
+    *_, manifest = names
+    root = PurePath(folder, manifest).parent.as_posix()
+    packages = validate_targets([root], Options(dialect=dialect)).packages
+    report = Report(tuple(package for package in packages if package.path == root))
     if any(report.findings):
         print("\n" + text.render(report, colour=wants_colour()), end="")
     else:
         print("\nIt passes `seraph-kit validate --strict`.")
-    return report.ok

@@ -72,10 +72,10 @@ def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
 def _frame(excerpt: Excerpt) -> tuple[str, int, int]:
     before, after = (printable(part.replace("\t", "    ")) for part in (excerpt.before, excerpt.after))
     marked = printable(excerpt.marked)
-    return before + marked + after, _width(before), max(_width(marked), 1)
+    return before + marked + after, cell_width(before), max(cell_width(marked), 1)
 
 
-def _width(text: str) -> int:
+def cell_width(text: str) -> int:
     """In terminal cells: CJK and emoji take two, combining marks none."""
     if text.isascii():
         return len(text)

@@ -1,0 +1,138 @@
+"""The loose files of a Seraph workspace, as the files of a package. The workspace is only read."""
+
+from __future__ import annotations
+
+import json
+import os
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from seraph_validator.authoring import credentials, yaml_writing
+from seraph_validator.authoring.drafts import leads_outside
+from seraph_validator.engine.files import Folder
+from seraph_validator.engine.json_reader import read_json
+from seraph_validator.engine.problems import Fault
+from seraph_validator.engine.text import decode, decode_for_display
+from seraph_validator.engine.wording import quote, series
+from seraph_validator.seraph.contribution_types import TYPES
+from seraph_validator.seraph.names import slug
+from seraph_validator.seraph.values import as_mapping, as_text
+
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+LOOSE_FOLDERS = {"skills": (".md",), "workflows": (".md",), "runbooks": (".yaml", ".yml")}
+STARTER_PACKS = "starter-packs.json"
+MCP_SERVERS = "mcp-servers.json"
+_SERVER_FIELDS = ("description", "url", "transport", "headers", "auth_hint", "enabled")
+
+
+class Item(NamedTuple):
+    source: str
+    """Where it stands in the workspace."""
+    type: str
+    content: bytes
+    notes: tuple[str, ...] = ()
+    """How it differs from its source."""
+
+
+class Workspace:
+    def __init__(self, root: str) -> None:
+        self.items: dict[str, Item] = {}
+        """By their path in the package."""
+        self.left: list[tuple[str, str]] = []
+        """What cannot be moved, and why."""
+        self.secrets: set[str] = set()
+        self._folder = Folder(root)
+        self._vault_keys: set[str] = set()
+        servers = self._collection(MCP_SERVERS, "mcpServers", dict)
+        # Known first, so that they are recognised wherever else they stand.
+        for server in servers.values():
+            self.secrets.update(credentials.of_server(as_mapping(server)))
+        for type_key, suffixes in LOOSE_FOLDERS.items():
+            self._add_folder(type_key, suffixes)
+        for number, pack in enumerate(self._collection(STARTER_PACKS, "packs", list), 1):
+            name = as_text(as_mapping(pack).get("name"))
+            content = (json.dumps(pack, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+            item = Item(f"{STARTER_PACKS}, {quote(name) if name else f'entry {number}'}", "starter_packs", content)
+            self._add(self._free_path(item.type, name), item)
+        for name, server in servers.items():
+            self._add_server(name, as_mapping(server))
+
+    def _add_folder(self, type_key: str, suffixes: tuple[str, ...]) -> None:
+        try:
+            names = sorted(self._folder.listing(type_key))
+        except Fault as fault:
+            self.left.append((type_key, fault.problem.message))
+            return
+        for path in (f"{type_key}/{name}" for name in names if not name.startswith(".")):
+            try:
+                if not path.endswith(suffixes):
+                    self.left.append((path, f"Seraph reads only {series(suffixes, 'and')} files here, and no folders"))
+                elif (content := self._read(path)) is not None:
+                    self._add(path, Item(path, type_key, content))
+            except Fault as fault:
+                self.left.append((path, fault.problem.message))
+
+    def _add_server(self, name: str, server: dict[str, Any]) -> None:
+        source = f"{MCP_SERVERS}, {quote(name)}"
+        if not as_text(server.get("url")):
+            self.left.append((source, "it has no `url`, and a package can hold only servers that are reached by HTTP"))
+            return
+        if any(credentials.in_address(server["url"])):
+            self.left.append((source, "its `url` holds a credential, and only a header can refer to the vault"))
+            return
+        fields = {"name": name} | {key: server[key] for key in _SERVER_FIELDS if server.get(key) not in (None, "", {})}
+        notes = [f"left out {quote(key)}, which Seraph does not read" for key in server if key not in _SERVER_FIELDS]
+        for key in ("description", "auth_hint"):
+            if credentials.first_line_with(str(fields.get(key, "")), self.secrets):
+                del fields[key]
+                notes.append(f"left out {quote(key)}, which holds a credential")
+        if "headers" in fields and not isinstance(fields["headers"], dict):
+            self.left.append((source, "its `headers` is not an object"))
+            return
+        for header, value in fields.get("headers", {}).items():
+            if credentials.in_header(header, value):
+                key = _unused(slug(f"{name} {header}", "_") or "key", "_", self._vault_keys)
+                self._vault_keys.add(key)
+                fields["headers"][header] = f"{credentials.scheme_of(value)}${{vault:{key}}}"
+                notes.append(f"the {quote(header)} header now reads the vault: store its credential as {quote(key)}")
+        content = yaml_writing.dump(fields).encode()
+        self._add(self._free_path("mcp_servers", name), Item(source, "mcp_servers", content, tuple(notes)))
+
+    def _add(self, path: str, item: Item) -> None:
+        if line := credentials.first_line_with(decode_for_display(path, item.content).content, self.secrets):
+            where = f"line {line}" if item.source == path else "it"
+            self.left.append((item.source, f"{where} holds what looks like a credential"))
+        else:
+            self.items[path] = item
+
+    def _free_path(self, type_key: str, name: str) -> str:
+        row = TYPES[type_key]
+        stem = f"{row.root}/{slug(name)[:80] or 'unnamed'}"
+        taken = {path.removesuffix(row.suffix) for path in self.items if path.startswith(stem)}
+        return _unused(stem, "-", taken) + row.suffix
+
+    def _collection(self, name: str, key: str, kind: type[Any]) -> Any:
+        """The list or object at `key` of a JSON file; empty if there is none."""
+        try:
+            if os.path.lexists(self._folder.path(name)) and (content := self._read(name)) is not None:
+                found = as_mapping(read_json(decode(name, content)).value).get(key)
+                if isinstance(found, kind):
+                    return found
+                self.left.append((name, f"it has no {quote(key)} {'list' if kind is list else 'object'}"))
+        except Fault as fault:
+            # A parser's message may quote the text, and this file is where credentials are.
+            self.left.append((name, fault.problem.rule.summary.rstrip(".")))
+        return kind()
+
+    def _read(self, name: str) -> bytes | None:
+        if leads_outside(self._folder, name):
+            self.left.append((name, "a link puts it outside the workspace"))
+            return None
+        return self._folder.read(name)
+
+
+def _unused(name: str, separator: str, taken: Container[str]) -> str:
+    numbered = (f"{name}{separator}{number}" for number in count(2))
+    return next(each for each in numbered if each not in taken) if name in taken else name

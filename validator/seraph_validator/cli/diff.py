@@ -1,0 +1,40 @@
+"""Show what an update changes and newly asks for.
+
+Exit status: 0 compared, 1 an escalation under --fail-on-escalation, 2 wrong usage or an unreadable package.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator.authoring import diff_reports
+from seraph_validator.authoring.diff import compare_paths
+from seraph_validator.cli.common import show
+from seraph_validator.dialects import DIALECTS
+from seraph_validator.options import Options
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+_FORMATS = {"text": diff_reports.text, "json": diff_reports.json, "markdown": diff_reports.markdown}
+_ABSENT = "-"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("old", metavar="OLD", help="the installed version: a manifest, package folder, ZIP or wheel; - for none")
+    add("new", metavar="NEW", help="the version that replaces it; - for none")
+    add("--format", choices=tuple(_FORMATS), default="text", help="the form of the output (default: text)")
+    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
+    add("--fail-on-escalation", action="store_true", help="exit 1 on any new permission or a higher risk")
+
+
+def execute(arguments: Namespace) -> int:
+    old, new = (None if path == _ABSENT else path for path in (arguments.old, arguments.new))
+    change = compare_paths(old, new, Options(dialect=arguments.dialect))
+    report = _FORMATS[arguments.format](change)
+    if arguments.format == "text":
+        show(report)
+    else:
+        print(report, end="")
+    return int(arguments.fail_on_escalation and bool(change.escalations))

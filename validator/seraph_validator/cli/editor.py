@@ -1,0 +1,96 @@
+"""Give a repository completion and inline errors in editors: copy the schemas in, and point VS Code's settings at them.
+
+Run it again after upgrading seraph-kit.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote as as_address
+
+from seraph_validator.authoring import editor_setup
+from seraph_validator.authoring.drafts import leads_outside
+from seraph_validator.authoring.editor_setup import FOLDER, SETTINGS
+from seraph_validator.engine.files import Folder, join
+from seraph_validator.engine.problems import Fault
+from seraph_validator.engine.text import decode
+from seraph_validator.engine.wording import counted, printable, quote
+from seraph_validator.options import Options, UsageError
+from seraph_validator.search import search
+from seraph_validator.seraph.contribution_types import TYPES
+from seraph_validator.writing import write_atomically
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterator
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", nargs="?", default=".", metavar="DIR", help="the folder that the editor opens (default: .)")
+    add("--modelines", action="store_true", help="also name the schema in a comment of each YAML file, for any editor")
+
+
+def execute(arguments: Namespace) -> int:
+    if not os.path.isdir(arguments.folder):
+        raise UsageError(f"{quote(arguments.folder, 200)} is not a folder")
+    root = Folder(Path(arguments.folder).as_posix())
+    schemas = editor_setup.schema_files()
+    files = schemas | {SETTINGS: _settings(root)}
+    if outside := next((name for name in files if leads_outside(root, name)), None):
+        raise UsageError(f"a link puts {quote(outside)} outside the folder; nothing was written")
+    commented = dict(_with_modelines(root)) if arguments.modelines else {}
+    written = {name for name, content in (files | commented).items() if _update(Path(root.path(name)), content)}
+    if fresh := written & schemas.keys():
+        print(f"Wrote {counted(len(fresh), 'schema')} to {printable(join(root.root, FOLDER))}/")
+    if SETTINGS in written:
+        print(f"Tied them to package files in {printable(join(root.root, SETTINGS))}")
+    if fresh := written & commented.keys():
+        print(f"Named the schema in a comment of {counted(len(fresh), 'YAML file')}")
+    print("Commit these files. VS Code needs the extension redhat.vscode-yaml." if written else "All is up to date.")
+    return 0
+
+
+def _settings(root: Folder) -> bytes:
+    try:
+        return editor_setup.with_associations(root.read(SETTINGS) if os.path.lexists(root.path(SETTINGS)) else b"")
+    except (Fault, ValueError) as error:
+        path = quote(join(root.root, SETTINGS), 200)
+        raise UsageError(f"{path} cannot be extended: {error}; nothing was written") from None
+
+
+def _with_modelines(root: Folder) -> Iterator[tuple[str, bytes]]:
+    for file, schema in _yaml_files(root):
+        name = Path(os.path.relpath(file, root.root)).as_posix()
+        address = Path(os.path.relpath(root.path(editor_setup.schema_file(schema)), os.path.dirname(file) or "."))
+        try:
+            content = root.read(name)
+            decode(name, content).require_narrow()
+        except Fault:
+            continue  # `validate` reports it
+        # A comment would make JSON invalid, and a linked file has more than one place.
+        if name.endswith((".yaml", ".yml")) and not os.path.islink(file) and not leads_outside(root, name):
+            yield name, editor_setup.with_modeline(content, as_address(address.as_posix()))
+
+
+def _yaml_files(root: Folder) -> Iterator[tuple[str, str]]:
+    from seraph_validator.authoring.seraph_description import describe
+
+    for located in search(root.root, Options(dialect="seraph")).packages:
+        package = describe(located.candidate)
+        # A comment in any file would spoil a signature.
+        if package and not package.signature:
+            yield join(located.candidate.root, located.candidate.manifest), "seraph/manifest"
+            for part in package.parts:
+                if (row := TYPES[part.type]).schema and row.format == "yaml":
+                    yield join(located.candidate.root, part.path), f"seraph/{row.schema}"
+
+
+def _update(file: Path, content: bytes) -> bool:
+    if file.is_file() and file.read_bytes() == content:
+        return False
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, content)
+    return True

@@ -1,0 +1,38 @@
+"""Show what a package, or each package of a tree, holds, may do and costs.
+
+Exit status: 0 shown, 1 no package, an unreadable one or a prompt budget exceeded, 2 wrong usage.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator import settings
+from seraph_validator.authoring import inspect_reports
+from seraph_validator.authoring.inspection import inspect
+from seraph_validator.cli.common import add_settings_options, settings_file, show
+from seraph_validator.cli.spread import Spread
+from seraph_validator.dialects import DIALECTS
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
+    add("--format", choices=("text", "json"), default="text", help="the form of the output (default: text)")
+    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
+    add_settings_options(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    targets, options = settings.resolve(arguments.paths, settings_file(arguments), dialect=arguments.dialect)
+    packages = inspect(targets, options, Spread())
+    if arguments.format == "json":
+        print(inspect_reports.json(packages), end="")
+    else:
+        show(inspect_reports.text(packages))
+    unreadable = any(not (each.description or each.verdict.ok) for each in packages)
+    too_costly = any(finding.severity == "error" for finding in inspect_reports.over_budget(packages))
+    return int(unreadable or too_costly)
