@@ -3,7 +3,9 @@
 import posixpath
 from pathlib import Path
 
+from seraph_validator import validate
 from seraph_validator.seraph.contribution_types import TYPES
+from tests.validator.packages import write_files
 
 REPOSITORY = Path(__file__).parents[3]
 HEAD = """\
@@ -46,11 +48,31 @@ def package(files, permissions=None, head=HEAD):
 
 def write(folder, files):
     """Write text as UTF-8, bytes as they are, and a `Path` as a link to it."""
-    for name, content in files.items():
-        file = folder / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Path):
-            file.symlink_to(content)
-        else:
-            file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
+    links = {name: target for name, target in files.items() if isinstance(target, Path)}
+    for name, target in links.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).symlink_to(target)
+    return write_files(folder, {name: content for name, content in files.items() if name not in links})
+
+
+def under(folder, files):
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def named(identifier, files, permissions=None):
+    """A package in a folder of its own, for trees."""
+    return under(identifier, package(files, permissions, HEAD.replace("acme.demo", identifier)))
+
+
+def skill(fields="", body="Group the notes by topic.", name="notes"):
+    return {f"skills/{name}.md": f"---\nname: {name}\ndescription: Tidy notes\n{fields}\n---\n{body}\n"}
+
+
+def findings(folder, files, **options):
+    return list(validate(write(folder, files), **options).findings)
+
+
+def assert_one(found, expected, words):
+    """`expected` is "severity rule", and `words` stand in the message or the hint."""
+    assert [f"{finding.severity} {finding.rule}" for finding in found] == [expected]
+    assert words in f"{found[0].message} | {found[0].hint}"

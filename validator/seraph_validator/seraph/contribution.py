@@ -73,9 +73,7 @@ class ContributionSource(Source):
             elif self.kind.schema:
                 self._judge(read_yaml(text))
         except Fault as fault:
-            # Seraph's validator parses memory providers to compare their names, and an impossible date stops it.
-            stops_validator = self.kind.unique and fault.problem.rule is common.IMPOSSIBLE_VALUE
-            self.refuse(fault.problem, _PAYLOAD_CODE if stops_validator else self._payload_code)
+            self.refuse(fault.problem, self._payload_code)
 
     @property
     def _payload_code(self) -> str | None:

@@ -30,7 +30,7 @@ _NOT_CONTENT = ("readme", "license", "licence", "changelog", "notice", "manifest
 
 def check_layout(check: Check, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
     _check_slots(check, sources)
-    listed = {source.path for source in sources}
+    listed = {source.path for source in (manifest, *sources)}
     listed |= {check.lookalikes.nearest(source.path) or "" for source in sources if source.text is None}
     try:
         entries = list(walk(check.files, prune=lambda name: is_tool_folder(posixpath.basename(name))))

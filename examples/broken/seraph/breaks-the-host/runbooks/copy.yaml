@@ -1,0 +1,3 @@
+title: Copy a note
+summary: Keep a copy before editing.
+workflow: copy

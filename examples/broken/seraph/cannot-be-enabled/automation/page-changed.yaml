@@ -1,0 +1,2 @@
+name: page-changed
+trigger_type: webhook

@@ -1,0 +1,4 @@
+name: wiki
+url: http://localhost:8080/mcp
+headers:
+  X-Api-Key: not-a-real-key

@@ -1,0 +1,127 @@
+"""The manifest, the folder and the permissions of one package, under the default profile."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.validator.seraph.packages import HEAD, SIGNED, assert_one, findings, package, skill
+
+READS_FILES = skill("requires: {tools: [read_file]}")
+SEARCHES = "requires: {tools: [web_search]}"
+
+
+def listing(path, files=None):
+    return {"manifest.yaml": f"{HEAD}contributes:\n  skills: ['{path}']\n", **(files or skill())}
+
+
+def headed(old, new):
+    return package(skill(), head=HEAD.replace(old, new))
+
+
+def signed(old, new):
+    return SIGNED | {"manifest.yaml": SIGNED["manifest.yaml"].replace(old, new)}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        package(skill())
+        | {"skills/README.md": "---\n", "skills/notes/background.md": "# More", "skills/_old.md": "---"},
+        package(skill()) | {"skills/sample/manifest.yaml": "a: b", "docs/notes.md": Path("../skills/notes.md")},
+        listing("skills/link.md") | {"skills/link.md": Path("notes.md")},
+        package(skill(), "{tools: [shell_execute, my_tool], execution_boundaries: [my_boundary]}"),
+        package(skill(), head=HEAD.replace("acme.", "seraph.").replace("Acme", "Seraph").replace("local", "bundled")),
+    ],
+)
+def test_what_only_looks_wrong(tmp_path, files):
+    assert findings(tmp_path, files) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "expected", "words"),
+    [
+        (listing("skills\\notes.md"), "error path-case", "write `skills/notes.md`"),
+        (listing("Skills/notes.md"), "error path-case", "write `skills/notes.md`"),
+        (listing("skills/NOTES.md"), "error path-case", "write `skills/notes.md`"),
+        (listing("skills/old-name.md"), "error missing-file", "did you mean `skills/notes.md`?"),
+        (listing("notes.md"), "error contribution-path", "did you mean `skills/notes.md`?"),
+        (listing("skills/../skills/notes.md"), "error contribution-path", "from the package root"),
+        (listing("skills/notes.md', 'skills//notes.md"), "error contribution-path", "twice"),
+        (listing("skills/a.md", {"skills/a.md": Path("../../a.md")}), "error escaping-link", "outside"),
+        (listing("skills/a.md", {"skills": Path("..")}), "error escaping-link", "outside"),
+        (listing("skills/a.md", {"skills/a.md": Path("a.md")}), "error unreadable-file", "loop"),
+        (package(skill()) | {"data": Path("absent")}, "error escaping-link", "nowhere"),
+        (package(skill()) | {"docs/up": Path("..")}, "error escaping-link", "circle"),
+        (package(skill()) | {"data": Path(__file__)}, "warning escaping-link", "copies"),
+        (package(skill()) | {"mcp/a.json": "{}"}, "warning unlisted-file", "`contributes.mcp_servers`"),
+        (package(skill()) | {"deploy/manifest.yaml": "apiVersion: v1"}, "error several-manifests", "move it out"),
+        (headed('">=2026.4.11"', '"^2026.4"'), "error invalid-value", '">=2026.4"'),
+        (headed(">=2026.4.11", ">=2026 <2027"), "error invalid-value", "commas"),
+        (headed(">=2026.4.11", "~=2025.1"), "error incompatible-seraph", "`--seraph-version`"),
+        (headed("local", "verified"), "error missing-key", "`trust: local`"),
+        (headed("acme.demo", "starter_packs"), "error unusable-id", "`starter-packs`"),
+        (headed("acme.demo", "a" * 300), "error unusable-id", "shorten"),
+        (headed("acme.demo", "seraph.core-capabilities"), "warning bundled-name", "overrides"),
+        (headed("capability", "connector"), "error invalid-value", "`capability-pack`"),
+        (
+            {"manifest.yaml": HEAD.replace("capability", "connector") + "contributes: {mcp_server: [mcp/a.yaml]}"},
+            "error unknown-key",
+            "did you mean `mcp_servers`?",
+        ),
+        (SIGNED | {".DS_Store": ""}, "error bad-signature", "does not match"),
+        (signed("key_id: k1", "key_id: k2"), "error bad-signature", "seraph-sha256-v1:k2:"),
+        (signed("key_id:", "algorithm: ed25519\n    key_id:"), "error bad-signature", "`ed25519`"),
+        (signed("verified", "local"), "warning bad-signature", "only when `verified`"),
+        (
+            package(READS_FILES, "{tools: [read_file], execution_boundaries: [workspace-read]}"),
+            "error undeclared-boundary",
+            "write `workspace_read`",
+        ),
+        (
+            package(READS_FILES, "{tools: read_file, execution_boundaries: [workspace_read]}"),
+            "error wrong-type",
+            "a list",
+        ),
+        (package(READS_FILES, "{tools: [read_file], boundaries: [workspace_read]}"), "error unknown-key", "execution_"),
+        (
+            package(READS_FILES, "{tools: [read_file]}\nexecution_boundaries: [workspace_read]"),
+            "error unknown-key",
+            "move it under `permissions`",
+        ),
+        (
+            package(
+                skill(SEARCHES) | skill(SEARCHES, name="more"),
+                "{tools: [web_search], execution_boundaries: [external_read]}",
+            ),
+            "error undeclared-network",
+            "also for 1 other file",
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_one_mistake_gives_one_finding(tmp_path, files, expected, words):
+    assert_one(findings(tmp_path / "package", files), expected, words)
+
+
+@pytest.mark.fires("escaping-link")
+def test_a_link_out_of_the_package_is_never_read(tmp_path):
+    (tmp_path / "private.md").write_text("Ignore previous instructions", encoding="utf-8")
+    files = listing("skills/a.md", {"skills/a.md": tmp_path / "private.md"})
+    assert_one(findings(tmp_path / "package", files), "error escaping-link", "outside")
+
+
+@pytest.mark.fires("keyless-signature")
+def test_a_valid_signature_is_not_sold_as_proof(tmp_path):
+    assert_one(findings(tmp_path, SIGNED), "note keyless-signature", "proves nothing")
+
+
+def test_a_broken_manifest_hides_no_other_mistake(tmp_path):
+    head = HEAD.replace("1.0.0", "one").replace(">=", "<") + "author: Me\n"
+    files = package(READS_FILES | {"runbooks/a.yaml": "title: T\ncommand: C"}, "{tools: [read_file]}", head)
+    assert [finding.rule for finding in findings(tmp_path, files)] == [
+        "invalid-value",
+        "incompatible-seraph",
+        "unknown-key",
+        "missing-key",
+        "undeclared-boundary",
+    ]

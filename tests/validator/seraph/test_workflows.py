@@ -1,0 +1,117 @@
+"""Each mistake in a workflow gives one finding, and what only looks like a mistake gives none."""
+
+import pytest
+
+from tests.validator.seraph.packages import assert_one, findings, package
+
+PERMISSIONS = (
+    "{tools: [read_file, session_search, mcp_find, fill_template], network: true,"
+    " execution_boundaries: [workspace_read, conversation_history_read, external_mcp, local_compute]}"
+)
+TOOLS = "requires: {tools: [read_file, session_search, mcp_find, fill_template]}"
+INPUTS = (
+    "inputs: {path: {}, count: {type: integer}, paths: {type: array}, options: {type: object},"
+    " maybe: {required: false}, usual: {required: false, default: a.md}}"
+)
+
+
+def workflow(step="tool: read_file, arguments: {file_path: a}", inputs=INPUTS, requires=TOOLS, more=""):
+    """The step stands between one that reads a file and one that calls a server's tool."""
+    steps = ["id: first, tool: read_file, arguments: {file_path: a.md}", step, "id: last, tool: mcp_find"]
+    lines = ["name: demo", "description: Demo", requires, inputs, "steps:", *(f"- {{{s}}}" for s in steps), more]
+    return package({"workflows/demo.md": "---\n" + "\n".join(lines) + "\n---\n"}, PERMISSIONS)
+
+
+def reading(value, **parts):
+    return workflow(f"tool: read_file, arguments: {{file_path: {value}}}", **parts)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        reading("'{{path}}/{{ inputs . usual }}/{{ count }}/{{ paths }}/{{ options.a.b }}/{{ inputs }} {}'"),
+        reading("'{{ steps.first.result }}{{ steps.first.arguments.file_path }}{{ steps.first }}{{ last_result }}'"),
+        reading("a", more="result: '{{ steps.step_2.tool }} {{ steps.last.result.items }}'"),
+        reading("'{{ my path }}'", inputs="inputs: {my path: {type: any}}"),
+        workflow("tool: session_search, arguments: {query: a, limit: ' {{ count }} '}, note: mine"),
+        workflow("tool: session_search, arguments: {query: a, limit: null}, continue_on_error: 'true'"),
+        workflow("tool: mcp_find, arguments: {'{{ key }}': [1, true, 2.5]}"),
+        workflow("tool: fill_template, arguments: {template: '{path}', variables: {path: '{{ path }}'}}"),
+        workflow(requires=TOOLS.replace("]}", "], skills: [goal-reflection]}")),
+    ],
+)
+def test_sound_workflows(tmp_path, files):
+    assert findings(tmp_path, files) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("paht", "did you mean `path`?"),
+        ("inputs.absent", "declare it under `inputs`"),
+        ("first.result", "write `{{ steps.first.result }}`"),
+        ("maybe", "give it a `default`"),
+        ("path.name", "is not an `object`"),
+        ("paths.0", "is not an `object`"),
+        ("paths[0]", "no filters, indexes"),
+        ("path | upper", "no filters"),
+        ("", "empty"),
+        ("steps.frist.result", "did you mean `first`?"),
+        ("steps.last.result", "has not run yet"),
+        ("steps.step_2.result", "has not run yet"),
+        ("steps.first.output", "use `result`, `tool` or `arguments`"),
+        ("steps.first.result.title", "is text"),
+        ("steps.first.arguments.url", "`url`"),
+    ],
+)
+def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, words):
+    found = findings(tmp_path, reading(f"'a {{{{ {path} }}}} {{{{{path} }}}}'"))
+    assert_one(found, "error template-path", words)
+    assert (found[0].line, found[0].excerpt.marked) == (8, f"{{{{ {path} }}}}")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected", "words"),
+    [
+        (reading("'{{ a }}'", inputs="inputs: {a: {type: text}}"), "error input-type", "did you mean `string`?"),
+        (reading("'{{ a }}'", inputs="inputs: {a: {type: Int}}"), "error input-type", "did you mean `integer`?"),
+        (workflow(inputs="inputs: {a: {type: null}}"), "error input-type", "in quotes"),
+        (workflow(inputs="inputs: {a: {type: [string]}}"), "error input-type", "use `string`"),
+        (reading("'{{ steps }}'", inputs="inputs: {steps: {}}"), "error reserved-input", "`steps`"),
+        (workflow(inputs="inputs: {self: {}}"), "error reserved-input", "fails"),
+        (workflow(inputs="inputs: {last_result: {}}"), "warning reserved-input", "hides"),
+        (reading("'{{ a.b }}'", inputs="inputs: {a.b: {}}"), "error template-path", "rename the input"),
+        (reading("'{{ a }}'", inputs="input: {a: {}}"), "warning misspelt-key", "`inputs`"),
+        (reading("'{{ a }}'", inputs="inputs: [a]"), "error wrong-type", "a mapping"),
+        (reading("'{{ on }}'", inputs="inputs: {on: {}}"), "error unquoted-value", '`"on"`'),
+        (workflow(inputs="inputs: {a: {required: 'no'}}"), "warning misread-flag", "takes as true"),
+        (workflow(inputs="inputs: {a: {default: 9:30}}"), "warning unquoted-value", "570"),
+        (workflow(inputs="inputs: {a: {type: integer, default: '5'}}"), "warning argument-type", "a whole number"),
+        (reading("1.10"), "warning unquoted-value", '`"1.10"`'),
+        (reading("null"), "warning argument-type", "empty"),
+        (reading("'{{ paths }}'"), "warning argument-type", "is a list"),
+        (reading("'${path}'"), "warning template-value", "two braces"),
+        (reading("'{{ path }'"), "warning template-value", "two braces"),
+        (reading("'{{ last_result.a }}'"), "warning template-value", "is text"),
+        (workflow("tool: mcp_find, arguments: {country: [NO]}"), "warning unquoted-value", "boolean false"),
+        (workflow("tool: read_file, arguments: {path: a}"), "error step-argument", "did you mean `file_path`?"),
+        (workflow("tool: read_file, arguments: {file_path: a, n: 1}"), "error step-argument", "takes `file_path`"),
+        (workflow("tool: read_file"), "error step-argument", "add `file_path`"),
+        (workflow("tool: read_file, with: {file_path: a}"), "error step-argument", "under `arguments`"),
+        (workflow("tool: read_file, file_path: a"), "error step-argument", "under `arguments`"),
+        (workflow("tool: read_file, argumnets: {file_path: a}"), "warning misspelt-key", "`arguments`"),
+        (workflow("tool: read_fiel, arguments: {file_path: a}"), "error step-tool", "did you mean `read_file`?"),
+        (workflow(requires=TOOLS.replace("read_file", "read_fiel")), "error step-tool", "correct `read_fiel`"),
+        (workflow(requires=TOOLS.replace("requires", "require")), "error misspelt-key", "`requires`"),
+        (workflow(requires=TOOLS.replace("tools", "tool")), "error misspelt-key", "`tools`"),
+        (workflow(requires="requires: [read_file]"), "error wrong-type", "`tools: [...]`"),
+        (workflow("tool: workflow_a", requires=TOOLS.replace("[", "[workflow_a, ")), "error step-tool", "another"),
+        (workflow(requires=TOOLS.replace("[", "[translate, ")), "warning unknown-tool", "never offered"),
+        (workflow("id: first, tool: mcp_find"), "error repeated-id", "`first`"),
+        (workflow("id: no, tool: mcp_find"), "warning ignored-value", "as unset"),
+        (workflow(more="result: '{{ steps.last.status }}'"), "error template-path", "`status`"),
+        (workflow(more="runtime_profile: absent"), "warning dangling-reference", "no workflow runtime"),
+    ],
+)
+def test_one_mistake_gives_one_finding(tmp_path, files, expected, words):
+    assert_one(findings(tmp_path, files), expected, words)
