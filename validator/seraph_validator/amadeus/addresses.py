@@ -14,17 +14,21 @@ if TYPE_CHECKING:
 
 _ADDRESS = "https://example.com"
 _SAMPLES = {"url": _ADDRESS, "boolean": True, "integer": 1, "number": 1}
-# What a user might type into a text setting: an address, a scheme, or a part of a host.
-_FREE_TEXTS = (_ADDRESS, "http", "1")
+# What a user might type into a text setting: an address or a scheme at the start, then a host, a port or a path.
+_FREE_TEXTS = ((_ADDRESS, "1"), ("http", "1"), ("http://", "1"))
 
 
 def check_address(manifest: Manifest, route: Route, template: str) -> None:
-    keys = [key for variable in templates.variables(template) if (key := variable.config_key)]
-    if any(manifest.is_in_doubt("config", key) for key in keys) or _has_other_variables(template):
+    names = {variable.name for variable in templates.variables(template)}.difference(templates.PLACES)
+    keys = sorted(name.removeprefix("config.") for name in names)
+    if any(manifest.is_in_doubt("config", key) for key in keys):
         return
     fields = {key: manifest.get("config", key) for key in keys}
     place = manifest.at(*route)
-    tries = [{key: _sample(field, text) for key, field in fields.items()} for text in _FREE_TEXTS]
+    tries = [
+        {key: _sample(field, texts[not template.startswith(f"${{config.{key}}}")]) for key, field in fields.items()}
+        for texts in _FREE_TEXTS
+    ]
     working = next((values for values in tries if not _fault(template, values)), None)
     if working is None:
         message = "whatever the settings are, " * bool(keys) + f"the server's address {_fault(template, tries[0])}"
@@ -41,10 +45,6 @@ def check_address(manifest: Manifest, route: Route, template: str) -> None:
         manifest.report(rules.OPTIONAL_SETTING, place, message, 'give the setting a default, or `"required": true`')
 
 
-def _has_other_variables(template: str) -> bool:
-    return any(not v.config_key and v.name not in templates.PLACES for v in templates.variables(template))
-
-
 def _sample(field: config.Field, free_text: str) -> object:
     """The value most likely to make an address."""
     if options := config.option_values(field):
@@ -54,4 +54,4 @@ def _sample(field: config.Field, free_text: str) -> object:
 
 def _fault(template: str, values: dict[str, Any]) -> str | None:
     url = templates.expand(template, package="/package", data="/data", python="/python", config=values)
-    return config.url_fault(url.strip(), credentials_allowed=True)
+    return config.url_fault(url.strip(), credentials_allowed=True) or config.url_flaw(url.strip())

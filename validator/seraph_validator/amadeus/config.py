@@ -61,6 +61,18 @@ def url_fault(url: str, *, credentials_allowed: bool = False) -> str | None:
     return None
 
 
+def url_flaw(url: str) -> str | None:
+    """Why no connection can be made to an address that a Host takes."""
+    parts = urlsplit(url)
+    if any(character.isspace() or character in '<>"{}\\' for character in parts.hostname or ""):
+        return "has a space or bracket in its host"
+    try:
+        _ = parts.port
+    except ValueError:
+        return "has a port that is not a number from 0 to 65535"
+    return None
+
+
 def limit_refusal(field: Field, value: Any) -> Refusal | None:
     """Judge a value of the right type against the field's options, bounds and length."""
     if field["type"] == "enum":
@@ -68,7 +80,7 @@ def limit_refusal(field: Field, value: Any) -> Refusal | None:
     if isinstance(value, str):
         limit = int(field.get("max_length", DEFAULT_MAX_LENGTH))
         too_long = len(value) > limit
-        return Refusal("length", f"is {len(value):,} characters long; the limit is {limit:,}") if too_long else None
+        return Refusal("length", f"has {len(value):,} characters, and the limit is {limit:,}") if too_long else None
     if "min" in field and value < field["min"]:
         return Refusal("range", f"is below the minimum, {field['min']}")
     if "max" in field and value > field["max"]:
@@ -95,7 +107,7 @@ def resolve(fields: Mapping[str, Field], values: Mapping[str, Any]) -> Resolved:
     """Lay the user's values over the defaults of a manifest's `config`, and judge the result."""
     resolved = Resolved({}, {}, [], {key: "is not a setting of this package" for key in values if key not in fields})
     for key, field in fields.items():
-        value = field.get("default") if is_unset(values.get(key)) else values[key]
+        value: Any = field.get("default") if is_unset(values.get(key)) else values[key]
         if is_unset(value):
             if field.get("required"):
                 resolved.missing.append(key)

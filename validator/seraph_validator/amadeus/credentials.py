@@ -56,8 +56,10 @@ def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
                 yield from _in_value(scope, text)
             scope.previous = _decoded(token)
     for scope in (*closed, *scopes):
-        if scope.is_secret or not parses or re.search(_CREDENTIAL_NAME, scope.name):
+        if scope.is_secret:
             yield from (default for default in scope.defaults if default not in ("true", "false", "null"))
+        elif not parses or re.search(_CREDENTIAL_NAME, scope.name):
+            yield from (default for default in scope.defaults if len(default) >= _SHORTEST)
     if not parses:
         # One stray quote turns the scan inside out, so hide whatever is not an ordinary word, name or version.
         runs = re.findall(r"[A-Za-z0-9_.+/=~!@#%^&*-]{8,}", source)

@@ -97,7 +97,7 @@ def _check_capabilities(manifest: Manifest) -> None:
 def _satisfiable_range(manifest: Manifest, *route: str) -> str | None:
     text: str | None = manifest.get(*route)
     if text and not ranges.is_satisfiable(text):
-        hint = "all parts of a range must hold at once, and `==3.12` means exactly 3.12.0: correct the bounds"
+        hint = "correct the bounds: all parts of a range must hold at once"
         manifest.report(rules.IMPOSSIBLE_RANGE, manifest.at(*route), f"no version satisfies {quote(text)}", hint)
         return None
     return text

@@ -30,6 +30,7 @@ _READING_CODES = {
 }
 # The schema checks the other keys of these objects only once it knows this one.
 _SHAPE_KEYS = {"mcp_server": "transport", "voice_backend": "role"}
+_MOST_STRAYS = 10
 
 
 class Manifest:
@@ -43,7 +44,7 @@ class Manifest:
         self.report = check.report
         self._malformed: set[Route] = set()
         self._above_malformed: set[Route] = set()
-        self._with_unknown_keys: set[Route] = set()
+        self._unknown_keys: dict[Route, list[str]] = {}
 
     def get(self, *route: Hashable, default: Any = None) -> Any:
         """The value at `route`, without its malformed parts. A malformed item of a list is None."""
@@ -59,7 +60,13 @@ class Manifest:
         if route in self._above_malformed or any(route[:depth] in self._malformed for depth in range(len(route) + 1)):
             return True
         present = next(depth for depth in range(len(route), -1, -1) if self.document.node(*route[:depth]))
-        return present < len(route) and route[:present] in self._with_unknown_keys
+        absent, strays = [str(step) for step in route[present:]], self._unknown_keys.get(route[:present])
+        if not absent or not strays:
+            return False
+        from seraph_validator.engine.spelling import Vocabulary
+
+        # The absent key may be misspelt, or written too far out.
+        return any(map(Vocabulary(absent).nearest, strays[:_MOST_STRAYS]))
 
     def contributions(self, kind: str) -> Iterator[tuple[Route, dict[str, Any]]]:
         for index, item in enumerate(self.get("contributes", kind, default=())):
@@ -77,7 +84,7 @@ class Manifest:
         self._malformed.add(route)
         self._above_malformed.update(route[:depth] for depth in range(len(route)))
         if unknown_key:
-            self._with_unknown_keys.add(route[:-1])
+            self._unknown_keys.setdefault(route[:-1], []).append(str(route[-1]))
 
     def _pruned(self, value: Any, route: Route) -> Any:
         if route not in self._above_malformed:

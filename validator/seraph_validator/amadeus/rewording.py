@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from seraph_validator.engine.structure import Breach
 
 _RESERVED_KINDS = (
-    *("surface", "channel", "proactive", "provider", "auip_app", "character_pack", "role_template", "visual_pack"),
+    "surface",
+    "channel",
+    "proactive",
+    "provider",
+    "auip_app",
+    "character_pack",
+    "role_template",
+    "visual_pack",
 )
 _RESERVED_VALUES = {
     "kind": ("node",),
@@ -30,6 +37,16 @@ _FOREIGN_KEYS = {
     "cwd": "remove it: a server's working directory cannot be chosen, so use `${package}` or `${data}` in paths",
     "headers": "remove it: the only header that can be set is the token, through `bearer_token`",
 }
+_SAMPLES = {
+    "schema": '"amadeus.extension/v0"',
+    "author": '{"name": "..."}',
+    "engines": '{"amadeus_host_api": ">=0.1,<0.2"}',
+    "amadeus_host_api": '">=0.1,<0.2"',
+    "runtime": '{"kind": "none"}',
+    "requires_python": '">=3.12"',
+}
+# What other manifest formats call a key.
+_SYNONYMS = {"name": ("display_name", "title"), "description": ("summary",), "label": ("title",)}
 _PLATFORMS = {"windows": "win32", "win64": "win32", "win": "win32", "macos": "darwin", "mac": "darwin", "osx": "darwin"}
 
 
@@ -46,9 +63,27 @@ def reworded(breach: Breach, document: Document) -> Problem:
     if route == ("schema",) and breach.keyword != "required":
         message = f"`schema` is {quote(document.typed('schema').strip(chr(34)))}, which is not a known manifest format"
         return problem._replace(message=message, hint=f"use {series(SCHEMAS)}")
-    if route == ("schema",):
-        return problem._replace(hint='add `"schema": "amadeus.extension/v0"`')
+    if breach.keyword == "required":
+        return _missing_key(breach)
+    if breach.keyword == "pattern" and (path := _plain_path(breach)):
+        fix = document.rewrite(route, path, f"changed the path {quote(breach.value)} to {quote(path)}")
+        return problem._replace(hint=f"write {quote(path)}", fix=fix)
     return _text_value(breach) if isinstance(breach.value, str) else problem
+
+
+def _missing_key(breach: Breach) -> Problem:
+    key = str(breach.route[-1])
+    constant = breach.schema.get("properties", {}).get(key, {}).get("const")
+    sample = _SAMPLES.get(key) or (constant and f'"{constant}"')
+    return breach.problem._replace(hint=f'add `"{key}": {sample}`') if sample else breach.problem
+
+
+def _plain_path(breach: Breach) -> str | None:
+    """The same path without `./`, backslashes or a final slash, if that is all that is wrong with it."""
+    if breach.route[-1] not in ("path", "image", "icon") or breach.value.startswith(("/", "\\")):
+        return None
+    path = "/".join(part for part in breach.value.replace("\\", "/").split("/") if part not in ("", "."))
+    return path if path != breach.value and re.search(breach.schema["pattern"], path) else None
 
 
 def _unknown_key(breach: Breach) -> Problem:
@@ -57,6 +92,8 @@ def _unknown_key(breach: Breach) -> Problem:
         message = f"the contribution kind {quote(key)} is reserved for a later version of the protocol"
         hint = f"remove it; the open kinds are {series(breach.schema['properties'], 'and')}"
         return problem._replace(rule=rules.RESERVED_NAME, message=message, hint=hint, fix=None)
+    if meant := next((name for name in _SYNONYMS.get(key, ()) if name in breach.schema["properties"]), None):
+        return problem._replace(hint=f"did you mean {quote(meant)}?")
     return problem._replace(hint=_FOREIGN_KEYS[key], fix=None) if key in _FOREIGN_KEYS else problem
 
 

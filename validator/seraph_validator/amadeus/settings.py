@@ -58,6 +58,9 @@ def _check_default(manifest: Manifest, key: str, field: config.Field) -> None:
         message = f"the default of {quote(key)} {refusal.reason}"
         place = manifest.at("config", key, "default")
         manifest.report(rules.INVALID_DEFAULT, place, message, hint or _option_hint(field), upstream=code)
+    elif field["type"] == "url" and (flaw := config.url_flaw(default)):
+        place, message = manifest.at("config", key, "default"), f"the default of {quote(key)} {flaw}"
+        manifest.report(rules.INVALID_DEFAULT, place, message, "correct the address", severity="warning")
 
 
 def _option_hint(field: config.Field) -> str:

@@ -37,6 +37,7 @@ def check_skills(manifest: Manifest) -> list[Skill]:
     check = manifest.check
     skills: dict[str, Skill] = {}
     names: dict[str, str | None] = {}
+    seen: list[dict[str, Any]] = []
     for route, skill in manifest.contributions("skill"):
         at = (*route, "path")
         try:
@@ -49,7 +50,9 @@ def check_skills(manifest: Manifest) -> list[Skill]:
         except Fault as fault:
             check.add(fault.problem, "P2.missing_skill" if check.options.reference else None)
             continue
-        if (name := names[folder]) in skills:
+        is_copy = skill in seen  # reported for its id
+        seen.append(skill)
+        if (name := names[folder]) in skills and not is_copy:
             message = f"a second skill is named {quote(name)}, which makes all of this package's skills unavailable"
             hint = "rename its folder and the `name` in its `SKILL.md`, or remove this entry"
             check.report(rules.SKILL_NAME_CLASH, manifest.at(*at), message, hint)

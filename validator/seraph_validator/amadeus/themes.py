@@ -26,7 +26,7 @@ def check_themes(manifest: Manifest) -> None:
     for route, theme in manifest.contributions("theme"):
         tokens = theme.get("tokens", {})
         sound = {name: text for name, text in tokens.items() if _check_token(manifest, (*route, "tokens", name), text)}
-        spoilt = (name if name in _TOKENS.words else _TOKENS.nearest(name) for name in tokens if name not in sound)
+        spoilt = (name if name in _TOKENS.words else _TOKENS.typo_of(name) for name in tokens if name not in sound)
         is_known = all(name is None or name.startswith(_DECORATIVE) for name in spoilt) and not any(
             manifest.is_in_doubt(*route, *key) for key in (("base",), ("tokens",), ("background", "dim"))
         )
@@ -41,9 +41,10 @@ def _check_token(manifest: Manifest, route: Route, text: str) -> bool:
         manifest.report(rules.RESERVED_NAME, key, message, "remove it", upstream="T1.reserved_token")
         return False
     if name not in _TOKENS.words:
-        hint = _TOKENS.hint(name, f"remove it; the tokens are {series(_TOKENS.words, 'and', most=25)}")
         meant = _TOKENS.typo_of(name)
         is_free = meant and not manifest.document.node(*route[:-1], meant)
+        hint = f"remove it; the tokens are {series(_TOKENS.words, 'and', most=25)}"
+        hint = f"did you mean {quote(meant)}?" if is_free else hint
         fix = (
             manifest.document.rewrite(route, meant, f"renamed {quote(name)} to {quote(meant)}", key=True)
             if meant and is_free
@@ -102,8 +103,7 @@ def _report_contrast(manifest: Manifest, route: Route, palette: Palette, own: di
     for repair in found:
         if repair.token in own:
             hint = f"the nearest {quote(repair.token)} that passes is {quote(repair.suggestion)}"
-            if repair.token == PAGE and palette.dim is not None and palette.colours[PAGE].alpha < 1:
-                hint += "" if palette.is_light else "; or raise `background.dim`"
+            hint += _other_remedy(repair.token, palette)
             manifest.report(
                 theme_rules.LOW_CONTRAST, manifest.at(*route, repair.token), _shortfall(repair, palette), hint
             )
@@ -112,6 +112,14 @@ def _report_contrast(manifest: Manifest, route: Route, palette: Palette, own: di
         message = f"with colours inherited from {quote(palette.base)}, {_shortfall(inherited[0], palette)}"
         additions = ", ".join(f'"{repair.token}": "{repair.suggestion}"' for repair in inherited)
         manifest.report(theme_rules.LOW_CONTRAST, manifest.document.key_at(*route), message, f"add `{additions}`")
+
+
+def _other_remedy(token: str, palette: Palette) -> str:
+    if token == PAGE and palette.dim is not None and palette.colours[PAGE].alpha < 1:
+        return "" if palette.is_light else "; raising `background.dim` also helps"
+    if token in GROUNDS and not palette.suits_base(token):
+        return f"; a theme on {quote(palette.base)} must stay {'light' if palette.is_light else 'dark'}"
+    return ""
 
 
 def _shortfall(repair: Repair, palette: Palette) -> str:

@@ -1,0 +1,1 @@
+"""An MCP server that counts words. It needs nothing but the standard library."""

@@ -1,0 +1,1 @@
+"""The entry names `chime.voice`, which does not exist."""
