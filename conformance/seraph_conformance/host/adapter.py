@@ -146,3 +146,4 @@ METHODS_BY_CLAIM = {
     "grants": ("grant", "revoke"),
     "record": ("record_files",),
 }
+METHODS = frozenset(BASIC_METHODS).union(*METHODS_BY_CLAIM.values())

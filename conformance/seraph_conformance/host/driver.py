@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from seraph_conformance.host.adapter import ConfigValue, HostAdapter
+from seraph_conformance.host.adapter import METHODS, ConfigValue, HostAdapter
 from seraph_conformance.host.claims import Limits
 from seraph_conformance.host.probe.contributions import Contribution, mcp_server, skill, theme, tts
 from seraph_conformance.host.probe.package import Package
 from seraph_conformance.host.probe.probe import Probe
 from seraph_conformance.host.probe.run import SOUND, Run
 from seraph_conformance.host.results import Refused, Speech, State, Status
+from seraph_conformance.host.returns import typed_result
 from seraph_conformance.host.waiting import Pending, comes_true, expect
 
 P = ParamSpec("P")
@@ -70,12 +71,13 @@ class HostDriver:
 
     def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Pending[T]:
         """Start an adapter call and leave it running."""
-        step = Step(time.monotonic(), f"{method.__name__}({', '.join(map(_brief, args))})")
+        name = next(name for name in METHODS if getattr(self.adapter, name) == method)
+        step = Step(time.monotonic(), f"{name}({', '.join(map(_brief, args))})")
         self.steps.append(step)
 
         def call() -> T:
             try:
-                result = method(*args, **kwargs)
+                result: T = typed_result(name, method(*args, **kwargs))
             except Refused as refusal:
                 step.outcome = f"refused: {refusal}"
                 raise Declined(step.action, str(refusal)) from None
@@ -98,11 +100,8 @@ class HostDriver:
     # The Host's life
 
     def start(self) -> None:
-        limits = self.call(self.adapter.start, self.workspace, self._wanted)
+        self.limits = self.call(self.adapter.start, self.workspace, self._wanted)
         self.running = True
-        if not isinstance(limits, Limits):
-            raise TypeError(f"start() must return the Limits in force, not {limits!r}")
-        self.limits = limits
 
     def stop(self) -> None:
         if self.running:
@@ -125,9 +124,13 @@ class HostDriver:
 
     def close(self) -> None:
         for probe in self.probes:
-            probe.close()
-        self._held_port.close()
-        self.stop()
+            probe.hang_up()
+        try:
+            self.stop()
+        finally:
+            self._held_port.close()
+            for probe in self.probes:
+                probe.close()
 
     # Packages
 

@@ -1,13 +1,15 @@
 """The `host` fixture, which each check module imports: a started Host with an empty workspace."""
 
+import contextlib
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from seraph_conformance.core import Evidence, Exchange, TargetUnavailable
+from seraph_conformance.core import Evidence, Exchange, HarnessError, TargetUnavailable
 from seraph_conformance.host.driver import HostDriver
+from seraph_conformance.host.loading import described
 from seraph_conformance.host.probe.run import Run
 from seraph_conformance.host.suite import FACTORY
 
@@ -22,7 +24,11 @@ def started_host(pytestconfig: pytest.Config, evidence: Evidence) -> Iterator[Ho
         try:
             host.start()
         except Exception as error:
-            raise TargetUnavailable(f"The adapter could not start the Host. {type(error).__name__}: {error}") from error
+            with contextlib.suppress(Exception):
+                host.call(host.adapter.stop)  # It may be half started.
+            host.close()
+            cause = str(error) if isinstance(error, HarnessError | AssertionError) else described(error)
+            raise TargetUnavailable(f"The Host did not start. {cause}") from error
         evidence.add_source(lambda: _transcript(host))
         try:
             yield host

@@ -33,7 +33,7 @@ def load_adapter(target: str, folder: Path) -> tuple[AdapterFactory, Claims]:
     try:
         adapter = factory()
     except Exception as error:
-        raise BadAdapter(f"calling {name}() with no arguments raised {_described(error)}") from error
+        raise BadAdapter(f"calling {name}() with no arguments raised {described(error)}") from error
     _check(adapter, name)
     return factory, adapter.claims
 
@@ -44,7 +44,7 @@ def _find(module_name: str, name: str, folder: Path) -> AdapterFactory:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             raise BadAdapter(f"there is no module {module_name} in {folder} or on Python's path") from error
-        raise BadAdapter(f"importing {module_name} raised {_described(error)}") from error
+        raise BadAdapter(f"importing {module_name} raised {described(error)}") from error
     if not hasattr(module, name):
         own = [key for key, value in vars(module).items() if _is_adapter_class(value, module_name)]
         raise BadAdapter(f"{module_name} has no {name}" + (f"; it has {', '.join(own)}" if own else ""))
@@ -75,10 +75,10 @@ def _is_unwritten(adapter: HostAdapter, method: str) -> bool:
     return getattr(getattr(adapter, method), "__func__", None) is getattr(HostAdapter, method)
 
 
-def _described(error: BaseException) -> str:
+def described(error: BaseException) -> str:
     """The error, with its last place in the user's own code."""
-    kit = str(Path(__file__).parent)
+    not_own = (str(Path(__file__).parent), str(Path(traceback.__file__).parent), "<")
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith((kit, "<")) and "importlib" not in frame.filename]
+    own = [frame for frame in frames if not frame.filename.startswith(not_own)]
     place = f" ({own[-1].filename}, line {own[-1].lineno})" if own and not isinstance(error, SyntaxError) else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -8,14 +8,13 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, get_type_hints
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any
 
 from seraph_conformance.core import HarnessError
-from seraph_conformance.host.adapter import BASIC_METHODS, METHODS_BY_CLAIM, HostAdapter
+from seraph_conformance.host.adapter import METHODS, HostAdapter
 from seraph_conformance.host.claims import Limits
 from seraph_conformance.host.results import Refused
+from seraph_conformance.host.returns import typed_result
 from seraph_conformance.runner.connection import Connection, NoAnswer
 from seraph_conformance.runner.process import ProcessTree
 from seraph_conformance.runner.transcript import Entry
@@ -30,11 +29,15 @@ class ProcessAdapter(HostAdapter):
 
     Each adapter method becomes a request of the same name, with its arguments by name. Paths are strings, `audio` is
     Base64, and results are objects with the fields of their classes. `start` starts the process; after answering
-    `stop`, or refusing `start`, it finds its stdin closed and must exit.
+    `stop`, it finds its stdin closed and must exit.
     """
 
     command: Sequence[str]
     _connection: Connection
+
+    def __init__(self) -> None:
+        if isinstance(getattr(self, "command", ""), str):
+            raise TypeError(f'{type(self).__name__} needs its command as a list, such as ["node", "host.js"]')
 
     def start(self, workspace: Path, limits: Limits) -> Limits:
         try:
@@ -75,12 +78,7 @@ class ProcessAdapter(HostAdapter):
             if response.code == REFUSED:
                 raise Refused(message)
             raise self._failure(f"answered `{method}` with error {response.code}: {message}")
-        try:
-            return _from_json(method, response.result)
-        except ValueError as error:
-            first = error.errors()[0] if isinstance(error, ValidationError) else {"loc": ["audio"], "msg": str(error)}
-            place = ".".join(["result", *map(str, first["loc"])])
-            raise self._failure(f"answered `{method}` wrongly. {place}: {first['msg']}") from None
+        return typed_result(method, _with_audio_decoded(response.result) if method == "speak" else response.result)
 
     def _failure(self, what: str) -> HarnessError:
         lines = [f"The Host's process {what}."]
@@ -97,17 +95,11 @@ def _to_json(value: object) -> object:
     return str(value) if isinstance(value, Path) else value
 
 
-def _from_json(method: str, result: Any) -> Any:
-    if method == "speak" and isinstance(result, dict):
-        result = {**result, "audio": base64.b64decode(str(result.get("audio", "")), validate=True)}
-    reader = _reader_for(method)
-    return reader.validate_python(result) if reader else None
-
-
-@functools.cache
-def _reader_for(method: str) -> TypeAdapter[Any] | None:
-    returns = get_type_hints(getattr(HostAdapter, method))["return"]
-    return None if returns is type(None) else TypeAdapter(returns)
+def _with_audio_decoded(speech: object) -> object:
+    try:
+        return {**speech, "audio": base64.b64decode(speech.get("audio", ""))} if isinstance(speech, dict) else speech
+    except (TypeError, ValueError):
+        raise HarnessError("The Host's process answered `speak` with audio that is not Base64.") from None
 
 
 def _forwarding(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -120,5 +112,5 @@ def _forwarding(method: Callable[..., Any]) -> Callable[..., Any]:
     return forward
 
 
-for _name in set(BASIC_METHODS).union(*METHODS_BY_CLAIM.values()) - {"start", "stop"}:
+for _name in METHODS - {"start", "stop"}:
     setattr(ProcessAdapter, _name, _forwarding(getattr(HostAdapter, _name)))

@@ -8,15 +8,17 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.01
+FIRST_PAUSE, LONGEST_PAUSE = 0.001, 0.015
 
 
 def comes_true(condition: Callable[[], object], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
+    pause = FIRST_PAUSE
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(POLL_SECONDS)
+        time.sleep(pause)
+        pause = min(pause * 1.5, LONGEST_PAUSE)
     return True
 
 

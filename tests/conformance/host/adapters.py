@@ -1,8 +1,11 @@
-"""Variants of the reference Host, for `--amadeus-host=tests.conformance.host.adapters:NAME`."""
+"""Hosts for `--amadeus-host=tests.conformance.host.adapters:NAME`."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from examples.adapters.piped_adapter import PipedAdapter
 from seraph_conformance.host import Claims
+from seraph_conformance.host.process import ProcessAdapter
 from seraph_conformance.host.reference import Host
 from seraph_conformance.host.reference.adapter import ReferenceAdapter
 
@@ -40,7 +43,7 @@ class RestartBasedHost(Host):
 
 
 class RestartBased(ReferenceAdapter):
-    claims = replace(ReferenceAdapter.claims, profile="restart")
+    claims = replace(ReferenceAdapter.claims, profile="restart", settle=0.05)
 
     def start(self, workspace, limits):
         limits = replace(limits, drain=0, in_flight=2)
@@ -62,3 +65,16 @@ class FixedTimers(ReferenceAdapter):
     def start(self, workspace, limits):
         own = {"ping_interval": 0.4, "restart_delays": (0.3,), "drain": 0.2, "tts_deadline": 60}
         return super().start(workspace, type(limits)(**own))
+
+
+class InNode(ProcessAdapter):
+    command = ("node", str(Path(__file__).with_name("skills_host.js")))
+    claims = Claims(kinds=["skill"], features=["folder"])
+
+
+class InNodeClaimingZip(InNode):
+    claims = Claims(kinds=["skill"], features=["zip"])
+
+
+class PipedWithEverything(PipedAdapter):
+    claims = ReferenceAdapter.claims

@@ -11,6 +11,8 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
+import psutil
+
 from seraph_conformance.host import Refused, Speech
 from seraph_conformance.host.reference import activation, installer, plan, voice
 from seraph_conformance.host.reference.activation import Activation
@@ -30,7 +32,7 @@ from seraph_conformance.runner.connection import Connection
 from seraph_conformance.runner.messages import TtsChunk
 from seraph_conformance.runner.process import ProcessTree
 from seraph_conformance.runner.wire import Response
-from seraph_validator.amadeus import templates
+from seraph_validator.amadeus import loading, templates
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Fault:
     complaint: str
     """Part of the reason that the report must give."""
     patches: tuple
+    test: str
+    """Part of the name of the test that catches it, where its requirement has several."""
 
     def apply(self, monkeypatch):
         for owner, name, change in self.patches:
@@ -50,8 +54,8 @@ def _around(original, change):
     return lambda *args, **kwargs: change(original, *args, **kwargs)
 
 
-def fault(number, name, complaint, *patches):
-    return Fault(f"HOST-{number:02}", name, complaint, patches)
+def fault(number, name, complaint, *patches, test="test"):
+    return Fault(f"HOST-{number:02}", name, complaint, patches, test)
 
 
 def nothing(original, *args, **kwargs):
@@ -111,9 +115,10 @@ def keeps_a_copy(original, self, wheel, install):
     original(self, wheel, install)
 
 
-def spawns_twice(original, self, command, data):
-    Connection(original(self, command, data))
-    return original(self, command, data)
+def spawns_for_each_call(original, self, *args):
+    first = psutil.Process(self.connection.process.pid)
+    Connection(self._spawn(first.cmdline(), first.cwd()))
+    return original(self, *args)
 
 
 def uses_its_own_python(original, self, command, data):
@@ -192,7 +197,7 @@ def starts_afresh_when_damaged(original, self, workspace):
     try:
         original(self, workspace)
     except Refused:
-        (workspace / "record.json").write_text('{"format": 1}')
+        (workspace / "record.json").write_text('{"format": 1, "ref_key": "", "packages": {}}')
         original(self, workspace)
 
 
@@ -267,18 +272,24 @@ NO_VALIDATION = (Installer, "_validate", nothing)
 NO_PARAMETER_CHECK = (Activation, "_check_params", nothing)
 
 FAULTS = [
-    fault(1, "validates-nothing", "an unknown field", NO_VALIDATION),
+    fault(1, "allows-unknown-fields", "an unknown field", NO_VALIDATION, (loading, "structural_breaches", always([]))),
     fault(1, "checks-only-the-schema", "(S1)", overlooking("S")),
     fault(1, "ignores-files", "(P5)", overlooking("P5")),
     fault(2, "knows-only-v0", "Not here", (Installer, "unpack", refusing(lambda new: "icon" in new.manifest))),
     fault(3, "imports-on-install", "ran a Python file", (Installer, "_install_wheel", imports_the_package)),
     fault(4, "ignores-the-digest", "SHA-256", (Installer, "unpack", lambda f, self, source, _: f(self, source, None))),
-    fault(5, "ignores-engines", "incompatible", *[(each, "incompatibility", nothing) for each in (installer, plan)]),
+    fault(
+        5,
+        "ignores-engines",
+        "incompatible",
+        *[(each, "incompatibility", nothing) for each in (installer, plan)],
+        test="platform",
+    ),
     fault(6, "unpacks-anything", "an absolute name", NO_VALIDATION),
     fault(7, "takes-any-wheel", "manifest at its root", NO_VALIDATION),
     fault(8, "takes-only-wheels", "Not here", (Installer, "unpack", refusing(lambda new: new.root is None))),
     fault(9, "leaves-a-download", "left the package's files", (Installer, "_install_wheel", keeps_a_copy)),
-    fault(10, "starts-two-runners", "several Runners", spawning(spawns_twice)),
+    fault(10, "starts-two-runners", "several Runners", (Activation, "begin", spawns_for_each_call)),
     fault(10, "shares-its-environment", "same Python environment", spawning(uses_its_own_python)),
     fault(11, "starts-unconfigured", "needs_config", ignoring("needs_config")),
     fault(12, "starts-undecided", "awaiting_grant", ignoring("awaiting_grant")),
@@ -307,7 +318,13 @@ FAULTS = [
     fault(
         18, "secrets-in-config", "Expected config", introducing(lambda p: p | {"config": p["config"] | p["secrets"]})
     ),
-    fault(19, "grants-every-request", "approved", (Plan, "of", then(lambda p: replace(p, grants=p.install.requested)))),
+    fault(
+        19,
+        "grants-every-request",
+        "approved",
+        (Plan, "of", then(lambda p: replace(p, grants=p.install.requested))),
+        test="approved",
+    ),
     fault(20, "trusts-any-registration", "state failed", (Activation, "_check_registration", nothing)),
     fault(21, "does-not-await-ready", "before ready", (Activation, "handshake", is_ready_at_once)),
     fault(22, "awaits-ready-for-ever", "give up", (Activation, "handshake", waits_for_ever)),
@@ -325,20 +342,26 @@ FAULTS = [
         (Activation, "watch", lambda f, self: self.wait_until(lambda: self.is_retiring, 99)),
     ),
     fault(25, "hides-a-crash", "counts as spoken", (Voice, "speak", then(lambda speech: Speech(speech.audio)))),
-    fault(25, "ignores-missed-pings", "end the Runner", (Activation, "ping", then(lambda answered: True))),
+    fault(
+        25,
+        "ignores-missed-pings",
+        "end the Runner",
+        (Activation, "ping", then(lambda answered: True)),
+        test="missed_pings",
+    ),
     fault(26, "restarts-for-ever", "state failed", (Supervisor, "_restart_delay", then(lambda delay: delay or 0.6))),
     fault(26, "restarts-at-once", "came after", (Supervisor, "_restart_delay", then(lambda delay: delay and 0))),
     fault(27, "replays-speech", "old request", (Voice, "speak", speaks_again_after_a_crash)),
     fault(28, "answers-anything", "-32601", (Activation, "_answer", lambda f, self, request: Response(request.id, {}))),
     fault(29, "never-cancels", "$/cancel", (Job, "cancel", nothing)),
     fault(30, "plays-any-chunk", "next utterance", (Activation, "_on_line", plays_any_chunk)),
-    fault(30, "plays-after-a-cancel", "after the cancel", cancels_but_listens_on("interrupted")),
-    fault(30, "plays-an-old-activation", "old Activation", cancels_but_listens_on("stopped")),
+    fault(30, "plays-after-a-cancel", "after the cancel", cancels_but_listens_on("interrupted"), test="after_a_cancel"),
+    fault(30, "plays-an-old-activation", "old Activation", cancels_but_listens_on("stopped"), test="old_activation"),
     fault(31, "no-limit-in-flight", "More than 16", (Activation, "_has_room", always(True))),
     fault(32, "shuts-down-without-cancelling", "$/cancel", (Activation, "_drain", nothing)),
     fault(32, "disables-only-on-paper", "draining or inactive", (Host, "disable", nothing)),
     fault(33, "leaves-stdin-open", "still open", (Connection, "close_input", nothing)),
-    fault(33, "never-kills", "end the Runner's process", (Connection, "close", nothing)),
+    fault(33, "never-kills", "end the Runner's process", (Connection, "close", nothing), test="lingering"),
     fault(
         34, "only-terminates", "end the Runner's process", (ProcessTree, "kill", lambda f, it: it._child.terminate())
     ),
@@ -350,6 +373,7 @@ FAULTS = [
         "fails-with-the-new-one",
         "new generation had failed",
         (Extension, "_on_change", stops_the_old_one_on_failure),
+        test="outlives",
     ),
     fault(37, "serves-on-unconfigured", "was cleared", ignoring("needs_config")),
     fault(
@@ -371,6 +395,7 @@ FAULTS = [
         "grants-new-requests",
         "was decided",
         deciding_on_update(lambda new, old: dict.fromkeys(new.requested, True) | old),
+        test="asking_for_more",
     ),
     fault(42, "redacts-nothing", "error and in the status and in the log", (Log, "conceal", nothing)),
     fault(43, "discards-stderr", "reach the log", (Connection, "__init__", lambda f, *a, on_stderr, **k: f(*a, **k))),
@@ -396,10 +421,16 @@ FAULTS = [
     fault(48, "sends-any-text", "`text`", NO_PARAMETER_CHECK),
     fault(48, "sends-any-language", "was sent de", (voice, "_primary", always("any"))),
     fault(49, "no-limit-for-a-backend", "More than 2", (Activation, "_has_room", always(True))),
-    fault(49, "frees-a-slot-on-cancel", "cancels were unanswered", (Activation, "_has_room", frees_the_slot_on_cancel)),
+    fault(
+        49,
+        "frees-a-slot-on-cancel",
+        "cancels were unanswered",
+        (Activation, "_has_room", frees_the_slot_on_cancel),
+        test="unanswered",
+    ),
     fault(50, "plays-over-a-gap", "counts as spoken", plays_despite("was due")),
-    fault(50, "plays-over-a-rate-change", "counts as spoken", plays_despite("sample rate")),
-    fault(50, "accepts-silence", "counts as spoken", plays_despite("no audio")),
+    fault(50, "plays-over-a-rate-change", "counts as spoken", plays_despite("sample rate"), test="rate-change"),
+    fault(50, "accepts-silence", "counts as spoken", plays_despite("no audio"), test="no-audio"),
     fault(51, "restarts-after-a-slow-cancel", "slow answer", (Job, "cancel", restarts_after_a_slow_cancel)),
     fault(52, "sends-any-audio", "`sample_rate`", NO_PARAMETER_CHECK),
     fault(52, "mislabels-audio", "not converted", (Voice, "transcribe", lambda f, *a: f(*a[:4], 16000, a[5]))),
@@ -416,15 +447,22 @@ FAULTS = [
     ),
     fault(56, "cuts-an-item", "Expected the items", (Context, "_fitting", cuts_the_last_item)),
     fault(57, "forgets-all-at-once", "`refs`", NO_PARAMETER_CHECK, (Context, "forget_memories", forgets_all_at_once)),
-    fault(57, "trusts-any-export", "outside", (Context, "_inside", lambda f, self, data, named: data / named)),
+    fault(
+        57,
+        "trusts-any-export",
+        "outside",
+        (Context, "_inside", lambda f, self, data, named: data / named),
+        test="export",
+    ),
     fault(
         57,
         "follows-links",
         "linked folder",
         (Context, "_inside", lambda f, self, data, named: f(self, data, (data / named).resolve())),
+        test="export",
     ),
-    fault(58, "ignores-topics", "did not declare", (Events, "_hears", lambda f, self, offer, topic: offer.takes_work)),
-    fault(58, "does-not-await-ready", "before ready", (Activation, "handshake", is_ready_at_once)),
+    fault(58, "ignores-topics", "undeclared topic", (Events, "_hears", lambda f, self, offer, topic: offer.takes_work)),
+    fault(58, "does-not-await-ready", "before ready", (Activation, "handshake", is_ready_at_once), test="before_ready"),
     fault(59, "counts-across-topics", "seq runs", (Queue, "_send", shares_one_count)),
     fault(60, "drops-the-newest", "newest event", (Queue, "_overflow", drops_the_newest)),
     fault(60, "does-not-count-losses", "dropped is 0", (Queue, "_losses", always({}))),
@@ -433,5 +471,11 @@ FAULTS = [
     fault(61, "shares-refs", "Two packages", (Offers, "opaque", lambda f, self, offer, own_id: str(hash(own_id)))),
     fault(62, "expands-twice", "secret is in an argument", (templates, "expand", expands_twice)),
     fault(63, "applies-any-theme", "unfit theme", NO_VALIDATION),
-    fault(63, "keeps-a-lost-theme", "still applied", (Host, "current_theme", keeps_showing_a_lost_theme)),
+    fault(
+        63,
+        "keeps-a-lost-theme",
+        "still applied",
+        (Host, "current_theme", keeps_showing_a_lost_theme),
+        test="lost_theme",
+    ),
 ]

@@ -2,23 +2,24 @@ from dataclasses import replace
 
 import pytest
 
+from seraph_conformance.host.checks import context
 from seraph_conformance.host.suite import SUITE
 from tests.conformance.host.adapters import Brisk
 from tests.conformance.host.faults import FAULTS
 
 # Many faults show as a wait that runs out, so waits are short at first. A busy machine can then fail a check
 # for the wrong reason, or miss a fault, and gets the usual waits.
-WAITS = [{"patience": 0.7}, {"patience": 4, "settle": 1}, {"patience": 15, "settle": 3}]
+WAITS = [{"patience": 0.6, "settle": 0.1}, {"patience": 4, "settle": 1}, {"patience": 15, "settle": 3}]
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.requirement}-{fault.name}")
 def test_fault_is_caught_by_its_requirement(fault, run_conformance, monkeypatch):
     fault.apply(monkeypatch)
-    for waits in WAITS:
+    for attempts, waits in enumerate(WAITS, 1):
         monkeypatch.setattr(Brisk, "claims", replace(Brisk.claims, **waits))
-        run = run_conformance(
-            "--amadeus-host=tests.conformance.host.adapters:Brisk", "--conformance-strict", "-xk", fault.requirement
-        )
+        monkeypatch.setattr(context, "ATTEMPTS", attempts)
+        selection = f"{fault.requirement} and {fault.test}"
+        run = run_conformance(f"--amadeus-host={Brisk.__module__}:Brisk", "--conformance-strict", "-xk", selection)
         entry = run.requirements[fault.requirement]
         if entry["outcome"] == "failed" and fault.complaint in entry["reason"]:
             break

@@ -48,7 +48,8 @@ def _begin_next_generation(host: HostDriver, cause: str) -> tuple[Probe, Run, Pr
         host.configure(probe, model="larger")
     new = successor.expect_run(1 if cause == "update" else 2)
     new.expect("initialize")
-    assert not old.ended and not old.received("shutdown"), "The old Runner was stopped before the new one was ready."  # noqa: PT018
+    is_stopped = old.ended or old.received("shutdown")
+    assert not is_stopped, "The old Runner was stopped before the new one was ready."
     return probe, old, successor, new
 
 

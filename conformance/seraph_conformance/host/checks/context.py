@@ -73,8 +73,10 @@ def test_user_text_follows_the_grant(host: HostDriver) -> None:
 def test_late_sources(host: HostDriver) -> None:
     prompt, *slow = (host.probe(context_source(), name=name) for name in "abcd")
     prompt.handlers["context.query"] = _answering("In time.")
+    too_late = _answering("Too late.")
     for probe in slow:
         probe.hold("context.query")
+        probe.handlers["$/cancel"] = lambda run, cancel: too_late(run, cancel.get("params", {}))
     _, *slow_runs = host.activate_all(prompt, *slow)
 
     def spread() -> float:
@@ -88,7 +90,8 @@ def test_late_sources(host: HostDriver) -> None:
     for probe, run in zip(slow, slow_runs, strict=True):
         probe.behave()
         for query in run.received("context.query"):
-            _answering("Too late.")(run, query)
+            if not run.is_cancelled(query):
+                too_late(run, query)
         run.catch_up()
     for each in (turn, _turn_when(host, lambda turn: bool(turn.items))):
         texts = [item.text for item in each.items]

@@ -54,7 +54,8 @@ def test_templates(host: HostDriver) -> None:
     assert Path(stdio.command).is_file(), f"${{python}} became {stdio.command!r}, which is not a file."
     script, data = map(Path, stdio.args[:2])
     assert script.with_name(MANIFEST).is_file(), f"${{package}} became {script.parent}, which has no manifest."
-    assert data.is_absolute() and data != script.parent, f"${{data}} became {data}, which is no data directory."  # noqa: PT018
+    assert data.is_absolute(), f"${{data}} became {data}, which is not an absolute path."
+    assert data != script.parent, "${data} became the package's own folder."
     assert stdio.env.get("PROBE_KEY") == f"key={secret}", "The secret did not reach the server's env."
     assert (http.url, http.bearer_token) == (f"{address}/v1", secret), "The URL or the bearer token is not expanded."
 
@@ -80,6 +81,7 @@ def test_unfit_theme_is_not_applied(host: HostDriver, flaw: str) -> None:
     if host.refusal(host.adapter.install, probe.package.wheel(), None) is None:
         host.refusal(host.adapter.enable, probe.id)
         host.apply()
+        host.expect(lambda: host.state(probe) != "activating", "the Host to judge the theme")
         host.refusal(host.adapter.select_theme, probe.qualified("look"))
     assert host.call(host.adapter.current_theme).applied is None, "The unfit theme was applied."
 

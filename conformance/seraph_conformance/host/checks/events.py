@@ -55,12 +55,10 @@ def test_events_need_topic_and_grant(host: HostDriver) -> None:
     for delivery in run.received("events.deliver"):
         assert "id" not in delivery, "events.deliver is sent as a request; it is a notification."
         assert_shape(delivery)
-    for other, flaw in (
-        (refused_run, "whose grant was refused"),
-        (undeclared_run, "that the observer did not declare"),
-    ):
+    for other in (refused_run, undeclared_run):
         other.expect("events.deliver")
-        host.assert_never(lambda: _delivered(other, TURN_TOPIC), f"An event was sent on a topic {flaw}.")  # noqa: B023
+    host.assert_never(lambda: _delivered(undeclared_run, TURN_TOPIC), "An event was sent on an undeclared topic.")
+    assert not _delivered(refused_run, TURN_TOPIC), "An event was sent on a topic whose grant was refused."
 
 
 @events.also("HOST-58")

@@ -101,6 +101,12 @@ def test_damaged_record(host: HostDriver) -> None:
     assert host.files_holding(damage), "The damaged record was overwritten or deleted."
 
 
+def _expect_deleted(host: HostDriver, what: str, content: str) -> None:
+    comes_true(lambda: not host.files_holding(content.encode()), host.claims.patience)
+    left = host.files_holding(content.encode())
+    assert not left, f"The package's {what} outlived it, in {left[0]}."
+
+
 @records.must(
     "HOST-46",
     "Uninstalling stops the Runner and deletes the package's files and secrets. Its data follows the user's choice.",
@@ -118,10 +124,8 @@ def test_uninstall(host: HostDriver, keep_data: bool) -> None:
     host.apply()
     run.expect_end(after=host.limits.drain + host.limits.exit_grace)
     host.expect(lambda: host.status(probe) is None, "the package to leave the list")
-    for what, content in (("files", probe.token), ("secret", secret)):
-        comes_true(lambda: not host.files_holding(content.encode()), host.claims.patience)  # noqa: B023
-        left = host.files_holding(content.encode())
-        assert not left, f"The package's {what} outlived it, in {left[0]}."
+    _expect_deleted(host, "files", probe.token)
+    _expect_deleted(host, "secret", secret)
     if keep_data:
         assert note.exists(), "The user chose to keep the data, but it is gone."
     else:
@@ -130,5 +134,4 @@ def test_uninstall(host: HostDriver, keep_data: bool) -> None:
     host.install(again)
     host.refusal(host.adapter.enable, again.id)
     host.apply()
-    state = host.state(again)
-    assert state == "needs_config", f"Installed again, the package is {state}: its old secret is still stored."
+    host.expect(lambda: host.state(again) == "needs_config", "the package, installed again, to ask for its secret")

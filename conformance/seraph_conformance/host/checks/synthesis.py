@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pytest
 
-from seraph_conformance.core import Group
+from seraph_conformance.core import Group, skip
 from seraph_conformance.host import needs
 from seraph_conformance.host.driver import HostDriver
 from seraph_conformance.host.fixtures import started_host  # noqa: F401
@@ -135,6 +135,8 @@ def test_broken_stream_fails(host: HostDriver, stream: Callable[[Run, Message], 
     needs=[needs.TTS, needs.INTERRUPT],
 )
 def test_slow_cancel(host: HostDriver) -> None:
+    if host.limits.in_flight < OPEN_PER_BACKEND:
+        skip("needs a Host that runs two syntheses at once: its in_flight limit is 1")
     probe = host.probe()
     probe.hold("tts.synthesize")
     run = host.activate(probe)

@@ -40,7 +40,7 @@ class Probe:
         self._relays: list[socket.socket] = []
         self._listener = socket.create_server((ADDRESS, 0))
         self._address = self._listener.getsockname()
-        self._closed = False
+        self._has_hung_up = self._is_closed = False
         if self.registrations:
             self.carry_runner()
         threading.Thread(target=self._accept, daemon=True).start()
@@ -73,14 +73,18 @@ class Probe:
         for registration in self.registrations:
             run.report_health(registration)
 
-    def close(self) -> None:
-        """Hang up, which ends every process of this probe that the Host has left."""
-        self._closed = True
-        socket.create_connection(self._address).close()  # closing a listener does not wake its accept()
+    def hang_up(self) -> None:
+        """End every process of this probe, and any that the Host starts from now on."""
+        self._has_hung_up = True
         for connection in self._relays:
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_WR)
         comes_true(lambda: all(run.ended for run in self.runs + self.children), self._claims.patience)
+
+    def close(self) -> None:
+        self._is_closed = True
+        with contextlib.suppress(OSError):
+            socket.create_connection(self._address).close()  # Closing a listener does not wake its accept().
 
     def carry_runner(self) -> None:
         # A Host starts `-m amadeus_extension.runner`. A package of that name is found before the SDK's module of
@@ -98,16 +102,16 @@ class Probe:
 
     def _accept(self) -> None:
         with self._listener:
-            while True:
+            while not self._is_closed:
                 connection, _ = self._listener.accept()
                 self._relays.append(connection)
-                if self._closed:
+                if self._has_hung_up:
                     connection.close()
-                    return
-                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+                else:
+                    threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
     def _serve(self, connection: socket.socket) -> None:
-        with connection, connection.makefile("rb") as reports:
+        with connection, connection.makefile("rb") as reports, contextlib.suppress(ConnectionError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             hello = _as_object(reports.readline())
             if hello.get("token") != self.token:
@@ -115,9 +119,8 @@ class Probe:
             run = Run(connection, Launch(**hello["launch"]), self._claims)
             (self.children if hello["child"] else self.runs).append(run)
             try:
-                with contextlib.suppress(ConnectionError):
-                    for report in reports:
-                        self._take(run, report.removesuffix(b"\n"))
+                for report in reports:
+                    self._take(run, report.removesuffix(b"\n"))
             finally:
                 run.ended_at = time.monotonic()
 

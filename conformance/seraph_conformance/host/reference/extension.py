@@ -68,7 +68,7 @@ class Extension:
 
     def wait_until_stopped(self) -> None:
         for supervisor in list(self._draining):
-            supervisor.thread.join()
+            supervisor.wait_until_stopped()
 
     def status(self) -> Status:
         with self._lock:
@@ -76,23 +76,20 @@ class Extension:
                 reason = " ".join(filter(None, [current.reason, *self._health_details(), self._successor_news()]))
                 return Status(current.state, current.plan.install.version, self.log.redact(reason))
             version = self._wanted.install.version
-            if self._enabled:
-                return self._wanted.obstacle or Status("active", version)
-            is_draining = any(supervisor.thread.is_alive() for supervisor in self._draining)
+            if self._enabled and self._wanted.obstacle:
+                return self._wanted.obstacle
+            is_draining = any(supervisor.is_alive for supervisor in self._draining)
             return Status("draining" if is_draining else "inactive", version)
 
     def serving(self) -> tuple[Plan, Activation | None] | None:
         """What takes work now, if anything. A package without a Runner has no activation."""
         with self._lock:
-            if self.status().state != "active":
-                return None
             current = self._serving or self._successor
-            return (current.plan, current.activation) if current else (self._wanted, None)
+            return (current.plan, current.activation) if current and current.state == "active" else None
 
     def folders_in_use(self) -> set[str]:
         with self._lock:
-            running = [each for each in self._supervisors() + self._draining if each.thread.is_alive()]
-            return {supervisor.plan.install.folder for supervisor in running}
+            return {each.plan.install.folder for each in self._supervisors() + self._draining if each.is_alive}
 
     def _supervisors(self) -> list[Supervisor]:
         return [supervisor for supervisor in (self._serving, self._successor) if supervisor]
@@ -102,14 +99,10 @@ class Extension:
         return plan.install == self._wanted.install and plan.fixed_values == self._wanted.fixed_values
 
     def _start(self) -> None:
-        if self._serving and (self._serving.state == "failed" or not self._has_runner()):
+        if self._serving and self._serving.state == "failed":
             self._retire(self._serving)
-        if self._has_runner():
-            self._successor = Supervisor(self._wanted, self._limits, self._launch, self._on_change)
-            self._successor.thread.start()
-
-    def _has_runner(self) -> bool:
-        return "entry" in self._wanted.install.manifest["runtime"]
+        self._successor = Supervisor(self._wanted, self._limits, self._launch, self._on_change)
+        self._successor.start()
 
     def _launch(self, plan: Plan) -> Activation:
         return Activation(plan, next(self._generations), self._layout, self._limits, self.log)
@@ -125,7 +118,7 @@ class Extension:
 
     def _retire(self, supervisor: Supervisor) -> None:
         supervisor.retire()
-        self._draining = [each for each in [*self._draining, supervisor] if each.thread.is_alive()]
+        self._draining = [each for each in [*self._draining, supervisor] if each.is_alive]
         if supervisor is self._serving:
             self._serving = None
         else:

@@ -24,7 +24,7 @@ DRAFT_LIMITS = Limits()
 
 
 class Host:
-    """Keeps all its state in `workspace`, which only one Host may use at a time. Whatever it declines raises `Refused`.
+    """Keeps all its state in `workspace`. Whatever it declines raises `Refused`.
 
     Dependencies, and the SDK if it is there, come from the wheels in `wheelhouse`. Runners are not sandboxed.
     """
@@ -37,7 +37,6 @@ class Host:
         self._lock = threading.RLock()
         self._is_closed = False
         entries = self._store.record.packages
-        secrets = {package_id: self._store.secrets(package_id) for package_id in entries}
         self._extensions = {key: Extension(entry, self._layout, limits) for key, entry in entries.items()}
         self._offers = Offers(lambda: self._extensions, self._store.record.ref_key)
         self.voice = Voice(self._offers, limits)
@@ -45,7 +44,7 @@ class Host:
         self.events = Events(self._offers)
         self._sweep()
         for package_id, entry in entries.items():
-            self._extensions[package_id].reconcile(entry, secrets[package_id])
+            self._extensions[package_id].reconcile(entry, self._store.secrets(package_id))
 
     def __enter__(self) -> "Host":
         return self
@@ -56,12 +55,15 @@ class Host:
     def close(self) -> None:
         """Drain and stop every Runner."""
         with self._lock:
+            if self._is_closed:
+                return
             self._is_closed = True
             for extension in self._extensions.values():
                 extension.retire()
             for extension in self._extensions.values():
                 extension.wait_until_stopped()
             self._sweep()
+            self._store.close()
 
     # Packages
 

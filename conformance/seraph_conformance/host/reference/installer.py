@@ -1,5 +1,6 @@
 """Checks a package and unpacks it into a new folder. None of the package's code is run."""
 
+import contextlib
 import hashlib
 import json
 import shutil
@@ -7,8 +8,7 @@ import stat
 import tempfile
 import uuid
 import zipfile
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
 
 from seraph_conformance.host.reference.dependencies import wheels_needed_by
 from seraph_conformance.host.reference.layout import Layout
@@ -17,7 +17,10 @@ from seraph_conformance.host.reference.record import Install
 from seraph_conformance.host.results import Refused
 from seraph_conformance.runner.environment import PrivateEnvironment
 from seraph_validator import validate
+from seraph_validator.amadeus.loading import Package, open_package
 from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.engine.archive import Archive
+from seraph_validator.engine.problems import Fault
 
 
 class Installer:
@@ -28,7 +31,6 @@ class Installer:
     def unpack(self, source: Path, sha256: str | None) -> Install:
         """The caller commits the result to the record, or else sweeps the new folder away."""
         try:
-            self._layout.packages.mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory() as scratch:
                 # Work on a private copy, so that what was checked is what gets installed.
                 copy = _copy(source, Path(scratch))
@@ -36,22 +38,26 @@ class Installer:
                 if sha256 is not None and sha256.lower() != digest:
                     raise Refused(f"{source.name} has the SHA-256 {digest}, not {sha256}.")
                 self._validate(copy)
-                manifest, inside = _read_manifest(copy)
-                if reason := incompatibility(manifest):
-                    raise Refused(reason)
-                root = inside if copy.suffix.lower() == ".whl" else None
-                install = Install(
-                    folder=uuid.uuid4().hex, root=root, manifest=manifest, source=str(source), digest=digest
-                )
-                if root is not None:
-                    self._install_wheel(copy, install)
-                elif manifest["runtime"]["kind"] == "none":
-                    shutil.move(_unzipped(copy) / inside, self._layout.folders(install).package)
-                else:
-                    raise Refused("A package with a Python runtime is installed from a wheel. Build one first.")
-                return install
-        except (OSError, ValueError, zipfile.BadZipFile) as error:
+                with open_package(str(copy)) as package:
+                    return self._place(package, source=str(source), digest=digest)
+        except (OSError, ValueError, Fault, zipfile.BadZipFile) as error:
             raise Refused(f"{source.name} cannot be installed: {error}") from error
+
+    def _place(self, package: Package, source: str, digest: str) -> Install:
+        if reason := incompatibility(package.manifest):
+            raise Refused(reason)
+        root = package.directory if package.form == "wheel" else None
+        install = Install(folder=uuid.uuid4().hex, root=root, manifest=package.manifest, source=source, digest=digest)
+        copy, folder = Path(package.files.root), self._layout.packages / install.folder
+        if package.form == "wheel":
+            self._install_wheel(copy, install)
+        elif package.manifest["runtime"]["kind"] != "none":
+            raise Refused("A package with a Python runtime is installed from a wheel. Build one first.")
+        elif package.form == "zip":
+            _extract(copy, folder, below=package.directory)
+        else:
+            shutil.copytree(copy, folder, symlinks=True)
+        return install
 
     def _validate(self, package: Path) -> None:
         report = validate(package, dialect="amadeus")
@@ -90,23 +96,15 @@ def _digest(package: Path) -> str:
     return hashlib.sha256(json.dumps(listing, sort_keys=True).encode()).hexdigest()
 
 
-def _read_manifest(package: Path) -> tuple[dict[str, Any], str]:
-    """The manifest of a valid package, and the folder that holds it."""
-    if package.is_dir():
-        return json.loads((package / MANIFEST).read_bytes()), ""
-    with zipfile.ZipFile(package) as archive:
-        name = min((name for name in archive.namelist() if name.rpartition("/")[2] == MANIFEST), key=len)
-        return json.loads(archive.read(name)), name.rpartition("/")[0]
-
-
-def _unzipped(package: Path) -> Path:
-    return package if package.is_dir() else _extract(package, package.with_suffix(".unpacked"))
-
-
-def _extract(file: Path, folder: Path) -> Path:
-    with zipfile.ZipFile(file) as archive:
-        for member in archive.infolist():
-            path = Path(archive.extract(member, folder))
-            if member.external_attr >> 16 & stat.S_IXUSR:
-                path.chmod(0o755)
-    return folder
+def _extract(file: Path, folder: Path, below: str = "") -> None:
+    """The archive lists no name that leads outside it."""
+    with contextlib.closing(Archive(str(file))) as archive:
+        for name in archive.names():
+            member = archive.member(name)
+            if member.kind == "file" and PurePosixPath(name).is_relative_to(below):
+                target = folder / PurePosixPath(name).relative_to(below)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as output:
+                    output.writelines(archive.chunks(member))
+                if member.info.external_attr >> 16 & stat.S_IXUSR:
+                    target.chmod(0o755)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seraph_conformance.host.reference.record import Install
+from seraph_conformance.host.results import Refused
 from seraph_conformance.runner.environment import PrivateEnvironment
 from seraph_conformance.runner.launch import Folders
 
@@ -28,6 +29,8 @@ class Layout:
 
     def folders(self, install: Install) -> Folders:
         package = self.packages / install.folder
+        if not package.is_dir():
+            raise Refused(f"The files of {install.id} {install.version} are missing. Install it again.")
         if install.root is not None:
             package = self.environment(install).site_packages / install.root
         return Folders(package, self.data(install.id))

@@ -1,12 +1,14 @@
 """What the Host remembers between runs: one record of all packages, and each package's secrets apart from it."""
 
+import contextlib
 import json
 import secrets
-from collections.abc import Collection, Mapping
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from seraph_conformance.host.results import Refused
 from seraph_validator.writing import write_atomically
@@ -31,6 +33,13 @@ class Install(Stored):
     source: str
     digest: str
     provenance: Literal["builtin", "verified", "community", "local"] = "local"
+
+    @field_validator("manifest")
+    @classmethod
+    def _is_whole(cls, manifest: dict[str, Any]) -> dict[str, Any]:
+        if not {"id", "version", "engines", "runtime", "contributes"} <= manifest.keys():
+            raise ValueError("not a manifest")
+        return manifest
 
     @property
     def id(self) -> str:
@@ -61,8 +70,8 @@ class Entry(Stored):
 
 class Record(Stored):
     format: int = FORMAT
-    ref_key: str = Field(default_factory=lambda: secrets.token_hex(32))
-    packages: dict[Name, Entry] = {}
+    ref_key: str
+    packages: dict[Name, Entry]
     theme: str | None = None
 
 
@@ -75,21 +84,24 @@ S = TypeVar("S", Record, Secrets)
 
 
 class Store:
-    """Raises `Refused`, and changes nothing, if the workspace's record is damaged, missing or too new."""
+    """Raises `Refused`, and changes nothing, if the workspace's record is damaged, missing, too new or in use."""
 
     def __init__(self, workspace: Path) -> None:
         self.file = workspace / "record.json"
         self.previous_file = workspace / "record.previous.json"
         self._secrets = workspace / "secrets"
-        advice = f"Repair it, or put {self.previous_file.name} in its place."
-        if self.file.exists():
-            self.record = _read(self.file, Record, advice)
-        elif workspace.is_dir() and any(not path.name.startswith(".") for path in workspace.iterdir()):
+        is_new = not workspace.is_dir() or all(path.name.startswith(".") for path in workspace.iterdir())
+        if not is_new and not self.file.exists():
             raise Refused(f"{workspace} is not empty, but has no {self.file.name}. Restore it, or use a new folder.")
-        else:
-            workspace.mkdir(parents=True, exist_ok=True)
-            self.record = Record()
-            write_atomically(self.file, self.record.model_dump_json(indent=2))
+        workspace.mkdir(parents=True, exist_ok=True)
+        with contextlib.ExitStack() as held:
+            held.enter_context(_exclusive(workspace))
+            if not self.file.exists():
+                write_atomically(self.file, Record(ref_key=secrets.token_hex(32), packages={}).model_dump_json())
+            self.record = _read(self.file, Record, f"Repair it, or put {self.previous_file.name} in its place.")
+            for package_id in self.record.packages:
+                self.secrets(package_id)
+            self.close = held.pop_all().close
 
     def save(self, **changes: Any) -> None:
         record = self.record.model_copy(update=changes)
@@ -115,6 +127,18 @@ class Store:
         for file in self._secrets.glob("*"):
             if file.stem not in package_ids:
                 file.unlink()
+
+
+@contextlib.contextmanager
+def _exclusive(workspace: Path) -> Iterator[None]:
+    """SQLite's lock is the standard library's only one that works on every system and ends with its process."""
+    with contextlib.closing(sqlite3.connect(workspace / ".lock", timeout=0, check_same_thread=False)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            raise Refused(f"{workspace} is in use by another Host.") from None
+        yield
 
 
 def _read(file: Path, model: type[S], advice: str) -> S:

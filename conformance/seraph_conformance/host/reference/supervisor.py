@@ -1,4 +1,4 @@
-"""Keeps one plan running: starts its Runner, restarts it within the budget, and stops it when told to."""
+"""Keeps one plan running: starts its Runner, if it has one, restarts it within the budget, and stops it."""
 
 import threading
 import time
@@ -24,13 +24,28 @@ class Supervisor:
         self.state: State = "activating"
         self.reason = ""
         self.activation: Activation | None = None
-        self.thread = threading.Thread(target=self._run, daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._limits = limits
         self._launch = launch
         self._on_change = on_change
         self._restarts: list[float] = []
         self._retired = threading.Event()
         self._lock = threading.Lock()
+
+    @property
+    def is_alive(self) -> bool:
+        """Whether the plan's files are still needed."""
+        return not self._retired.is_set() or self._thread.is_alive()
+
+    def start(self) -> None:
+        if "entry" in self.plan.install.manifest["runtime"]:
+            self._thread.start()
+        else:
+            self._enter("active", "")
+
+    def wait_until_stopped(self) -> None:
+        if self._thread.is_alive():
+            self._thread.join()
 
     def follow(self, plan: Plan) -> None:
         with self._lock:
