@@ -13,7 +13,7 @@ import yaml
 from seraph_validator.action import runner
 from tests.distribution.repositories import Repository
 from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
-from tests.validator.packages import write_files
+from tests.validator.packages import amadeus_package, write_files
 
 GREEDY = SOUND | {"manifest.yaml": SOUND["manifest.yaml"].replace("1.0.0", "1.1.0") + "permissions: {network: true}\n"}
 
@@ -146,7 +146,8 @@ def test_added_moved_removed_and_mended_packages(job, project):
     packs = project.root / "packs"
     for name in ("kept", "moved", "removed", "draft"):
         write_files(packs / name, renamed(GREEDY, name))
-    write_files(packs / "mended", {"manifest.yaml": "id: ["})
+    for name in ("mended", "still-broken"):
+        write_files(packs / name, {"manifest.yaml": "id: ["})
     write_files(project.root, {"seraph-kit.toml": 'exclude = ["draft"]', ".gitattributes": "packs export-ignore"})
     base = project.commit()
     project.git("mv", "packs/moved", "packs/elsewhere")
@@ -158,12 +159,33 @@ def test_added_moved_removed_and_mended_packages(job, project):
 
     run = job.run(project.root, base_ref=base, fail_on_escalation="true")
     escalations = [re.search("packs/([a-z]+)", command)[1] for command in run.commands if "escalation::" in command]
-    assert escalations == ["added", "demo", "mended"], run.log
+    assert escalations == ["added", "mended"], run.log
     changes = run.summary.partition("### Failed")[0]
-    assert "5 packages changed, 3 asking for more" in changes
+    assert "5 packages changed, 2 asking for more" in changes
     assert "`packs/elsewhere/manifest.yaml`, from `packs/moved/manifest.yaml`" in changes
     assert "packs/removed/manifest.yaml" in changes
     assert project.git("status", "--porcelain") == status
+
+
+@pytest.mark.parametrize("target", ["pack", "pack/amadeus-extension.json", "pack.zip"])
+def test_an_amadeus_escalation(job, project, target):
+    def release(manifest):
+        folder = amadeus_package(project.root / "pack", {"amadeus-extension.json": json.dumps(manifest)})
+        shutil.make_archive(folder, "zip", folder)
+        return project.commit()
+
+    base = release({})
+    release({"version": "1.1.0", "permissions": {"os": {"network": ["api.example.com"]}}})
+    run = job.run(project.root, paths=target, base_ref=base)
+    assert run.outputs["escalations"] == "1", run.log
+    assert "api.example.com" in run.commands[-1]
+    assert job.run(project.root, paths=target, base_ref="HEAD").outputs["escalations"] == "0"
+
+
+def test_an_unreadable_manifest_whose_errors_are_hidden_is_an_escalation(job, project):
+    write_files(project.root, {"seraph-kit.toml": '[[ignore]]\npaths = ["packs"]', "packs/demo/manifest.yaml": "id: ["})
+    run = job.run(project.root, base_ref="HEAD", fail_on_escalation="true")
+    assert (run.status, run.outputs["errors"], run.outputs["escalations"]) == (1, "0", "1")
 
 
 def test_on_a_new_branch_everything_is_new(job, project):

@@ -19,17 +19,24 @@ from seraph_conformance.core.tally import Record, Tally
 from seraph_validator.version import __version__
 from seraph_validator.writing import write_atomically
 
+_LISTING_OPTIONS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
+
 
 def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
     options = Options.of(config)
     known = baseline.read(options.baseline) if options.baseline else {}
-    known = {id: " ".join(presentable(config, reason).split()) for id, reason in known.items()}
     if config.args_source != pytest.Config.ArgsSource.ARGS:
         config.args = []  # Only the paths that the user names run beside the suites.
     config.option.continue_on_collection_errors = True
-    config.pluginmanager.register(Checking(list(targets), known, options.strict), "conformance-checking")
+    config.pluginmanager.register(
+        Checking(list(targets), _shown_reasons(config, known), options.strict), "conformance-checking"
+    )
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Run(config, options, targets, every_suite, known), "conformance-run")
+
+
+def _shown_reasons(config: pytest.Config, reasons: Mapping[str, str]) -> dict[str, str]:
+    return {id: " ".join(presentable(config, reason).split()) for id, reason in reasons.items()}
 
 
 class Run:
@@ -45,8 +52,8 @@ class Run:
         self._options = options
         self._targets = targets
         self._every_suite = every_suite
-        self._known = known_failures
-        self._kept_reasons = baseline.read(options.baseline) if options.baseline else {}
+        self._known = _shown_reasons(config, known_failures)
+        self._kept_reasons = dict(known_failures)
         if options.new_baseline and options.new_baseline.exists():
             self._kept_reasons |= baseline.read(options.new_baseline)
         self._tally = Tally()
@@ -68,7 +75,7 @@ class Run:
             self._faults.append(f"{report.nodeid} ended without a result.")
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        if any(self._config.getoption(name, False) for name in ("collectonly", "setuponly", "showfixtures")):
+        if any(self._config.getoption(name, False) for name in _LISTING_OPTIONS):
             return
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             return

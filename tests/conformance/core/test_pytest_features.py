@@ -136,3 +136,16 @@ def test_a_report_that_cannot_be_written_after_all_fails_the_run(run_toy, tmp_pa
     run = run_toy("sound", "--conformance-report=out/report.md", cwd=tmp_path, plugins=[Obstacle()])
     assert (run.status, run.outcome("VAL-01")) == (1, "passed")
     assert "Could not write" in run.output
+
+
+def test_a_run_that_does_not_name_the_plugin_is_untouched(pytester):
+    pytester.makepyfile("import sys\ndef test_mine(): assert 'seraph_conformance' not in sys.modules")
+    result = pytester.runpytest_subprocess("-q", timeout=300)
+    result.assert_outcomes(passed=1)
+    result.stdout.no_fnmatch_line("*conformance*")
+
+
+def test_without_a_target_nothing_is_collected(run_conformance):
+    run = run_conformance(report=False)
+    assert run.status == pytest.ExitCode.NO_TESTS_COLLECTED
+    assert "name one with --seraph-host=URL or " in run.output

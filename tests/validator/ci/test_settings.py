@@ -195,3 +195,10 @@ def test_without_settings_no_toml_is_parsed(repository):
 def test_the_schema_knows_every_profile_and_dialect():
     properties = seraph_schema.load("kit/settings")["properties"]
     assert (properties["profile"]["enum"], properties["dialect"]["enum"]) == (list(PROFILES), list(DIALECTS))
+
+
+def test_settings_reach_worker_processes(tree):
+    write_files(tree, {"seraph-kit.toml": 'exclude = ["doubtful"]\n[[ignore]]\npaths = ["drafts"]'})
+    command = [sys.executable, "-m", "seraph_validator", "validate", "--jobs=2"]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stdout.splitlines()[-1]) == (0, "2 packages checked: 1 suppressed."), run.stderr

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +14,7 @@ from seraph_validator.authoring import diff_reports
 from seraph_validator.authoring.diff import compare_paths
 from seraph_validator.engine.wording import printable
 from seraph_validator.options import UsageError
-from seraph_validator.reporters.markdown_text import code
+from seraph_validator.reporters.markdown_text import code, escape
 from seraph_validator.run import validate_targets
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from seraph_validator.options import Options
     from seraph_validator.results import PackageReport, Report
 
-_UNREADABLE = "it cannot be read, so what it asks for is not known"
+_UNREADABLE = "The manifest has errors, so what it asks for is not known."
 
 
 class Package(NamedTuple):
@@ -31,6 +33,7 @@ class Package(NamedTuple):
     """The same file on disk."""
     identity: tuple[str | None, str | None]
     """Dialect and id."""
+    ok: bool
 
 
 class Difference(NamedTuple):
@@ -62,7 +65,7 @@ def _packages(reports: Iterable[PackageReport], root: Path) -> list[Package]:
         if report.manifest:
             file = Path(os.path.realpath(report.path if os.path.isfile(report.path) else report.manifest))
             name = (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
-            found[name] = Package(name, str(file), (report.dialect, report.id))
+            found[name] = Package(name, str(file), (report.dialect, report.id), report.ok)
     return list(found.values())
 
 
@@ -80,16 +83,28 @@ def pair(old: Sequence[Package], new: Sequence[Package]) -> Iterator[tuple[Packa
     yield from ((before, None) for before in old if before not in paired and before.identity[1])
 
 
+def _unreadable(package: Package) -> Difference:
+    """Usually it has failed already. If the settings let it pass, it must not pass for harmless too."""
+    name = printable(package.name)
+    escalations = (_UNREADABLE,) if package.ok else ()
+    return Difference(package.name, escalations, f"{name}\n{_UNREADABLE}", f"### {escape(name)}\n\n{_UNREADABLE}")
+
+
+def _is_same_file(before: Package, after: Package) -> bool:
+    with suppress(OSError):
+        return filecmp.cmp(before.file, after.file, shallow=False)
+    return False
+
+
 def _difference(before: Package | None, after: Package | None, options: Options) -> Difference | None:
     name = next(package.name for package in (after, before) if package)
     try:
         change = compare_paths(before.file if before else None, after.file if after else None, options)
     except UsageError:
-        if before and after:  # A version that no host could load was granted nothing.
-            return _difference(None, after, options)
-        # What cannot be compared must not pass for harmless.
-        text, markdown = f"{printable(name)}: {_UNREADABLE}", f"{code(printable(name))}: {_UNREADABLE}."
-        return Difference(name, (_UNREADABLE,), text, markdown) if after else None
+        if before and after:
+            # A version that no host could load was granted nothing.
+            return None if _is_same_file(before, after) else _difference(None, after, options)
+        return _unreadable(after) if after else None
     origin = printable(before.name) if before and before.name != name else None
     if not change.changed and not origin:
         return None

@@ -23,7 +23,8 @@ def render(report: Report) -> str:
         SubElement(root, "testsuite", _totals(target, packages)).extend(map(_case, packages))
     indent(root)
     # ASCII with character references stays valid under any console encoding.
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "us-ascii").decode() + "\n"
+    body = tostring(root, "unicode").encode("ascii", "xmlcharrefreplace").decode()
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
 
 
 def _totals(name: str, packages: Sequence[PackageReport]) -> dict[str, str]:
