@@ -74,5 +74,5 @@ def findings(folder, files, **options):
 
 def assert_one(found, expected, words):
     """`expected` is "severity rule", and `words` stand in the message or the hint."""
-    assert [f"{finding.severity} {finding.rule}" for finding in found] == [expected]
-    assert words in f"{found[0].message} | {found[0].hint}"
+    assert [f"{finding.severity} {finding.rule}" for finding in found] == [expected], found
+    assert words in f"{found[0].message} | {found[0].hint}", found

@@ -75,6 +75,16 @@ def test_what_only_looks_wrong(tmp_path, files):
             "warning ignored-value",
             "`provenance`",
         ),
+        (
+            one_file("presets/toolset/a.yaml", "{name: a, execution_boundaries: [workspace-read]}", READS),
+            "error undeclared-boundary",
+            "did you mean `workspace_read`?",
+        ),
+        (
+            package(skill("requires: {tools: [mcp_a]}"), CONNECTED.replace("{", "{tools: [mcp_a], ")),
+            "note conditional-tool",
+            "has none",
+        ),
         (server("description: 5"), "warning ignored-value", "a number"),
         (server(url="https://192.168.0.2/mcp"), "error mcp-address", "private"),
         (server(url="mcp.example.com"), "error mcp-address", "http or https"),

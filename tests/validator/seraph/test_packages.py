@@ -125,3 +125,21 @@ def test_a_broken_manifest_hides_no_other_mistake(tmp_path):
         "missing-key",
         "undeclared-boundary",
     ]
+
+
+def test_an_unknown_tool_is_an_error_wherever_its_use_stands(tmp_path):
+    workflow = "---\n{name: a, description: A, requires: {tools: [lookup, view_soul]}, steps: [tool: view_soul]}\n---"
+    files = {"workflows/a.md": workflow, "presets/toolset/a.yaml": "{name: a, include_tools: [lookup]}"}
+    found = findings(tmp_path, package(files, "{tools: [view_soul], execution_boundaries: [guardian_state_read]}"))
+    assert_one(found, "error unknown-tool", "`lookup`")
+
+
+def test_a_warning_about_a_value_hides_no_error_in_it(tmp_path):
+    found = findings(tmp_path, package(skill("requires: {tools: [\u201cread_file\u201d]}")))
+    assert [finding.severity for finding in found] == ["warning", "error"]
+
+
+@pytest.mark.parametrize(("permissions", "key", "value"), [(" ", "tools", ()), ("{network: }", "network", False)])
+def test_an_empty_permission_can_be_fixed(tmp_path, permissions, key, value):
+    (finding,) = findings(tmp_path, package(READS_FILES if key == "tools" else skill(), permissions))
+    assert (finding.fix.route, finding.fix.value) == (("permissions", key), value)

@@ -1,4 +1,5 @@
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import jsonschema
@@ -6,13 +7,13 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from packaging.version import InvalidVersion, Version
 
 import seraph_schema
 from benchmarks.differential.compare import judge
 from benchmarks.differential.generator import generate
 from seraph_validator import validate
 from seraph_validator.seraph.contribution_types import TYPES
-from seraph_validator.seraph.versions import is_version
 from tests.validator.seraph.packages import package, skill, write
 
 MANIFEST_SCHEMA = seraph_schema.load("seraph/manifest")
@@ -79,7 +80,8 @@ def test_valid_manifests_pass_the_schema_alone_and_the_validator(manifest, flow)
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"10.-_+! va", "RC", "post", "dev", "preview", "1.0"]), max_size=6).map("".join))
 def test_the_schema_takes_the_versions_that_packaging_takes(text):
-    assert VERSION_SCHEMA.is_valid(text) == is_version(text)
+    with nullcontext() if VERSION_SCHEMA.is_valid(text) else pytest.raises(InvalidVersion):
+        Version(text)
 
 
 @settings(max_examples=120)

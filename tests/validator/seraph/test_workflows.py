@@ -19,7 +19,8 @@ def workflow(step="tool: read_file, arguments: {file_path: a}", inputs=INPUTS, r
     """The step stands between one that reads a file and one that calls a server's tool."""
     steps = ["id: first, tool: read_file, arguments: {file_path: a.md}", step, "id: last, tool: mcp_find"]
     lines = ["name: demo", "description: Demo", requires, inputs, "steps:", *(f"- {{{s}}}" for s in steps), more]
-    return package({"workflows/demo.md": "---\n" + "\n".join(lines) + "\n---\n"}, PERMISSIONS)
+    server = {"mcp/finder.yaml": "{name: finder, url: 'https://example.com'}"}
+    return package({"workflows/demo.md": "---\n" + "\n".join(lines) + "\n---\n"} | server, PERMISSIONS)
 
 
 def reading(value, **parts):
@@ -81,7 +82,7 @@ def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, wo
         (workflow(inputs="inputs: {self: {}}"), "error reserved-input", "fails"),
         (workflow(inputs="inputs: {last_result: {}}"), "warning reserved-input", "hides"),
         (reading("'{{ a.b }}'", inputs="inputs: {a.b: {}}"), "error template-path", "rename the input"),
-        (reading("'{{ a }}'", inputs="input: {a: {}}"), "warning misspelt-key", "`inputs`"),
+        (reading("'{{ a }}'", inputs="input: {a: {}}"), "error misspelt-key", "`inputs`"),
         (reading("'{{ a }}'", inputs="inputs: [a]"), "error wrong-type", "a mapping"),
         (reading("'{{ on }}'", inputs="inputs: {on: {}}"), "error unquoted-value", '`"on"`'),
         (workflow(inputs="inputs: {a: {required: 'no'}}"), "warning misread-flag", "takes as true"),
@@ -99,7 +100,7 @@ def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, wo
         (workflow("tool: read_file"), "error step-argument", "add `file_path`"),
         (workflow("tool: read_file, with: {file_path: a}"), "error step-argument", "under `arguments`"),
         (workflow("tool: read_file, file_path: a"), "error step-argument", "under `arguments`"),
-        (workflow("tool: read_file, argumnets: {file_path: a}"), "warning misspelt-key", "`arguments`"),
+        (workflow("tool: read_file, argumnets: {file_path: a}"), "error misspelt-key", "`arguments`"),
         (workflow("tool: read_fiel, arguments: {file_path: a}"), "error step-tool", "did you mean `read_file`?"),
         (workflow(requires=TOOLS.replace("read_file", "read_fiel")), "error step-tool", "correct `read_fiel`"),
         (workflow(requires=TOOLS.replace("requires", "require")), "error misspelt-key", "`requires`"),

@@ -170,8 +170,8 @@ CONDITIONAL_TOOL = Rule(
     "conditional-tool",
     "note",
     "A tool is absent from a fresh Seraph",
-    "`http_request` comes from an optional MCP server and `delegate_task` from a setting. Until the operator turns "
-    "them on, whatever requires them is not offered.",
+    "`http_request` and `mcp_` tools come from MCP servers, and `delegate_task` from a setting. Until the operator "
+    "turns them on, whatever requires them is not offered.",
     _LOADERS,
     _skill("delegate_task", "{tools: [delegate_task], execution_boundaries: [delegation]}"),
 )

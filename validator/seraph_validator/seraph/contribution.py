@@ -17,7 +17,7 @@ from seraph_validator.seraph import constraints
 from seraph_validator.seraph.model import Contribution
 from seraph_validator.seraph.names import contribution_name
 from seraph_validator.seraph.permissions import derive_needs
-from seraph_validator.seraph.source import Source
+from seraph_validator.seraph.source import Source, meant_key
 
 if TYPE_CHECKING:
     from seraph_validator.engine.check import Check
@@ -145,7 +145,8 @@ class ContributionSource(Source):
     def _record(self, breach: Breach) -> None:
         route = breach.route
         if breach.keyword == "stray":
-            self.remark(breach.problem)
+            breaks_runs = self.kind.key == "workflows" and breach.value and meant_key(breach) in ("arguments", "inputs")
+            self.remark(breach.problem._replace(severity="error") if breaks_runs else breach.problem)
         elif self.kind.key == "workflows" and route[:1] + route[2:] == ("inputs", "type"):
             self.remark(constraints.input_type(self.document, breach))
         elif not route and breach.keyword == "type":

@@ -10,7 +10,7 @@ from seraph_validator.engine.problems import Place
 from seraph_validator.engine.wording import quote
 from seraph_validator.results import Skipped
 from seraph_validator.rules import seraph_packages as rules
-from seraph_validator.seraph.checks import content, credentials, definitions, grants, layout, trust, workflows
+from seraph_validator.seraph.checks import clashes, content, credentials, definitions, grants, layout, trust, workflows
 from seraph_validator.seraph.checks.relations import relate
 from seraph_validator.seraph.contribution import LAYOUT_PHASE
 from seraph_validator.seraph.contribution_types import MANIFEST_NAMES, type_of_folder
@@ -58,6 +58,7 @@ def check(candidate: Candidate, check: Check) -> Summary:
             _check_contribution(check, source)
         grants.check_grants(check, manifest, sources)
     if not reference:
+        clashes.check_slots(check, sources)
         trust.check_trust(check, manifest, sources)
     if candidate.context:
         message = f"Seraph does not find this package when it searches from above `{candidate.context}/`"

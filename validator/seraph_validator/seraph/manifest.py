@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from seraph_validator.engine.fixes import Declare
 from seraph_validator.engine.problems import Fault, Problem, Route
 from seraph_validator.engine.structure import Breach, breaches
 from seraph_validator.engine.wording import quote
@@ -101,6 +102,11 @@ class ManifestSource(Source):
             message = "a `verified` package needs `governance`, with `provenance` and a `signature`"
             hint = "write `trust: local`, unless the package is signed and reviewed"
             return Problem(common.MISSING_KEY, self.document.at("trust"), message, hint)
+        if route[:1] == ("permissions",) and len(route) < 3 and breach.keyword == "type" and value is None:
+            key = str(route[1]) if route[1:] else "tools"
+            empty, shown = (False, "false") if key == "network" else ((), "an empty list")
+            fix = Declare(self.path, ("permissions", key), empty, f"wrote `{key}` as {shown}")
+            return breach.problem._replace(fix=fix)
         if route == RANGE and isinstance(value, str) and (bare := value.strip(" ^~=v")).replace(".", "").isdigit():
             return breach.problem._replace(hint=f'write `">={bare}"` for that version and later ones')
         return breach.problem

@@ -26,6 +26,8 @@ _NETWORK_TRANSPORTS = {"http", "https", "sse", "streamable-http", "websocket", "
 _URL_KEYS = {"url", "base_url", "endpoint"}
 _URL_SCHEMES = ("http://", "https://", "ws://", "wss://")
 
+Grant = tuple[str, str]
+
 
 class Permissions(NamedTuple):
     """A manifest's `permissions`, normalised."""
@@ -39,10 +41,10 @@ class Permissions(NamedTuple):
     env: tuple[str, ...] = ()
     network: bool = False
 
-    def grants(self, need: Need) -> bool:
-        if need.kind == "network":
-            return self.network
-        return need.name in (self.tools if need.kind == "tool" else self.execution_boundaries)
+    def granted(self) -> set[Grant]:
+        """A need is met when its `grant` is among these."""
+        names = {"tool": self.tools, "boundary": self.execution_boundaries, "network": ("network",) * self.network}
+        return {(kind, name) for kind in names for name in names[kind]}
 
 
 class Need(NamedTuple):
@@ -57,6 +59,10 @@ class Need(NamedTuple):
     """Where the cause stands in the contribution's file."""
     checked: bool = True
     """Whether Seraph's own validator checks it. If not, the lack shows only when the connector is enabled."""
+
+    @property
+    def grant(self) -> Grant:
+        return self.kind, self.name
 
 
 def derive_needs(type_key: str, fields: object) -> tuple[Need, ...]:

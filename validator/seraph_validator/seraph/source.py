@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from seraph_validator.engine.check import Entry
 from seraph_validator.engine.document import Document, Node
+from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.text import Text
 from seraph_validator.seraph.values import Fields, as_mapping
 
@@ -43,9 +44,9 @@ class Source:
             self.doubt(problem.place.route or ())
 
     def remark(self, problem: Problem) -> None:
-        """Record a problem that Seraph's loader passes over."""
+        """Record a problem that Seraph's loader passes over. A mere warning must not keep an error from being found."""
         self.entries.append(Entry(problem, None, None))
-        if problem.place.route:
+        if problem.place.route and (problem.severity or problem.rule.severity) == "error":
             self.doubt(problem.place.route)
 
     def blame(self, route: Route, code: str | None) -> bool:
@@ -62,12 +63,9 @@ class Source:
 
     def doubt_meant_key(self, breach: Breach) -> None:
         """A misspelt key also explains whatever follows from the lack of the key that was meant."""
-        from seraph_validator.engine.spelling import Vocabulary
-
         self.doubt(breach.route)
         if breach.keyword in ("stray", "additionalProperties"):
-            meant = Vocabulary(breach.schema.get("properties", ())).nearest(str(breach.route[-1]))
-            self.doubt((*breach.route[:-1], meant))
+            self.doubt((*breach.route[:-1], meant_key(breach)))
 
     def doubt(self, route: Route) -> None:
         self._flawed.add(route)
@@ -80,3 +78,9 @@ class Source:
     def doubts(self, *route: Hashable) -> bool:
         """Whether a reported mistake touches this value or anything in it, so that more findings would be noise."""
         return route in self._above_flaws or self.is_flawed(*route)
+
+
+def meant_key(breach: Breach) -> str | None:
+    """The key that an unknown one resembles, or is the end of: `boundaries` for `execution_boundaries`."""
+    key, known = str(breach.route[-1]), Vocabulary(breach.schema.get("properties", ()))
+    return known.nearest(key) or next((word for word in known.words if word.endswith(f"_{key}")), None)

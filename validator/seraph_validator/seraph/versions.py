@@ -7,18 +7,6 @@ import operator
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-def is_version(text: str) -> bool:
-    if _release(text) is not None:
-        return True
-    from packaging.version import Version
-
-    try:
-        Version(text)
-    except ValueError:
-        return False
-    return True
-
-
 def in_range(version: str, specifiers: str) -> bool:
     """Whether a range allows a version. Raises `ValueError` when either is malformed."""
     verdicts = [_plain_verdict(version, clause.strip()) for clause in specifiers.split(",")]

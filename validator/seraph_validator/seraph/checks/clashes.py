@@ -9,16 +9,21 @@ from seraph_validator.rules import seraph_packages as rules
 from seraph_validator.seraph.bundled import CORE_PACKAGES, DEFAULT_MCP_SERVERS
 from seraph_validator.seraph.contribution_types import TYPES
 from seraph_validator.seraph.names import workflow_tool_name
+from seraph_validator.seraph.values import as_text
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from seraph_validator.engine.check import Check
     from seraph_validator.engine.dialect import Peer
     from seraph_validator.options import Options
+    from seraph_validator.seraph.contribution import ContributionSource
     from seraph_validator.seraph.facts import Claim
 
 # Seraph keeps one holder of each of these names among all packages, though its validator does not compare them.
 _GLOBAL = ("skills", "workflows", "runbooks", "starter_packs", "mcp_servers")
+# Only one enabled contribution is active for each value of these fields.
+_SLOTS = {"observer_definitions": "source_type", "channel_adapters": "transport"}
 
 
 class _Holder(NamedTuple):
@@ -37,6 +42,20 @@ def check_clashes(peers: Sequence[Peer], options: Options) -> None:
             _check_group(holders, options)
     if not options.reference:
         _check_bundled(groups)
+
+
+def check_slots(check: Check, sources: list[ContributionSource]) -> None:
+    """Two observers of one source, or two adapters for one channel, in one package."""
+    holders: dict[tuple[str, str], ContributionSource] = {}
+    for source in sources:
+        key = _SLOTS.get(source.kind.key)
+        if not key or not source.loads or source.fields.get("enabled") is False:
+            continue
+        value = as_text(source.fields[key])
+        if (first := holders.setdefault((key, value), source)) is not source:
+            message = f"{quote(first.path)} also has the `{key}` {quote(value)}, and Seraph activates only one"
+            hint = "remove one, or give it `enabled: false`"
+            check.report(rules.NAME_CLASH, source.document.at(key), message, hint, severity="warning")
 
 
 def _identity(type_key: str, name: str) -> str:

@@ -55,7 +55,11 @@ def _check_headers(check: Check, source: ContributionSource) -> None:
             message = f"Seraph does not expand this form, so the header {quote(name)} is sent exactly as written"
             hint = "write `${VARIABLE}` for the environment, or `${vault:KEY}` for the vault"
             check.report(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint)
-        elif secret and literal == written and (re.search(_SENSITIVE, str(name)) or written.startswith("Bearer ")):
+        elif (
+            len(secret) > len("none")
+            and literal == written
+            and (re.search(_SENSITIVE, str(name)) or written.startswith("Bearer "))
+        ):
             place = source.document.within(route, secret)
             _report(check, place, secret, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
 

@@ -15,7 +15,6 @@ from seraph_validator.rules import seraph_packages as rules
 from seraph_validator.seraph.contribution import leaves_package
 from seraph_validator.seraph.contribution_types import MANIFEST_NAMES, TYPES, type_of_folder
 from seraph_validator.seraph.names import file_stem
-from seraph_validator.seraph.values import as_text
 
 if TYPE_CHECKING:
     from seraph_validator.engine.check import Check
@@ -23,13 +22,10 @@ if TYPE_CHECKING:
     from seraph_validator.seraph.manifest import ManifestSource
 
 _ROOTS = {kind.root: kind for kind in TYPES.values()}
-# Only one enabled contribution is active for each value of these fields.
-_SLOTS = {"observer_definitions": "source_type", "channel_adapters": "transport"}
 _NOT_CONTENT = ("readme", "license", "licence", "changelog", "notice", "manifest")
 
 
 def check_layout(check: Check, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
-    _check_slots(check, sources)
     listed = {source.path for source in (manifest, *sources)}
     listed |= {check.lookalikes.nearest(source.path) or "" for source in sources if source.text is None}
     try:
@@ -55,19 +51,6 @@ def check_layout(check: Check, manifest: ManifestSource, sources: list[Contribut
             unlisted.setdefault(type_key, []).append(name)
     for type_key, names in () if manifest.doubts("contributes") else unlisted.items():
         _check_unlisted(check, manifest, type_key, names, [source for source in sources if source.kind.key == type_key])
-
-
-def _check_slots(check: Check, sources: list[ContributionSource]) -> None:
-    holders: dict[tuple[str, str], ContributionSource] = {}
-    for source in sources:
-        key = _SLOTS.get(source.kind.key)
-        if not key or not source.loads or source.fields.get("enabled") is False:
-            continue
-        value = as_text(source.fields[key])
-        if (first := holders.setdefault((key, value), source)) is not source:
-            message = f"{quote(first.path)} also has the `{key}` {quote(value)}, and Seraph activates only one"
-            hint = "remove one, or give it `enabled: false`"
-            check.report(rules.NAME_CLASH, source.document.at(key), message, hint, severity="warning")
 
 
 def _check_links(check: Check, files: Folder, links: list[str], listed: set[str]) -> set[str]:

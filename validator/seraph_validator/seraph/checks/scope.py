@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.problems import Problem
+from seraph_validator.engine.problems import Place, Problem
 from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.wording import quote
 from seraph_validator.rules import seraph_contributions as rules
@@ -17,6 +17,7 @@ from seraph_validator.seraph.values import Fields, as_list, as_mapping, as_text,
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from seraph_validator.engine.document import Document
     from seraph_validator.engine.problems import Route
     from seraph_validator.seraph.contribution import ContributionSource
 
@@ -25,6 +26,21 @@ Flaw = tuple[str, str]
 """Why a path has no value, and the remedy."""
 
 _NO_FIELDS = ("string", "boolean", "integer", "number", "array", "null")
+
+
+class _Places:
+    """Finds the fragments of one value in order, so that a long value is searched only once."""
+
+    def __init__(self, document: Document, route: Route) -> None:
+        self._document = document
+        self._route = route
+        self._searched = 0
+
+    def of(self, fragment: str) -> Place:
+        whole = self._document.at(*self._route)
+        start = self._document.text.content.find(fragment, max(self._searched, whole.start or 0), whole.end)
+        self._searched = (whole.end or 0) if start < 0 else start + len(fragment)
+        return whole if start < 0 else whole._replace(start=start, end=self._searched)
 
 
 class Scope:
@@ -52,7 +68,7 @@ class Scope:
         """Each placeholder in one value that cannot be filled. A path is reported once in a workflow."""
         if not isinstance(text, str) or self._source.is_flawed(*route):
             return
-        document, rest = self._source.document, 0
+        place, rest = _Places(self._source.document, route), 0
         for placeholder in placeholders(text):
             path, rest = placeholder.path, placeholder.end
             if path in self._reported:
@@ -60,14 +76,14 @@ class Scope:
             if flaw := self._flaw(path):
                 self._reported.add(path)
                 message = f"{flaw[0]}, so the run fails here"
-                yield Problem(rules.TEMPLATE_PATH, document.within(route, placeholder.text), message, flaw[1])
+                yield Problem(rules.TEMPLATE_PATH, place.of(placeholder.text), message, flaw[1])
             elif doubt := self._doubt(path):
                 self._reported.add(path)
-                yield Problem(rules.TEMPLATE_VALUE, document.within(route, placeholder.text), *doubt)
+                yield Problem(rules.TEMPLATE_VALUE, place.of(placeholder.text), *doubt)
         if not own_braces and (near := self._near_placeholder(text, rest)):
             message = f"{quote(near)} is not a placeholder, so it is passed on exactly as written"
             hint = "write two braces on each side, as in `{{ name }}`"
-            yield Problem(rules.TEMPLATE_VALUE, document.within(route, near), message, hint)
+            yield Problem(rules.TEMPLATE_VALUE, place.of(near), message, hint)
 
     def _near_placeholder(self, text: str, rest: int) -> str | None:
         if (opening := text.find("{{", rest)) >= 0:
