@@ -77,7 +77,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         environment="$RUNNER_TEMP/seraph-kit-environment"
-        "$PYTHON" -I -m venv --clear "$environment"
+        "${PYTHON:-python3}" -I -m venv --clear "$environment"
         python="$environment/bin/python"
         [ -x "$python" ] || python="$environment/Scripts/python.exe"
         "$python" -I -m pip install --quiet --disable-pip-version-check --no-compile "$GITHUB_ACTION_PATH"

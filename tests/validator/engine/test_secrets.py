@@ -43,7 +43,7 @@ def test_a_value_under_a_telling_name_is_masked_in_place(line):
         "Authorization: Bearer ${vault:token}",
         '"secret": true, "max_tokens": 2000',
         "digest: " + "2bfa09d1" * 8,
-        "name: sk-learn-model-helpers",
+        "name: sk-learn-helpers-2024",
         "description: Basic instructions for a token budget",
     ],
 )

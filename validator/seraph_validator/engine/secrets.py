@@ -31,7 +31,8 @@ _LABELLED = (
 def tokens(text: str) -> Iterator[str]:
     """What has the form of an issued credential: certain enough to report."""
     for match in re.finditer(_ISSUED, text):
-        if not (match[1].replace("-", "").replace("_", "").isalpha() and match[1].islower()):
+        # A name such as `sk-learn-helpers-2024` is made of words and short numbers.
+        if not all(re.fullmatch(r"[a-z]{0,14}|v?[0-9]{1,4}", part) for part in re.split(r"[-_.]", match[1])):
             yield match[1]
 
 

@@ -124,7 +124,8 @@ class _Value:
         title, hint = getattr(self._error.schema, "title", None), remedy(self._error.schema)
         if self._error.validator is None:
             return self.invalid("is not allowed here", "remove it")
-        if problem := self._retyped():
+        wants_text = any(e.validator == "type" and "string" in e.validator_value for e in self._error.context or ())
+        if wants_text and (problem := self._retyped()):
             return problem
         if self._error.validator == "pattern" and (cause := self._stray_space()):
             return self.invalid(cause, "remove it" if self._value.strip() else hint or "give it a value")

@@ -1,0 +1,40 @@
+import pytest
+
+from seraph_validator.engine.structure import breaches
+from seraph_validator.engine.text import Text
+from seraph_validator.engine.yaml_reader import read_yaml
+from tests.validator.packages import SERAPH_MANIFEST
+
+
+def problems(source, schema):
+    return [breach.problem for breach in breaches(read_yaml(Text("file", source)), schema)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule", "said"),
+    [
+        ("display_name:", "displayName:", "unknown-key", "did you mean `display_name`?"),
+        ("  seraph:", "seraph:", "unknown-key", "move it under `compatibility`"),
+        ("trust: local\n", "", "missing-key", "add `trust`"),
+        ("trust: local", "trust: Local", "invalid-value", "did you mean `local`?"),
+        ("1.0.0", "1.10", "unquoted-value", '`"1.10"`'),
+        ("[skills/notes.md]", "skills/notes.md", "wrong-type", '`["skills/notes.md"]`'),
+        ("publisher:\n  name: Acme", "publisher:\n  name:Acme", "wrong-type", "a space after the colon"),
+        ("trust: local", "trust: local\n~: 1", "unknown-key", "remove it"),
+    ],
+)
+def test_one_mistake_is_one_problem_with_its_remedy(old, new, rule, said):
+    (problem,) = problems(SERAPH_MANIFEST.replace(old, new), "seraph/manifest")
+    assert problem.rule.id == rule
+    assert said in problem.hint
+
+
+def test_an_open_object_is_told_only_of_likely_misspellings():
+    (problem,) = problems("name: a\ndescription: b\nenabeld: true\nauthor: c\n", "seraph/skill")
+    assert (problem.rule.id, problem.fix.text) == ("misspelt-key", "enabled")
+
+
+def test_quotes_are_not_offered_where_text_would_not_help():
+    source = "name: a\nprovider: b\nconfig_fields: [{key: a, label: A, secret: true}]\n"
+    (problem,) = problems(source, "seraph/managed-connector")
+    assert (problem.rule.id, problem.fix) == ("invalid-value", None)
