@@ -15,7 +15,7 @@ from seraph_validator.seraph.values import as_text, mappings_at
 
 MASK = "__SERAPH_STORED_SECRET__"
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)
-WEBHOOK_SECRET = {"key": "signing_secret", "input": "password"}
+WEBHOOK_SECRET: dict[str, Any] = {"key": "signing_secret", "input": "password"}
 
 Secrets = dict[str, Any]
 

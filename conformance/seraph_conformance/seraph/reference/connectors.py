@@ -22,7 +22,7 @@ def selected(session: Session, kind: str) -> dict[str, tuple[Extension, Part]]:
 
 def status_of(session: Session, extension: Extension, part: Part) -> tuple[str, str]:
     """Return the status and a sentence about it."""
-    if not part.sound or extension.package.load_errors:
+    if not extension.can_use(part):
         return "invalid", "The definition is unusable, or needs permissions that the manifest does not declare."
     if part.type == MCP:
         link = mcp_servers.packaged(extension, part).link(session.host.links)

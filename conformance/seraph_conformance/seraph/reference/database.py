@@ -1,5 +1,6 @@
 """The SQLite file that holds everything except the installed files themselves."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -56,13 +57,15 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.OperationalError as error:
         raise WorkspaceError(f"cannot use the state database {path}: {error}") from error
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
         raise _damaged(path, str(error)) from error
 
 
 def check_integrity(path: Path) -> None:
     with transaction(path) as db:
         (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        for (state,) in db.execute("SELECT state FROM extensions"):
+            json.loads(state)
     if verdict != "ok":
         raise _damaged(path, "its integrity check failed")
 

@@ -52,8 +52,11 @@ class Extension:
             return False
         return self.state.switches.get(part.key, part.starts_on and not self.state.disabled)
 
+    def can_use(self, part: Part) -> bool:
+        return part.sound and not self.package.load_errors
+
     def in_use(self, part: Part) -> bool:
-        return part.sound and not self.package.load_errors and self.is_on(part)
+        return self.can_use(part) and self.is_on(part)
 
     def check_can_enable(self, parts: list[Part]) -> None:
         if self.status == "quarantined":

@@ -13,7 +13,7 @@ from seraph_validator.seraph.contribution_types import MANIFEST_NAMES
 
 def with_manifest(files: Files, extension_id: str, title: str) -> Files:
     """Add or amend the manifest, so that it lists every skill and workflow in `files` and permits what they use."""
-    earlier = next((yaml.safe_load(files[name]) for name in MANIFEST_NAMES if name in files), {})
+    earlier: dict[str, Any] = next((yaml.safe_load(files[name]) for name in MANIFEST_NAMES if name in files), {})
     contents = {name: content for name, content in files.items() if name not in MANIFEST_NAMES}
     listed = {
         kind: sorted(name for name in contents if name.startswith(f"{kind}/") and name.endswith(".md"))

@@ -15,7 +15,7 @@ from seraph_conformance.seraph.reference import audit, catalog, database
 from seraph_conformance.seraph.reference.errors import ApprovalRequired, Refusal, WorkspaceError
 from seraph_conformance.seraph.reference.extension import Extension, State
 from seraph_conformance.seraph.reference.folders import Folders
-from seraph_conformance.seraph.reference.mcp_client import Links
+from seraph_conformance.seraph.reference.links import Links
 from seraph_conformance.seraph.reference.package import Package, Part
 from seraph_validator.seraph.names import slug
 

@@ -108,7 +108,7 @@ def _part(contribution: model.Contribution, granted: Permissions, issues: tuple[
         definition=as_mapping(contribution.fields) if contribution.loads else {},
         tools=needed(contribution.needs, "tool"),
         needs_network=bool(needed(contribution.needs, "network")),
-        permitted=all(map(granted.grants, contribution.needs)),
+        permitted={need.grant for need in contribution.needs} <= granted.granted(),
         has_issues=any(issue.reference == contribution.path for issue in issues),
     )
 

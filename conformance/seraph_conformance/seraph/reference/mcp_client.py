@@ -5,14 +5,14 @@ import json
 import os
 import re
 import ssl
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import httpx
 
+from seraph_conformance.seraph.reference.links import Endpoint, Link
 from seraph_validator.version import __version__
 
 PROTOCOL_VERSION = "2025-06-18"
@@ -21,43 +21,15 @@ LARGEST_ANSWER = 4 * 1024 * 1024
 VARIABLE = re.compile(r"\$\{([^}]+)\}")
 
 
-@dataclass(frozen=True)
-class Endpoint:
-    url: str
-    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-
-
-@dataclass(frozen=True)
-class Link:
-    """How the last attempt to connect went: `connected`, `auth_required`, `error`, or `disconnected` before any."""
-
-    status: str = "disconnected"
-    message: str = "Not connected."
-    tools: tuple[str, ...] = ()
-    missing_variables: tuple[str, ...] = ()
-
-
-class Links:
-    """The last result for each endpoint. It is not stored: after a restart the host connects again."""
-
-    def __init__(self) -> None:
-        self._known: dict[Endpoint, Link] = {}
-
-    def last(self, endpoint: Endpoint) -> Link:
-        return self._known.get(endpoint, Link())
-
-    def connect(self, *endpoints: Endpoint) -> None:
-        """Try them all at once, blocking only the calling thread."""
-
-        async def attempt_all() -> list[Link]:
-            return await asyncio.gather(*map(_attempt, endpoints))
-
-        if endpoints:
-            self._known.update(zip(endpoints, asyncio.run(attempt_all()), strict=True))
-
-
 class _ProtocolError(Exception):
     pass
+
+
+def attempt(endpoints: Iterable[Endpoint]) -> list[Link]:
+    async def all_at_once() -> list[Link]:
+        return await asyncio.gather(*map(_attempt, endpoints))
+
+    return asyncio.run(all_at_once())
 
 
 async def _attempt(endpoint: Endpoint) -> Link:

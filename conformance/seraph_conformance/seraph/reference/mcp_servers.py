@@ -10,8 +10,9 @@ from typing import Any
 
 from seraph_conformance.seraph.reference.extension import Extension
 from seraph_conformance.seraph.reference.host import Session
-from seraph_conformance.seraph.reference.mcp_client import Endpoint, Link, Links
+from seraph_conformance.seraph.reference.links import Endpoint, Link, Links
 from seraph_conformance.seraph.reference.package import MCP, Part
+from seraph_validator.engine.secrets import mask
 
 TEST_STATUS = {"connected": "ok", "auth_required": "auth_required", "error": "connection_failed"}
 
@@ -37,7 +38,7 @@ class Server:
         link = self.link(links)
         return {
             "name": self.name,
-            "url": self.url,
+            "url": mask(self.url),
             "enabled": self.enabled,
             "description": self.description,
             "auth_hint": self.auth_hint,

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from seraph_conformance.seraph.reference import approvals, drafts
+from seraph_conformance.seraph.reference import approvals, drafts, mcp_servers
 from seraph_conformance.seraph.reference.errors import Refusal
 from seraph_conformance.seraph.reference.extension import Extension
 from seraph_conformance.seraph.reference.host import Host, Session
 from seraph_conformance.seraph.reference.package import SKILL, WORKFLOW, Part
 from seraph_conformance.seraph.reference.routes.wire import Body, CurrentHost, Json, Text, new_router
+from seraph_validator.seraph.tools import TOOLS
 
 Kind = Literal["skills", "workflows"]
 
@@ -40,7 +41,7 @@ def _add_routes(kind: Kind) -> None:
         """Keep a draft in the package `seraph.workspace-capabilities`."""
         with host.action("save_source", drafts.DRAFTS_ID) as session:
             path = drafts.save(session, kind, body.content, body.file_name)
-        return {"status": "saved", "valid": True, "file_path": str(path), kind: _listing(session, kind)}
+            return {"status": "saved", "valid": True, "file_path": str(path), kind: _listing(session, kind)}
 
     @router.put(f"/{kind}/{{name}}", name=f"switch_one_of_{kind}")
     def switch(host: CurrentHost, name: str, body: Switch) -> Json:
@@ -78,10 +79,13 @@ def _holders(session: Session, kind: str) -> dict[str, tuple[Extension, Part]]:
 
 def _listing(session: Session, kind: Kind) -> list[Json]:
     active_skills = {part.name for extension, part in session.parts(SKILL) if extension.in_use(part)}
+    servers = mcp_servers.by_name(session).values()
+    tools = {*TOOLS, *(tool for server in servers for tool in server.link(session.host.links).tools)}
     entries = []
     for name, (extension, part) in sorted(_holders(session, kind).items()):
         required = part.names("requires", "skills") if kind == WORKFLOW else []
-        missing = [skill for skill in required if skill not in active_skills]
+        missing_skills = [skill for skill in required if skill not in active_skills]
+        missing_tools = [tool for tool in part.tools if tool not in tools]
         entries.append(
             {
                 "name": name,
@@ -92,8 +96,9 @@ def _listing(session: Session, kind: Kind) -> list[Json]:
                 "file_path": str(extension.root / part.reference),
                 "requires_tools": part.tools,
                 "permission_status": "granted" if part.permitted else "insufficient",
-                "missing_skills": missing,
-                "is_available": part.sound and not extension.package.load_errors and not missing,
+                "missing_skills": missing_skills,
+                "missing_tools": missing_tools,
+                "is_available": extension.can_use(part) and not missing_skills and not missing_tools,
             }
         )
     return entries
