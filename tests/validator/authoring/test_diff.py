@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 from markdown_it import MarkdownIt
 
 from seraph_validator.authoring.diff import compare_paths
@@ -212,3 +213,17 @@ def test_what_cannot_be_compared_never_passes(kit, tmp_path, paths, said):
     write_files(tmp_path, {"broken/manifest.yaml": "id: ["})
     run = kit("diff", *paths)
     assert (run.status, said in run.err) == (2, True)
+
+
+def test_a_project_equals_its_wheel_but_not_a_project_or_wheel_with_other_dependencies(kit_json, tmp_path):
+    files = scaffold("acme.notes", "Notes", ["voice_backend"], dialect="amadeus")
+    depending = files["pyproject.toml"].replace("[project]\n", '[project]\ndependencies = ["numpy"]\n')
+    write_files(tmp_path / "old", files)
+    write_files(tmp_path / "new", files | {"pyproject.toml": depending})
+    old_wheel, new_wheel = (
+        next(WheelBuilder(str(tmp_path / name)).build(versions=["standard"])) for name in ("old", "new")
+    )
+    assert kit_json("diff", old_wheel, "old")["plan"] == "up_to_date"
+    assert (
+        codes(kit_json("diff", "old", "new")) == codes(kit_json("diff", old_wheel, new_wheel)) == ["version-unchanged"]
+    )

@@ -18,6 +18,7 @@ NETWORK = Declare("", ("permissions", "network"), True, "")
         (TOOLS, "n: &n a\npermissions:\n  tools:\n  - *n\n", 'n: &n a\npermissions:\n  tools:\n  - *n\n  - "no"\n'),
         (NETWORK, "permissions:\n  network:\n", "permissions:\n  network: true\n"),
         (NETWORK, "---\nid: x\n...\n", "---\nid: x\npermissions:\n  network: true\n...\n"),
+        (NETWORK, "permissions:\n  <<: {}\n", "permissions:\n  <<: {}\n  network: true\n"),
         (NETWORK, "id: x\r", "id: x\rpermissions:\r  network: true\r"),
         (NETWORK, "  id: x\n", "  id: x\n  permissions:\n    network: true\n"),
     ],

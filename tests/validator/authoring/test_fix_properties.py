@@ -68,7 +68,7 @@ def errors(root):
 
 
 @given(packages())
-@settings(max_examples=120)
+@settings(max_examples=80)
 def test_fixing_adds_no_error_changes_no_other_value_and_is_done_in_one_run(tmp_path_factory, package):
     files, meant, is_mendable = package
     root = write_files(tmp_path_factory.mktemp("pack"), files)

@@ -182,3 +182,17 @@ def test_package_text_stays_text_and_secrets_stay_hidden(kit, tmp_path):
     shown = kit("inspect").out
     assert not any(raw in shown for raw in ("\x1b", "##[", token))
     assert token not in kit("inspect", "--format=json").out
+
+
+def test_a_file_that_cannot_be_digested_is_named(kit, tmp_path, monkeypatch):
+    seraph_package(tmp_path, {"notes.bin": ""})
+    real_read = Path.read_bytes
+
+    def read_bytes(path):
+        if path.name == "notes.bin":
+            raise PermissionError(13, "Permission denied", str(path))
+        return real_read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", read_bytes)
+    shown = kit("inspect")
+    assert (shown.status, "`notes.bin`: Permission denied" in shown.out) == (1, True)

@@ -110,9 +110,10 @@ def test_a_header_credential_is_recognised_wherever_else_it_stands(migrate):
     assert "skills/notes.md: line 8" in run.out
 
 
-def test_placeholders_are_not_taken_for_credentials(migrate):
+def test_placeholders_and_plain_words_are_not_taken_for_credentials(migrate):
     body = 'Set token: "{{ inputs.token }}", api_key: <your-key-here>, and see commit ' + "1a2b" * 10
-    assert "Not moved" not in migrate({"skills/notes.md": skill(body=body)}).out
+    files = {"skills/notes.md": skill(body=f"{body} from marketing")}
+    assert "Not moved" not in migrate(files | servers(a={"url": URL, "headers": {"X-Team": "marketing"}})).out
 
 
 def test_safe_fixes_are_made_in_the_copy_and_named(migrate):

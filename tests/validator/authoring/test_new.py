@@ -167,3 +167,15 @@ def test_the_script_takes_seraphs_flags_and_fills_a_folder_that_is_in_use(tmp_pa
     assert run.stdout.splitlines()[:3] == ["Created manifest.yaml", "  - skills/notes.md", "  - workflows/notes.md"]
     assert manifest_of(tmp_path)["permissions"]["tools"] == ["read_file"]
     assert (tmp_path / "README.md").read_text() == "mine"
+
+
+def test_the_amadeus_starters_work_on_a_runner(tmp_path):
+    kinds = ["voice_backend", "asr", "context_source", "observer"]
+    write_files(tmp_path / "pack", scaffold("acme.notes", "Notes", kinds, dialect="amadeus"))
+    one_of_each = ["RPC-06", "TTS-01", "ASR-01", "ASR-02", "CTX-02", "EVT-01"]
+    options = ["--amadeus-runner=pack", "--conformance-report=report.json", "-k", " or ".join(one_of_each)]
+    subprocess.run([sys.executable, "-m", "pytest", "-p", "seraph_conformance", *options], cwd=tmp_path, check=True)
+    outcomes = {
+        each["id"]: each["outcome"] for each in json.loads((tmp_path / "report.json").read_text())["requirements"]
+    }
+    assert {outcomes[requirement] for requirement in one_of_each} == {"passed"}

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.amadeus.loading import Package, PackageError, open_package
-from seraph_validator.amadeus.protocol import RUNNER_KINDS, SKILL_FILE, TOPIC_CAPABILITIES
+from seraph_validator.amadeus.protocol import PYPROJECT, RUNNER_KINDS, SKILL_FILE, TOPIC_CAPABILITIES
 from seraph_validator.authoring.description import (
     Cause,
     Description,
@@ -70,6 +70,7 @@ def describe(candidate: Candidate) -> Description | None:
             needs_approval=True,
             approval_reasons=tuple(dict.fromkeys(right.name for right in declared if right.kind == "grant")),
             digests=_digests(package),
+            wrapping=(package.form, _wrapping(package)),
         )
     return None
 
@@ -164,6 +165,14 @@ def _files(package: Package) -> list[str]:
     """The regular files of the package's directory, relative to it. A checkout's own folders do not count."""
     found = walk(package.files, package.directory, lambda folder: is_tool_folder(folder.rpartition("/")[2]))
     return [name.removeprefix(package.directory).lstrip("/") for name, kind in found if kind == "file"]
+
+
+def _wrapping(package: Package) -> str:
+    files, inside = package.files, f"{package.directory}/"
+    names = [PYPROJECT] if package.form == "project" else []
+    if package.form == "wheel":
+        names = [name for name, kind in walk(files) if kind == "file" and not name.startswith(inside)]
+    return digest_of(names, lambda name: files.read(name, _LARGEST_FILE))
 
 
 def _digests(package: Package) -> dict[str, str]:

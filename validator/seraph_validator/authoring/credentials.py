@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.engine.secrets import Concealer, mask_source
+from seraph_validator.seraph.values import as_mapping
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 _PLAIN_HEADER = r"(?i)accept(-.*)?|content-type|user-agent|cache-control|origin|.*-(version|toolsets|readonly)"
 _SCHEME = r"(?i)(bearer|basic|token|bot|apikey) +"
 _REFERENCE = r"\$\{(vault:[^}]+|\w+)\}"
-_SECRET_PARAMETER = r"(?i)[?&#][^=&]*(?:token|secret|pass|pwd|key|sig|auth|cred|code|session)[^=&]*=([^&#]+)"
+_SENSITIVE = "token|secret|pass|pwd|key|sig|auth|cred|code|session|cookie"
+_SECRET_PARAMETER = rf"(?i)[?&#][^=&]{{0,40}}(?:{_SENSITIVE})[^=&]{{0,40}}=([^&#]+)"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Placeholders, and commit ids.
 _STAND_IN = r"[$<].*|.*(\{\{|\}\}).*|[0-9a-f]{40}"
@@ -43,11 +45,13 @@ def in_address(url: str) -> Iterator[str]:
 
 
 def of_server(server: Mapping[str, Any]) -> Iterator[str]:
-    """Those that are long enough to be recognised elsewhere."""
-    headers = server.get("headers")
-    found = [in_header(*header) for header in headers.items()] if isinstance(headers, dict) else []
-    found += in_address(str(server.get("url", "")))
-    return (secret for secret in found if secret and len(secret) >= _SHORTEST_TRACEABLE)
+    """Those to look for in other files. `X-Team: marketing` must not cost a skill that speaks of marketing."""
+    found = list(in_address(str(server.get("url", ""))))
+    for name, value in as_mapping(server.get("headers")).items():
+        secret = in_header(name, value)
+        if secret and (re.search(_SENSITIVE, name, re.IGNORECASE) or not secret.isalpha()):
+            found.append(secret)
+    return (secret for secret in found if len(secret) >= _SHORTEST_TRACEABLE)
 
 
 def first_line_with(text: str, known: Iterable[str]) -> int | None:

@@ -58,7 +58,8 @@ class Writer:
             written = [f"{self._flow(key)}: {self._flow(value)}" for key, value in entries.items()]
             yield self._extend_flow(mapping, last, written)
             return
-        last_key = pairs[-1][0].start
+        # A mapping that holds only an empty merge has no entry.
+        last_key = pairs[-1][0].start if pairs else mapping.start
         indent = self._column(last_key)
         lines = self._block(entries, indent)
         yield [_insert(self._block_end(last_key, indent), lines)]
@@ -68,7 +69,7 @@ class Writer:
         last = sequence.items[-1] if sequence.items else None
         written = [self._flow(name, last.style if last else "") for name in names]
         if sequence.style or last is None:
-            return self._extend_flow(sequence, last and (last.start, last.end), written)
+            return self._extend_flow(sequence, (last.start, last.end) if last else None, written)
         hyphen = re.compile(r"^ *- +", re.MULTILINE).search(self._content, self._line(sequence.start)[0])
         opening = hyphen[0] if hyphen else "- "
         end = self._block_end(hyphen.start() if hyphen else last.start, opening.index("-"), items=True)

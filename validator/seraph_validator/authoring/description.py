@@ -98,6 +98,8 @@ class Description(NamedTuple):
     digests: Mapping[str, str]
     """Always `package`; the rest depend on the dialect."""
     signature: str | None = None
+    wrapping: tuple[str, str] = ("", "")
+    """Its form, and a digest of what that form adds around the package, such as a wheel's dependencies."""
 
     @property
     def risk(self) -> Risk:

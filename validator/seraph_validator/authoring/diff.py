@@ -120,7 +120,8 @@ def _plan(old: Description | None, new: Description | None, order: Relation | No
     is_core = new.dialect == "seraph" and new.id in CORE_PACKAGES
     if old is None or old.id != new.id:
         return "override" if is_core else "install"
-    if old.digests["package"] == new.digests["package"]:
+    is_rewrapped = old.wrapping[0] == new.wrapping[0] and old.wrapping != new.wrapping
+    if old.digests["package"] == new.digests["package"] and not is_rewrapped:
         return "up_to_date"
     if old.trust == "bundled" and (is_core or new.trust != "bundled"):
         return "override"

@@ -65,13 +65,13 @@ def with_modeline(content: bytes, schema: str) -> bytes:
 
 
 def _globs(syntax: str) -> dict[str, list[str]]:
-    """The files that each schema describes."""
+    """The files that each schema describes. Editors match whole paths, so `mcp/**` would catch a clone in `~/mcp`."""
     is_yaml = syntax == "yaml"
     globs = {"seraph/manifest": list(MANIFEST_NAMES)} if is_yaml else {_AMADEUS: [MANIFEST]}
     for row in TYPES.values():
         if row.schema and row.format == syntax:
             suffixes = ("yaml", "yml") if is_yaml else ("json",)
-            globs.setdefault(f"seraph/{row.schema}", []).extend(f"{row.root}/**/*.{suffix}" for suffix in suffixes)
+            globs.setdefault(f"seraph/{row.schema}", []).extend(f"{row.root}/*.{suffix}" for suffix in suffixes)
     return {name: [f"**/{glob}" for glob in patterns] for name, patterns in globs.items()}
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from seraph_validator.engine.wording import quote, series
 from seraph_validator.options import UsageError
 from seraph_validator.reporters.text import location
+from seraph_validator.rules.seraph_packages import FOREIGN_MANIFEST
 from seraph_validator.run import Spread, validate_targets
 from seraph_validator.search import search
 
@@ -31,16 +33,17 @@ class Describer(Protocol):
 class Inspected(NamedTuple):
     verdict: PackageReport
     description: Description | None
+    obstacle: str = ""
+    """Why there is no description."""
 
     @property
     def errors(self) -> int:
         return sum(finding.severity == "error" for finding in self.verdict.findings)
 
     @property
-    def obstacle(self) -> str:
-        """Why there is no description."""
-        findings = sorted(self.verdict.findings, key=lambda finding: finding.severity != "error")
-        return f"{location(findings[0])}: {findings[0].message}" if findings else "its manifest cannot be read"
+    def is_foreign(self) -> bool:
+        """Whether this is some other program's `manifest.yaml`."""
+        return any(finding.rule == FOREIGN_MANIFEST.id for finding in self.verdict.findings)
 
 
 def describer(dialect: str) -> Describer:
@@ -55,18 +58,26 @@ def inspect(targets: Sequence[str], options: Options, spread: Spread = map) -> l
         for dialect, candidate in search(target, options).packages
     }
 
-    def describe(package: PackageReport) -> Description | None:
-        candidate = package.dialect and found.get((package.target, package.dialect, package.path))
-        return describer(package.dialect).describe(candidate) if package.dialect and candidate else None
+    return [_inspected(each, found.get((each.target, each.dialect or "", each.path))) for each in report.packages]
 
-    return [Inspected(package, describe(package)) for package in report.packages]
+
+def _inspected(verdict: PackageReport, candidate: Candidate | None) -> Inspected:
+    try:
+        if verdict.dialect and candidate and (description := describer(verdict.dialect).describe(candidate)):
+            return Inspected(verdict, description)
+    except OSError as error:
+        # Digests cover files that validation has no reason to open.
+        return Inspected(verdict, None, f"{quote(error.filename or verdict.path, 200)}: {error.strerror}")
+    first = min(verdict.findings, key=lambda finding: finding.severity != "error", default=None)
+    return Inspected(verdict, None, f"{location(first)}: {first.message}" if first else "its files cannot be read")
 
 
 def inspect_one(path: str, options: Options) -> Inspected:
     """Raises `UsageError` unless the path holds exactly one package that can be described."""
     found = inspect([path], options)
-    # Another program's `manifest.yaml` passes, and has no description.
-    packages = [each for each in found if each.description or not each.verdict.ok] or found
+    packages = [each for each in found if not each.is_foreign] or found
+    # A project's own wheels, in `dist`, do not make it ambiguous.
+    packages = [each for each in packages if os.path.isdir(each.verdict.path)] or packages
     if len(packages) > 1:
         paths = series((each.verdict.path for each in packages), "and", most=3)
         raise UsageError(f"{quote(path, 200)} holds more than one package ({paths}): name one of them")

@@ -82,7 +82,8 @@ class Workspace:
         if any(credentials.in_address(server["url"])):
             self.left.append((source, "its `url` holds a credential, and only a header can refer to the vault"))
             return
-        fields = {"name": name} | {key: server[key] for key in _SERVER_FIELDS if server.get(key) not in (None, "", {})}
+        fields: dict[str, Any] = {"name": name}
+        fields |= {key: server[key] for key in _SERVER_FIELDS if server.get(key) not in (None, "", {})}
         notes = [f"left out {quote(key)}, which Seraph does not read" for key in server if key not in _SERVER_FIELDS]
         for key in ("description", "auth_hint"):
             if credentials.first_line_with(str(fields.get(key, "")), self.secrets):

@@ -33,6 +33,6 @@ def execute(arguments: Namespace) -> int:
         print(inspect_reports.json(packages), end="")
     else:
         show(inspect_reports.text(packages))
-    unreadable = any(not (each.description or each.verdict.ok) for each in packages)
+    unreadable = any(not (each.description or (each.is_foreign and each.verdict.ok)) for each in packages)
     too_costly = any(finding.severity == "error" for finding in inspect_reports.over_budget(packages))
     return int(unreadable or too_costly)
