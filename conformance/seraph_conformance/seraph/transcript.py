@@ -15,10 +15,8 @@ _LISTINGS = {"extensions", "skills", "workflows", "servers", "items", "load_erro
 _NAMES = ("id", "name", "extension_id", "tool_name", "title", "source", "package_path")
 _PRIVATE = ("config", "headers")
 _PRIVATE_IN_TEXT = re.compile(r"""(["'](?:config|headers|url)["']\s*:).*""", re.DOTALL)
-_FOLDERS = re.compile(
-    r"(?<![\w:/.-])(?!/api/)(?:[A-Za-z]:)?(?:[/\\][\w.@+~-]+)+?(?=(?:[/\\][\w.@+~-]+){2}(?![\w./\\-]))"
-)
-_LONGEST_PATH_TEXT = 2000
+# The last two parts of an absolute path are kept. The bounds keep the search linear in a long text.
+_FOLDERS = re.compile(r"(?<![\w:/.-])(?!/api/)(?:/[\w.@+~-]{1,255}){1,30}(?=(?:/[\w.@+~-]{1,255}){2})")
 
 
 def exchanges(host: Host) -> Iterator[Exchange]:
@@ -37,7 +35,7 @@ def _shown(response: Response, own_ids: Collection[str]) -> object:
             return _redacted(response.json, own_ids, filtering=not response.request.path.endswith("/validate"))
     except RecursionError:
         pass
-    return _PRIVATE_IN_TEXT.sub(rf"\1 {MASK}", response.text)
+    return _without_host_folders(_PRIVATE_IN_TEXT.sub(rf"\1 {MASK}", response.text))
 
 
 def _redacted(value: Any, own_ids: Collection[str], filtering: bool = False) -> Any:
@@ -73,5 +71,4 @@ def _is_about_us(entry: Any, own_ids: Collection[str]) -> bool:
 
 
 def _without_host_folders(text: str) -> str:
-    """Keep the last two parts of each absolute path."""
-    return _FOLDERS.sub("...", text) if len(text) <= _LONGEST_PATH_TEXT else text
+    return _FOLDERS.sub("...", text)

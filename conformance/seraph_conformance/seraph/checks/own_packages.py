@@ -1,31 +1,24 @@
 """The user's own packages, from `--extension-packages`: one test for each, and with a host a round trip."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
-import yaml
 
 from seraph_conformance.core import Group, skip
 from seraph_conformance.seraph.checks.common import CREATE, expect, expect_absent
+from seraph_conformance.seraph.client import Host
 from seraph_conformance.seraph.packages import Package, PackageBuilder
 from seraph_conformance.seraph.settings import DISPOSABLE, HOST
-
-if TYPE_CHECKING:
-    from seraph_conformance.seraph.client import Host
-    from seraph_validator import PackageReport
+from seraph_validator import PackageReport, validate
+from seraph_validator.seraph.loading import load_package
 
 packages = Group("packages")
 
-_REPORTS = pytest.StashKey["list[PackageReport]"]()
+_REPORTS = pytest.StashKey[list[PackageReport]]()
 _DISPLACING = ("observer_definitions", "channel_adapters")
 
 
 def _reports(config: pytest.Config) -> list[PackageReport]:
-    from seraph_validator import validate
-
     if _REPORTS not in config.stash:
         paths = [Path(path).expanduser() for path in config.getoption("extension_packages")]
         config.stash[_REPORTS] = [report for path in paths for report in validate(path).packages]
@@ -78,11 +71,10 @@ def _skip_if_it_would_disturb(host: Host, package: Package) -> None:
         skip(f"the host already has {package.id}, and the round trip would remove it")
     if host.disposable:
         return
-    contributes = package.manifest["contributes"]
-    if any(contributes.get(type) for type in _DISPLACING):
+    parts = load_package(package.root).contributions
+    if any(part.type in _DISPLACING for part in parts):
         skip(f"{package.id} would displace the host's own observers or adapters: {DISPOSABLE.how}")
     # Seraph switches skills and workflows by name, so disabling ours would disable a namesake.
-    references = [*contributes.get("skills", ()), *contributes.get("workflows", ())]
-    names = {yaml.safe_load(package.read(reference).split("---")[1].strip())["name"] for reference in references}
+    names = {part.name for part in parts if part.type in ("skills", "workflows")}
     if shared := sorted(names & {entry.name for entry in (*host.skills(), *host.workflows())}):
         skip(f"the host already has a skill or workflow named {', '.join(shared)}: {DISPOSABLE.how}")
