@@ -60,3 +60,6 @@ class Limits:
     """Open requests to one Runner."""
     event_queue: int = 256
     """Events waiting for one Runner."""
+
+
+DRAFT = Limits()

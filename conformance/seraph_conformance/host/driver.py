@@ -2,7 +2,6 @@
 
 import itertools
 import socket
-import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,19 +9,19 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from seraph_conformance.host.adapter import METHODS, ConfigValue, HostAdapter
-from seraph_conformance.host.claims import Limits
+from seraph_conformance.host.claims import DRAFT
 from seraph_conformance.host.probe.contributions import Contribution, mcp_server, skill, theme, tts
 from seraph_conformance.host.probe.package import Package
 from seraph_conformance.host.probe.probe import Probe
 from seraph_conformance.host.probe.run import SOUND, Run
 from seraph_conformance.host.results import Refused, Speech, State, Status
 from seraph_conformance.host.returns import typed_result
+from seraph_conformance.host.steps import Step, brief
 from seraph_conformance.host.waiting import Pending, comes_true, expect
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-DRAFT = Limits()
 INSTALL_PATIENCE = 4
 """Building an environment is slow work, so an adapter call gets this many times the usual patience."""
 
@@ -33,13 +32,6 @@ class Declined(AssertionError):
     def __init__(self, action: str, reason: str) -> None:
         super().__init__(f"The Host refused {action}: {reason}")
         self.reason = reason
-
-
-@dataclass
-class Step:
-    time: float
-    action: str
-    outcome: str = "no answer"
 
 
 class HostDriver:
@@ -72,7 +64,7 @@ class HostDriver:
     def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Pending[T]:
         """Start an adapter call and leave it running."""
         name = next(name for name in METHODS if getattr(self.adapter, name) == method)
-        step = Step(time.monotonic(), f"{name}({', '.join(map(_brief, args))})")
+        step = Step(time.monotonic(), f"{name}({', '.join(map(brief, args))})")
         self.steps.append(step)
 
         def call() -> T:
@@ -81,7 +73,7 @@ class HostDriver:
             except Refused as refusal:
                 step.outcome = f"refused: {refusal}"
                 raise Declined(step.action, str(refusal)) from None
-            step.outcome = "" if result is None else _brief(result)
+            step.outcome = "" if result is None else brief(result)
             return result
 
         return Pending(call, step.action, self.longest_call)
@@ -288,17 +280,3 @@ def _read_if_present(path: Path) -> bytes:
         return path.read_bytes()
     except FileNotFoundError:
         return b""
-
-
-def _brief(value: object) -> str:
-    match value:
-        case Path():
-            return value.name
-        case bytes():
-            return f"<{len(value)} bytes>"
-        case Speech():
-            return f"Speech(audio={_brief(value.audio)}, error={value.error!r})"
-        case Limits():
-            changed = [f"{name}={limit}" for name, limit in vars(value).items() if limit != getattr(DRAFT, name)]
-            return f"Limits({', '.join(changed)})"
-    return textwrap.shorten(repr(value), 300, placeholder=" [...]")

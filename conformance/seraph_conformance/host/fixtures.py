@@ -12,8 +12,8 @@ from seraph_conformance.host.driver import HostDriver
 from seraph_conformance.host.loading import described
 from seraph_conformance.host.probe.run import Run
 from seraph_conformance.host.suite import FACTORY
-
-LONGEST_LINE = 600
+from seraph_conformance.runner import wire
+from seraph_conformance.runner.transcript import Entry
 
 
 @pytest.fixture(name="host")
@@ -51,7 +51,7 @@ def _life(run: Run, name: str, zero: float) -> Iterator[Exchange]:
         if moment is not None:
             yield Exchange(f"{name}: {event}", time=moment - zero)
     for line in run.lines:
-        text = line.raw[:LONGEST_LINE] + (b" [...]" if len(line.raw) > LONGEST_LINE else b"")
+        text = Entry(line.time, line.from_host, wire.Line(line.raw, None)).text
         if line.from_host:
             yield Exchange(f"Host to {name}", received=text, time=line.time - zero)
         else:

@@ -269,6 +269,7 @@ def keeps_showing_a_lost_theme(original, self):
 
 
 NO_VALIDATION = (Installer, "_validate", nothing)
+GRANTS_EVERY_REQUEST = (Plan, "of", then(lambda p: replace(p, grants=p.install.requested)))
 NO_PARAMETER_CHECK = (Activation, "_check_params", nothing)
 
 FAULTS = [
@@ -322,7 +323,7 @@ FAULTS = [
         19,
         "grants-every-request",
         "approved",
-        (Plan, "of", then(lambda p: replace(p, grants=p.install.requested))),
+        GRANTS_EVERY_REQUEST,
         test="approved",
     ),
     fault(20, "trusts-any-registration", "state failed", (Activation, "_check_registration", nothing)),
@@ -463,6 +464,7 @@ FAULTS = [
     ),
     fault(58, "ignores-topics", "undeclared topic", (Events, "_hears", lambda f, self, offer, topic: offer.takes_work)),
     fault(58, "does-not-await-ready", "before ready", (Activation, "handshake", is_ready_at_once), test="before_ready"),
+    fault(58, "ignores-refusals", "grant was refused", GRANTS_EVERY_REQUEST),
     fault(59, "counts-across-topics", "seq runs", (Queue, "_send", shares_one_count)),
     fault(60, "drops-the-newest", "newest event", (Queue, "_overflow", drops_the_newest)),
     fault(60, "does-not-count-losses", "dropped is 0", (Queue, "_losses", always({}))),

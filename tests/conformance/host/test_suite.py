@@ -9,6 +9,14 @@ import sys
 import psutil
 import pytest
 
+from seraph_conformance.host import Refused
+from seraph_conformance.host.driver import HostDriver
+from seraph_conformance.host.reference import activation
+from seraph_conformance.host.reference.activation import Activation
+from seraph_conformance.host.reference.adapter import ReferenceAdapter
+from seraph_conformance.runner.connection import Connection
+from seraph_conformance.runner.environment import PrivateEnvironment
+
 ADAPTERS = "--amadeus-host=tests.conformance.host.adapters"
 
 
@@ -33,6 +41,25 @@ def test_reference_host_passes_everything_and_leaves_nothing(tmp_path):
     assert not list(temporary.glob("amadeus-host-*"))
 
 
+@pytest.fixture
+def experimental_habits(monkeypatch):
+    """Where the experimental Host differs from the reference Host within the rules, no check may object."""
+    handshake = Activation.handshake
+
+    def retry_when_late(self):
+        try:
+            handshake(self)
+        except Refused as refusal:
+            if "in time" not in str(refusal):
+                raise
+            self.connection.close("was late")
+
+    monkeypatch.setattr(Activation, "handshake", retry_when_late)
+    monkeypatch.setattr(activation, "MISSED_PINGS", 1)
+    monkeypatch.setattr(Connection, "close_input", lambda self: self.process.kill())
+
+
+@pytest.mark.usefixtures("experimental_habits")
 def test_restart_based_host_passes_all_but_the_two_waived(run_conformance):
     run = run_conformance(f"{ADAPTERS}:RestartBased", "--conformance-strict")
     assert run.status == 0, run.output
@@ -58,6 +85,21 @@ def test_what_is_not_claimed_is_skipped_with_advice(run_conformance):
 def test_checks_keep_to_the_limits_that_the_adapter_reports(run_conformance):
     run = run_conformance(f"{ADAPTERS}:FixedTimers", "--conformance-strict", "-k", "HOST-24 or HOST-26 or HOST-32")
     assert run.ids("passed") == ["HOST-24", "HOST-26", "HOST-32"], run.output
+
+
+def test_probe_wheel_suits_an_ordinary_installer(tmp_path):
+    pytest.importorskip("pip")
+    host = HostDriver(ReferenceAdapter(), tmp_path)
+    probe = host.probe()
+    environment = PrivateEnvironment.create(tmp_path / "environment")
+    pip = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "install", "--no-index"]
+    subprocess.run([*pip, "--target", environment.site_packages, probe.package.wheel()], check=True)
+    # The way to start it that the manual gives for a Host that keeps its SDK elsewhere.
+    command = [environment.python, "-I", "-m", f"{probe.package.root}.relay"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as runner:
+        answer, _ = runner.communicate(b'{"jsonrpc": "2.0", "id": 1, "method": "$/ping"}\n', timeout=60)
+    host.close()
+    assert json.loads(answer) == {"jsonrpc": "2.0", "id": 1, "result": {}}
 
 
 def test_host_in_another_process(run_conformance):

@@ -63,7 +63,7 @@ def _begin_next_generation(host: HostDriver, cause: str) -> tuple[Probe, Run, Pr
 @pytest.mark.parametrize("cause", ["update", "reactivate"])
 def test_generations_overlap(host: HostDriver, cause: str) -> None:
     probe, old, successor, new = _begin_next_generation(host, cause)
-    before, after = (run.setup.get("activation", {}).get("generation") for run in (old, new))
+    before, after = (run.setup.get("activation", {}).get("generation", 0) for run in (old, new))
     assert after == before + 1, f"Generation {before} was followed by {after}."
     probe.hold("tts.synthesize")
     running = host.begin_speech(probe.qualified())

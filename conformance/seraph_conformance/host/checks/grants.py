@@ -19,14 +19,14 @@ def _notify(run: Run) -> Message:
 
 def _assert_denied(run: Run, when: str) -> None:
     response = _notify(run)
-    error = response.get("error", {})
+    error = response.get("error") or {}
     assert error.get("code") == ErrorCode.CAPABILITY_DENIED, f"Expected error -32001 {when}, but got {response}."
     assert (error.get("data") or {}).get("capability") == NOTIFY, f"data.capability is not {NOTIFY}: {response}"
 
 
 def _assert_allowed(run: Run, when: str) -> None:
     response = _notify(run)
-    is_limited = response.get("error", {}).get("code") == ErrorCode.RATE_LIMITED
+    is_limited = (response.get("error") or {}).get("code") == ErrorCode.RATE_LIMITED
     is_answered = (response.get("result") or {}).get("disposition") in ("queued", "suppressed", "rejected")
     assert is_answered or is_limited, f"Expected a disposition or error -32005 {when}, but got {response}."
 

@@ -61,7 +61,7 @@ def test_unknown_methods(host: HostDriver) -> None:
     run = host.activate(probe)
     run.notify("probe.unknown_notification")
     response = run.ask("probe.unknown_request")
-    code = response.get("error", {}).get("code")
+    code = (response.get("error") or {}).get("code")
     assert code == ErrorCode.METHOD_NOT_FOUND, f"Expected error -32601 for an unknown request, but got {response}."
     stray = [message for message in run.messages if "method" not in message and message.get("id") is None]
     assert not stray, f"The Host answered a notification: {stray[0]}"

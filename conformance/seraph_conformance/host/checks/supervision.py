@@ -2,7 +2,8 @@
 
 from seraph_conformance.core import Group
 from seraph_conformance.host import needs
-from seraph_conformance.host.driver import DRAFT, HostDriver
+from seraph_conformance.host.claims import DRAFT
+from seraph_conformance.host.driver import HostDriver
 from seraph_conformance.host.fixtures import started_host  # noqa: F401
 from seraph_conformance.host.probe.run import SOUND
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seraph_conformance.host.adapter import ConfigValue
-from seraph_conformance.host.claims import Limits
+from seraph_conformance.host.claims import DRAFT, Limits
 from seraph_conformance.host.reference.context import Context
 from seraph_conformance.host.reference.events import Events
 from seraph_conformance.host.reference.extension import Extension
@@ -20,8 +20,6 @@ from seraph_conformance.host.reference.voice import Voice
 from seraph_conformance.host.results import McpServer, Refused, Status, Theme
 from seraph_validator.amadeus import config
 
-DRAFT_LIMITS = Limits()
-
 
 class Host:
     """Keeps all its state in `workspace`. Whatever it declines raises `Refused`.
@@ -29,7 +27,7 @@ class Host:
     Dependencies, and the SDK if it is there, come from the wheels in `wheelhouse`. Runners are not sandboxed.
     """
 
-    def __init__(self, workspace: Path, limits: Limits = DRAFT_LIMITS, wheelhouse: Path | None = None) -> None:
+    def __init__(self, workspace: Path, limits: Limits = DRAFT, wheelhouse: Path | None = None) -> None:
         self._layout = Layout(workspace.resolve())
         self._limits = limits
         self._store = Store(self._layout.workspace)
@@ -122,7 +120,7 @@ class Host:
         extension = self._extensions.get(package_id)
         return extension.status() if extension else None
 
-    def wait_until_started(self, package_id: str, seconds: float = DRAFT_LIMITS.ready) -> None:
+    def wait_until_started(self, package_id: str, seconds: float = DRAFT.ready) -> None:
         """Wait until the package is active and has reported its health, or raise `Refused` with what stopped it."""
         self._entry(package_id)
         self._extensions[package_id].wait_until_started(seconds)
