@@ -19,6 +19,7 @@ TOKEN = "ghp_" + "a1B2c3D4" * 4
     ("before", "after"),
     [
         ("", "permissions:\n" + NEEDED),
+        ("permissions:  # none yet\n", "permissions:  # none yet\n" + NEEDED),
         ("# The end.\n", "permissions:\n" + NEEDED + "# The end.\n"),
         (
             "permisions:\n  network: false  # why\n",

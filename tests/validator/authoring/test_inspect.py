@@ -13,27 +13,7 @@ from seraph_validator.authoring.scaffold import scaffold
 from seraph_validator.options import Options
 from tests.validator.authoring.trees import skill
 from tests.validator.packages import SKILL, amadeus_package, rules_of, seraph_package, write_files
-
-PLAIN_MANIFEST = """\
-id: acme.demo
-version: 1.0.0
-display_name: Demo
-kind: capability-pack
-compatibility:
-  seraph: ">=2026.4.11"
-publisher:
-  name: Acme
-trust: verified
-contributes:
-  prompt_packs: [prompts/a.md]
-governance:
-  provenance:
-    source: catalog
-  signature:
-    key_id: k1
-    digest: DIGEST
-    signature: seraph-sha256-v1:k1:DIGEST
-"""
+from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED
 
 
 def statuses(package):
@@ -49,13 +29,12 @@ def costly_tree(root):
 
 
 def test_digests_are_those_that_seraph_gives(kit_json, tmp_path):
-    signed = "2bfa09d16edb14869cdba1bbf567138e39f7a28b494e5ec8aa92bbe9322113d8"
-    write_files(tmp_path, {"manifest.yaml": PLAIN_MANIFEST.replace("DIGEST", signed), "prompts/a.md": "# A\n"})
+    write_files(tmp_path, SIGNED)
     [package] = kit_json("inspect")["packages"]
     assert package["signature"] == "valid"
     assert package["digests"] == {
         "package": "db0b88307f1579caa7b9d40d8001533d12295ea3bd461233536d63a5da6482db",
-        "governance": signed,
+        "governance": GOVERNANCE_DIGEST,
         "permission_fingerprint": "c09cefb5959b41316541932c1039c7c3ceffcbc42347b028976a696ecbf98fed",
     }
 

@@ -82,6 +82,7 @@ def test_a_literal_header_becomes_a_reference(migrate, tmp_path, header, value, 
         (servers(a={"url": f"{URL}/123e4567-e89b-12d3-a456-426614174000"}), "`a`", "credential"),
         (servers(a={"url": "http://localhost:9000/mcp"}), "`a`", "localhost"),
         (servers(a={"url": URL, "headers": [SECRET]}), "`a`", "`headers`"),
+        (servers(github={"url": URL, "enabled": False}), "`github`", "every workspace starts with"),
         (servers(a=7), "`a`", "no `url`"),
         ({"mcp-servers.json": f'{{"mcpServers": {SECRET}}}'}, "mcp-servers.json", "JSON"),
         ({"starter-packs.json": "[]"}, "starter-packs.json", "no `packs` list"),
@@ -112,6 +113,7 @@ def test_a_header_credential_is_recognised_wherever_else_it_stands(migrate):
 
 def test_placeholders_and_plain_words_are_not_taken_for_credentials(migrate):
     body = 'Set token: "{{ inputs.token }}", api_key: <your-key-here>, and see commit ' + "1a2b" * 10
+    body += "\nSend `Authorization: Bearer <token>`. To store a token: `store_secret(name)`. Take it"
     files = {"skills/notes.md": skill(body=f"{body} from marketing")}
     assert "Not moved" not in migrate(files | servers(a={"url": URL, "headers": {"X-Team": "marketing"}})).out
 

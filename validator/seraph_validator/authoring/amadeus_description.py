@@ -24,7 +24,7 @@ from seraph_validator.authoring.description import (
 from seraph_validator.authoring.prompt_cost import Cost, tokens
 from seraph_validator.engine import front_matter
 from seraph_validator.engine.discovery import is_tool_folder
-from seraph_validator.engine.files import join, walk
+from seraph_validator.engine.files import Folder, join, walk
 from seraph_validator.engine.limits import MIB
 from seraph_validator.engine.problems import Fault
 from seraph_validator.engine.text import decode
@@ -70,7 +70,7 @@ def describe(candidate: Candidate) -> Description | None:
             needs_approval=True,
             approval_reasons=tuple(dict.fromkeys(right.name for right in declared if right.kind == "grant")),
             digests=_digests(package),
-            wrapping=(package.form, _wrapping(package)),
+            wrapping=(candidate.context.form, _wrapping(candidate, package)),
         )
     return None
 
@@ -167,12 +167,12 @@ def _files(package: Package) -> list[str]:
     return [name.removeprefix(package.directory).lstrip("/") for name, kind in found if kind == "file"]
 
 
-def _wrapping(package: Package) -> str:
-    files, inside = package.files, f"{package.directory}/"
-    names = [PYPROJECT] if package.form == "project" else []
-    if package.form == "wheel":
-        names = [name for name, kind in walk(files) if kind == "file" and not name.startswith(inside)]
-    return digest_of(names, lambda name: files.read(name, _LARGEST_FILE))
+def _wrapping(candidate: Candidate, package: Package) -> str:
+    if candidate.context.form == "project":
+        return digest_of([PYPROJECT], Folder(candidate.root).read)
+    members = walk(package.files) if package.form == "wheel" else ()
+    names = [name for name, kind in members if kind == "file" and not name.startswith(f"{package.directory}/")]
+    return digest_of(names, lambda name: package.files.read(name, _LARGEST_FILE))
 
 
 def _digests(package: Package) -> dict[str, str]:

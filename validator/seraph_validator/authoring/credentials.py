@@ -17,8 +17,8 @@ _REFERENCE = r"\$\{(vault:[^}]+|\w+)\}"
 _SENSITIVE = "token|secret|pass|pwd|key|sig|auth|cred|code|session|cookie"
 _SECRET_PARAMETER = rf"(?i)[?&#][^=&]{{0,40}}(?:{_SENSITIVE})[^=&]{{0,40}}=([^&#]+)"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-# Placeholders, and commit ids.
-_STAND_IN = r"[$<].*|.*(\{\{|\}\}).*|[0-9a-f]{40}"
+# Placeholders, prose or code that follows a word such as "token:", and commit ids.
+_STAND_IN = r"(Bearer |Basic )?[$<].*|.*(\{\{|\}\}).*|[A-Za-z_ ]*[`(). ][A-Za-z_`(). ]*|[0-9a-f]{40}"
 _SHORTEST_TRACEABLE = 8
 
 
@@ -62,4 +62,4 @@ def first_line_with(text: str, known: Iterable[str]) -> int | None:
 
 
 def _recognised(text: str) -> list[str]:
-    return [found for found in mask_source(text)[1] if not re.fullmatch(_STAND_IN, found)]
+    return [found for found in mask_source(text)[1] if not re.fullmatch(_STAND_IN, found[:200])]

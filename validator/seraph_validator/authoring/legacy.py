@@ -14,6 +14,7 @@ from seraph_validator.engine.json_reader import read_json
 from seraph_validator.engine.problems import Fault
 from seraph_validator.engine.text import decode, decode_for_display
 from seraph_validator.engine.wording import quote, series
+from seraph_validator.seraph.bundled import DEFAULT_MCP_SERVERS
 from seraph_validator.seraph.contribution_types import TYPES
 from seraph_validator.seraph.names import slug
 from seraph_validator.seraph.values import as_mapping, as_text
@@ -69,6 +70,8 @@ class Workspace:
             try:
                 if not path.endswith(suffixes):
                     self.left.append((path, f"Seraph reads only {series(suffixes, 'and')} files here, and no folders"))
+                elif any("\ud800" <= character <= "\udfff" for character in path):
+                    self.left.append((path, "its name is not UTF-8, so a manifest cannot list it"))
                 elif (content := self._read(path)) is not None:
                     self._add(path, Item(path, type_key, content))
             except Fault as fault:
@@ -76,11 +79,8 @@ class Workspace:
 
     def _add_server(self, name: str, server: dict[str, Any]) -> None:
         source = f"{MCP_SERVERS}, {quote(name)}"
-        if not as_text(server.get("url")):
-            self.left.append((source, "it has no `url`, and a package can hold only servers that are reached by HTTP"))
-            return
-        if any(credentials.in_address(server["url"])):
-            self.left.append((source, "its `url` holds a credential, and only a header can refer to the vault"))
+        if reason := _why_server_stays(name, server):
+            self.left.append((source, reason))
             return
         fields: dict[str, Any] = {"name": name}
         fields |= {key: server[key] for key in _SERVER_FIELDS if server.get(key) not in (None, "", {})}
@@ -89,9 +89,6 @@ class Workspace:
             if credentials.first_line_with(str(fields.get(key, "")), self.secrets):
                 del fields[key]
                 notes.append(f"left out {quote(key)}, which holds a credential")
-        if "headers" in fields and not isinstance(fields["headers"], dict):
-            self.left.append((source, "its `headers` is not an object"))
-            return
         for header, value in fields.get("headers", {}).items():
             if credentials.in_header(header, value):
                 key = _unused(slug(f"{name} {header}", "_") or "key", "_", self._vault_keys)
@@ -132,6 +129,18 @@ class Workspace:
             self.left.append((name, "a link puts it outside the workspace"))
             return None
         return self._folder.read(name)
+
+
+def _why_server_stays(name: str, server: dict[str, Any]) -> str | None:
+    if not as_text(server.get("url")):
+        return "it has no `url`, and a package can hold only servers that are reached by HTTP"
+    if any(credentials.in_address(server["url"])):
+        return "its `url` holds a credential, and only a header can refer to the vault"
+    if server.get("headers") not in (None, "") and not isinstance(server["headers"], dict):
+        return "its `headers` is not an object"
+    if name in DEFAULT_MCP_SERVERS and server.get("enabled") is False and not any(credentials.of_server(server)):
+        return "every workspace starts with this server, and it is still switched off"
+    return None
 
 
 def _unused(name: str, separator: str, taken: Container[str]) -> str:
