@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis.errors import Flaky
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from hypothesis.strategies import sampled_from
 
 from seraph_conformance.core import Evidence, Exchange, Group, HarnessError
@@ -19,7 +19,7 @@ from seraph_conformance.seraph.transcript import exchanges
 
 robustness = Group("robustness")
 
-SEQUENCES, STEPS = 10, 12
+SEQUENCES, STEPS = 12, 12
 # On a slow host the search stops after this long, once it has checked STEPS steps. Shrinking may take longer.
 SEARCH_SECONDS, SHRINK_SECONDS = 20, 120
 
@@ -72,22 +72,16 @@ class Lifecycles(RuleBasedStateMachine):
     def teardown(self) -> None:
         self._exit.close()
 
-    @initialize(risk=sampled_from(RISKS))
-    def install_first(self, risk: str) -> None:
-        self.do_anything("install", risk)
-
-    @precondition(lambda self: self._installed)
-    @rule(action=sampled_from(CHANGES), risk=sampled_from(RISKS))
-    def change_installed(self, action: str, risk: str) -> None:
-        """A rule of its own, so that most steps have an effect."""
-        self.do_anything(action, risk if risk in self._installed else min(self._installed))
-
-    @rule(action=sampled_from(("install", *CHANGES)), risk=sampled_from(RISKS))
-    def do_anything(self, action: str, risk: str) -> None:
-        self._steps += (Step(action, risk),)
-        if action == "install":
+    @rule(change=sampled_from(CHANGES), risk=sampled_from(RISKS), misplaced=sampled_from([False] * 5 + [True]))
+    def take_step(self, change: str, risk: str, misplaced: bool) -> None:
+        """Mostly install what is absent and change what is installed, so that most steps have an effect."""
+        step = Step(change if (risk in self._installed) != misplaced else "install", risk)
+        if self._steps[-2:] == (step, step):
+            return
+        self._steps += (step,)
+        if step.action == "install":
             self._installed.add(risk)
-        elif action == "remove":
+        elif step.action == "remove":
             self._installed.discard(risk)
         if self._search.is_worth_trying(self._steps):
             self._search.stop_if_late()
