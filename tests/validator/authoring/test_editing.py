@@ -19,6 +19,7 @@ NETWORK = Declare("", ("permissions", "network"), True, "")
         (NETWORK, "permissions:\n  network:\n", "permissions:\n  network: true\n"),
         (NETWORK, "---\nid: x\n...\n", "---\nid: x\npermissions:\n  network: true\n...\n"),
         (NETWORK, "permissions:\n  <<: {}\n", "permissions:\n  <<: {}\n  network: true\n"),
+        (TOOLS._replace(value=()), "l:\n- x\npermissions:\n", "l:\n- x\npermissions:\n  tools: []\n"),
         (NETWORK, "id: x\r", "id: x\rpermissions:\r  network: true\r"),
         (NETWORK, "  id: x\n", "  id: x\n  permissions:\n    network: true\n"),
     ],

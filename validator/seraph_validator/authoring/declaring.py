@@ -116,7 +116,7 @@ class Writer:
     def _block_value(self, value: Any, indent: int) -> str:
         if isinstance(value, dict):
             return self._block(value, indent + self._step)
-        if isinstance(value, list) and self._list_indent is not None:
+        if value and isinstance(value, list) and self._list_indent is not None:
             return "".join(f"\n{' ' * (indent + self._list_indent)}- {self._flow(item)}" for item in value)
         return f" {self._flow(value)}"
 
