@@ -116,7 +116,7 @@ def parse_font(text: str) -> str:
         raise LiteralError("a family's name holds only letters, digits, spaces and hyphens")
     family = text.strip()
     if len(family) > 1 and family[0] == family[-1] and family[0] in "'\"":
-        family = family[1:-1].strip()
+        family = family[1:-1]
     if not family:
         raise LiteralError("it names no family")
     if "'" in family or '"' in family:

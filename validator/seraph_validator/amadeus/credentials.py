@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
 _CREDENTIAL_NAME = r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key|_key)$"
 _SHORTEST = 6
+_LONGEST_WORD = 19
+_ROLES = {"env": "env", "header": "env", "arg": "args", "bearer": "bearer_token", "auth_": "bearer_token"}
 
 
 class _Scope:
@@ -63,7 +65,13 @@ def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
     if not parses:
         # One stray quote turns the scan inside out, so hide whatever is not an ordinary word, name or version.
         runs = re.findall(r"[A-Za-z0-9_.+/=~!@#%^&*-]{8,}", source)
-        yield from (run for run in runs if not re.fullmatch(r"[A-Z_]+|[A-Z]?[a-z_./-]+(?:v[0-9])?", run))
+        yield from (run for run in runs if not _is_ordinary(run))
+
+
+def _is_ordinary(text: str) -> bool:
+    """Whether a text is made of words, as `docs.example.com` and `NOTES_DIR` are."""
+    words = re.split("[_./:-]", text)
+    return all(len(word) <= _LONGEST_WORD and re.fullmatch("[A-Z]+|[A-Z]?[a-z]*|v[0-9]", word) for word in words)
 
 
 def _decoded(token: str) -> str:
@@ -73,8 +81,13 @@ def _decoded(token: str) -> str:
     return token.strip("\"'")
 
 
+def _role(key: str) -> str:
+    """The manifest's key that this one stands for, when it is misspelt or comes from another format."""
+    return next((role for start, role in _ROLES.items() if key.lower().startswith(start)), key)
+
+
 def _in_value(scope: _Scope, text: str) -> Iterator[str]:
-    where = scope.name if scope.name in ("env", "args") or not scope.key else scope.key
+    where = _role(scope.name) if _role(scope.name) in ("env", "args") or not scope.key else _role(scope.key)
     if where == "secret":
         scope.is_secret = text != "false"
     elif where == "default":
@@ -91,7 +104,13 @@ def _in_value(scope: _Scope, text: str) -> Iterator[str]:
 
 
 def _literal_pieces(text: str) -> list[str]:
-    return re.split(r"\$\{(?:package|data|python|config\.\w{1,64})\}?", text)
+    """What lies around the variables. A token pasted between `${` and `}` is no variable."""
+    pieces, done = [], 0
+    for variable in templates.variables(text):
+        if variable.config_key or _is_ordinary(variable.name):
+            pieces.append(text[done : variable.start])
+            done = variable.end
+    return [*pieces, text[done:]]
 
 
 def _in_url(url: str) -> Iterator[str]:
@@ -99,7 +118,7 @@ def _in_url(url: str) -> Iterator[str]:
         yield from re.findall(r"[?&#][^=&#?]{0,80}=([^&#]{6,})", piece)
         if "@" in piece:
             yield piece.rpartition("@")[0].rpartition("//")[2]
-        yield from (part for part in re.split("[/?#&.]", piece) if len(part) >= 12 and not part.isalpha())
+        yield from (part for part in re.split("[/?#&.]", piece) if len(part) >= 8 and not _is_ordinary(part))
 
 
 def _in_arguments(text: str) -> Iterator[str]:

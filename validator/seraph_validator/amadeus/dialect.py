@@ -43,7 +43,7 @@ def check(candidate: Candidate, check: Check) -> Summary:
         manifest = read_manifest(check, layout)
         skills = _check_package(manifest) if manifest else []
     finally:
-        _conceal_secrets(check, layout, parses=manifest is not None)
+        _conceal_secrets(check, layout, manifest)
     if manifest is None:
         return Summary(manifest=layout.manifest)
     name = manifest.get("display_name")
@@ -116,7 +116,7 @@ def _check_form(manifest: Manifest) -> None:
         check_form(manifest)
 
 
-def _conceal_secrets(check: Check, layout: Layout, *, parses: bool) -> None:
+def _conceal_secrets(check: Check, layout: Layout, manifest: Manifest | None) -> None:
     try:
         text = check.texts.get(layout.manifest)
         text = text or decode_for_display(layout.manifest, check.files.read(layout.manifest, MAX_MANIFEST_BYTES))
@@ -125,8 +125,11 @@ def _conceal_secrets(check: Check, layout: Layout, *, parses: bool) -> None:
     if check.entries or '"mcp_server"' in text.content or '"default"' in text.content:
         from seraph_validator.amadeus.credentials import possible_secrets
 
-        for secret in possible_secrets(text.content, parses=parses):
-            check.conceal(secret)
+        # An argument is often a part of the package's own name, which every report must be able to show.
+        public = str([manifest.get(key) for key in ("id", "version", "display_name")]) if manifest else ""
+        for secret in possible_secrets(text.content, parses=manifest is not None):
+            if secret not in public:
+                check.conceal(secret)
 
 
 def relate(peers: Sequence[Peer], options: Options) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from seraph_validator.amadeus.layout import Form, Layout, layout_of
@@ -42,16 +43,15 @@ class Package(NamedTuple):
 
     def read(self, name: str) -> bytes:
         """A file by its path in the manifest. Raises `PackageError` if it cannot be read."""
-        try:
+        with _faults_as_errors(self.files.root):
             return self.files.read(self.layout.path(name))
-        except Fault as fault:
-            raise PackageError(f"{printable(self.files.root)}: {fault}") from None
 
     def contents(self) -> Iterator[str]:
         """Every regular file below the package directory, relative to it, without bytecode caches."""
-        for name, kind in walk(self.files, self.directory, lambda folder: folder.endswith("__pycache__")):
-            if kind == "file":
-                yield name.removeprefix(self.directory).lstrip("/")
+        with _faults_as_errors(self.files.root):
+            for name, kind in walk(self.files, self.directory, lambda folder: folder.endswith("__pycache__")):
+                if kind == "file":
+                    yield name.removeprefix(self.directory).lstrip("/")
 
     def close(self) -> None:
         if isinstance(self.files, Archive):
@@ -73,7 +73,7 @@ def open_package(path: str) -> Package:
         what = f"{len(found)} Amadeus packages, not one" if found else "no Amadeus package"
         raise PackageError(f"{printable(path)} holds {what}")
     root, _, layout = found[0]
-    try:
+    with _faults_as_errors(root):
         if not layout.is_archive:
             return _load(Folder(root), layout)
         archive = Archive(root)
@@ -82,6 +82,12 @@ def open_package(path: str) -> Package:
         except BaseException:
             archive.close()
             raise
+
+
+@contextmanager
+def _faults_as_errors(root: str) -> Iterator[None]:
+    try:
+        yield
     except Fault as fault:
         raise PackageError(f"{printable(join(root, fault.problem.place.file) or root)}: {fault}") from None
 

@@ -37,8 +37,7 @@ _UNSAFE_NAMES = (
 def check_members(check: Check, archive: Archive, *, is_wheel: bool) -> None:
     """Raises a `Fault` for an archive too large to look into."""
     _require_bounded(archive)
-    # Nobody unpacks the litter of a ZIP, but an installer takes a wheel whole.
-    members = [member for member in archive.members if is_wheel or not member.is_litter or ".." in member.name]
+    members = archive.members  # litter too: it is no content, but it is unpacked with the rest
     _check_names(check, members)
     _check_clashes(check, members)
     links, others = ([member for member in members if member.kind == kind] for kind in ("link", "other"))

@@ -13,6 +13,7 @@ from seraph_validator.amadeus.protocol import ENTRY_POINT_GROUP, KIB, MIB, SDK_M
 from seraph_validator.engine.problems import Fault, Place
 from seraph_validator.engine.wording import quote, series
 from seraph_validator.rules import archives as rules
+from seraph_validator.rules import common
 
 if TYPE_CHECKING:
     from seraph_validator.amadeus.layout import Layout
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from seraph_validator.engine.check import Check
     from seraph_validator.engine.text import Text
 
+_MOST_INI_LINES = 5000
 _USE_A_BACK_END = "build the wheel with a standard back end, as `python -m build` does"
 _SHADOWED = {
     "sitecustomize": "Python runs at every start-up",
@@ -142,8 +144,11 @@ def _parse_ini(text: Text) -> dict[str, dict[str, str]]:
     if text.has_byte_order_mark:
         problem = text.byte_order_mark("a Host cannot read it")
         raise Fault(problem.rule, problem.place, problem.message, problem.hint)
-    # The parser's time grows with the square of a line's length.
+    # The parser's time grows with the square of a line's length, and of the number of bad lines.
     lines = [line[:1000] for line in text.content.split("\n")]
+    if sum(map(bool, lines)) > _MOST_INI_LINES:
+        message = f"`entry_points.txt` has more than the limit of {_MOST_INI_LINES:,} lines"
+        raise Fault(common.LIMIT_EXCEEDED, Place(text.name), message, "remove the entry points that nothing uses")
     try:
         parser.read_file(lines)
     except configparser.Error as error:
