@@ -64,8 +64,6 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
 def check_integrity(path: Path) -> None:
     with transaction(path) as db:
         (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-        for (state,) in db.execute("SELECT state FROM extensions"):
-            json.loads(state)
     if verdict != "ok":
         raise _damaged(path, "its integrity check failed")
 

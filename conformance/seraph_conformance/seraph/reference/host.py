@@ -35,7 +35,8 @@ class Host:
             if not self.database.exists():
                 database.create(self.database)
             database.check_integrity(self.database)
-            self._settle()
+        with self.session():
+            pass  # Every session begins by finishing the moves that a crash interrupted.
 
     @contextmanager
     def session(self) -> Iterator["Session"]:
@@ -45,7 +46,8 @@ class Host:
                 session = Session(self, db)
                 yield session
             if session.moved_folders:
-                self._settle()
+                with database.transaction(self.database) as db:
+                    self.folders.settle(db)
 
     @contextmanager
     def action(self, action: str, name: str) -> Iterator["Session"]:
@@ -71,10 +73,6 @@ class Host:
             except OSError as error:
                 raise WorkspaceError(f"cannot use the workspace {self.workspace}: {error}") from error
 
-    def _settle(self) -> None:
-        with database.transaction(self.database) as db:
-            self.folders.settle(db)
-
 
 class Session:
     """One consistent view of the host. What it has loaded can still be read after it ends."""
@@ -84,12 +82,12 @@ class Session:
         self.db = db
         self.details: dict[str, Any] = {}
         self.moved_folders = False
+        rows = db.execute("SELECT id, location, state FROM extensions")
+        self._states = {(row["id"], row["location"]): State(**json.loads(row["state"])) for row in rows}
 
     @cached_property
     def catalog(self) -> catalog.Catalog:
-        rows = self.db.execute("SELECT id, location, state FROM extensions")
-        states = {(row["id"], row["location"]): State(**json.loads(row["state"])) for row in rows}
-        return catalog.load(self.host.workspace, self.host.folders.installed, states)
+        return catalog.load(self.host.workspace, self.host.folders.installed, self._states)
 
     def get(self, extension_id: str) -> Extension:
         extension = self.catalog.extensions.get(extension_id)

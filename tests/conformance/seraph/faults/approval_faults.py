@@ -5,7 +5,6 @@ from dataclasses import replace
 from uuid import uuid4
 
 from seraph_conformance.seraph.reference import approvals, audit, judge, plan
-from seraph_conformance.seraph.reference.host import Session
 from seraph_validator.seraph import digests
 from tests.conformance.seraph.faults import shared
 from tests.conformance.seraph.faults.rig import fault
@@ -133,7 +132,6 @@ def rolls_back_unasked(rig):
 def copies_linked_folders_but_does_not_digest_them(rig):
     shared.follow_links_anywhere(rig)
     rig.wrap(judge.read_package, lambda real, root: replace(real(root), digest=digests.package_digest(root)))
-    rig.wrap(Session.add, lambda real, session, package, name: real(session, judge.judge(package.files), name))
 
 
 @fault("APPR-18", "once two files are merged")

@@ -1,9 +1,7 @@
 import pytest
 
 from seraph_conformance.seraph.packages import PackageBuilder
-from seraph_conformance.seraph.reference import create_app
-from seraph_conformance.seraph.reference.serve import running
-from tests.conformance.seraph.reference.operator import Operator
+from tests.conformance.seraph.reference.operator import operating
 
 
 @pytest.fixture
@@ -19,8 +17,5 @@ def packages(tmp_path):
 
 @pytest.fixture
 def operator(workspace):
-    with (
-        running(create_app(workspace)) as url,
-        Operator(base_url=url, timeout=60, verify=False, trust_env=False) as client,
-    ):
+    with operating(workspace) as client:
         yield client

@@ -1,6 +1,20 @@
 """A client of the reference host that approves whatever pauses."""
 
+from contextlib import contextmanager
+
 import httpx
+
+from seraph_conformance.seraph.reference import create_app
+from seraph_conformance.seraph.reference.serve import running
+
+
+@contextmanager
+def operating(workspace):
+    with (
+        running(create_app(workspace)) as url,
+        Operator(base_url=url, timeout=60, verify=False, trust_env=False) as client,
+    ):
+        yield client
 
 
 def approval_id(response):

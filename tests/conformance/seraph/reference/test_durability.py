@@ -4,13 +4,16 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
+from seraph_conformance.seraph.mcp_server import McpTestServer
 from seraph_conformance.seraph.reference import WorkspaceError, audit, create_app, folders, snapshots
 from seraph_conformance.seraph.reference.files import read_files
 from seraph_conformance.seraph.reference.host import Host
+from tests.conformance.seraph.reference.operator import operating
 
 
 def everything_in(workspace):
@@ -65,6 +68,17 @@ def test_a_full_disk_changes_nothing_and_spares_the_approval(operator, packages,
     assert (state["files"], state["leftovers"]) == (({}, []), [])
     assert state["audit"][0].endswith("install_failed")
     assert operator.act("install", path=package.host_path).status_code == 201
+
+
+def test_servers_that_are_on_are_connected_again_after_a_restart(workspace):
+    with closing(McpTestServer(("127.0.0.1", 0))) as server:
+        with operating(workspace) as operator:
+            operator.post("/api/mcp/servers", json={"name": "notes", "url": server.url}).raise_for_status()
+        with operating(workspace) as operator:
+            deadline = time.monotonic() + 60
+            while (status := operator.get("/api/mcp/servers").json()["servers"][0]["status"]) == "disconnected":
+                assert time.monotonic() < deadline
+    assert status == "connected"
 
 
 def from_the_future(path):

@@ -42,6 +42,11 @@ def test_a_package_is_found_below_the_path(operator, packages):
     assert operator.do("validate", path=str(packages.root))["path"] == package.host_path
 
 
+def test_every_example_installs(operator, pytestconfig):
+    examples = sorted((pytestconfig.rootpath / "examples/seraph").glob("*/manifest.yaml"))
+    assert {operator.do("install", path=str(path))["extension"]["status"] for path in examples} == {"ready"}
+
+
 def test_the_bundled_packages_pass_the_validator(operator):
     roots = [each["root_path"] for each in operator.get("/api/extensions").json()["extensions"]]
     assert [validate(root, profile="reference").ok for root in roots] == [True] * 4
