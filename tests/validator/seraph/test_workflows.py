@@ -77,7 +77,7 @@ def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, wo
         (reading("'{{ a }}'", inputs="inputs: {a: {type: text}}"), "error input-type", "did you mean `string`?"),
         (reading("'{{ a }}'", inputs="inputs: {a: {type: Int}}"), "error input-type", "did you mean `integer`?"),
         (workflow(inputs="inputs: {a: {type: null}}"), "error input-type", "in quotes"),
-        (workflow(inputs="inputs: {a: {type: [string]}}"), "error input-type", "use `string`"),
+        (workflow(inputs="inputs: {a: {type: [string]}}"), "error input-type", "`[string]` is not"),
         (reading("'{{ steps }}'", inputs="inputs: {steps: {}}"), "error reserved-input", "`steps`"),
         (workflow(inputs="inputs: {self: {}}"), "error reserved-input", "fails"),
         (workflow(inputs="inputs: {last_result: {}}"), "warning reserved-input", "hides"),

@@ -32,11 +32,8 @@ def as_seraph_json(report: Report) -> dict[str, Any]:
         elif package.id is None:
             load_errors += [_load_error(package, "manifest", failing)] if failing else []
         else:
-            clashes = [f for f in failing if (f.upstream_code or "").startswith("duplicate-")]
-            load_errors += [_load_error(package, f.upstream_code or "", [f]) for f in clashes]
-            results.append(
-                (package, _issues([f for f in failing if not (f.upstream_code or "").startswith("duplicate-")]))
-            )
+            load_errors += [_load_error(package, f.upstream_code or "", [f]) for f in failing if _is_clash(f)]
+            results.append((package, _issues([f for f in failing if not _is_clash(f)])))
     results.sort(key=lambda result: ((result[0].name or "").lower(), result[0].id))
     return {
         "ok": report.ok,
@@ -49,6 +46,10 @@ def _stops_seraph(finding: Finding) -> bool:
     """Whether Seraph gives its short error report, and no findings."""
     is_impossible = finding.rule == common.IMPOSSIBLE_VALUE.id and finding.upstream_code is not None
     return is_impossible or finding.rule == common.NO_PACKAGE.id
+
+
+def _is_clash(finding: Finding) -> bool:
+    return (finding.upstream_code or "").startswith("duplicate-")
 
 
 def _failing(package: PackageReport) -> list[Finding]:

@@ -58,7 +58,7 @@ EMPTY_CONTENT = Rule(
     "empty-content",
     "error",
     "A prompt pack or skill has no text",
-    "Seraph drops an empty prompt pack. A skill without a body loads but instructs nothing, which is a warning.",
+    "Seraph drops an empty prompt pack. A skill without a body loads but instructs nothing, which is a note.",
     _LOADERS,
     _file("prompt_packs", "prompts/notes.md", "\n"),
 )

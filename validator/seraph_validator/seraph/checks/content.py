@@ -55,7 +55,7 @@ def problems(source: ContributionSource) -> Iterator[Problem]:
     elif not source.body and source.loads:
         message = "the skill has no text after its front matter, so it adds no instructions to the prompt"
         hint = "write them below the closing `---`"
-        yield Problem(rules.EMPTY_CONTENT, source.document.at("name"), message, hint, severity="warning")
+        yield Problem(rules.EMPTY_CONTENT, source.document.at("name"), message, hint, severity="note")
 
 
 def ignored(source: ContributionSource, route: Route, message: str, hint: str) -> Problem:

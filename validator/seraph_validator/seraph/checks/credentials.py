@@ -25,6 +25,7 @@ _URL_SECRETS = (
     r"://[^\s/:@]{0,200}:([^\s/@]{1,400})@",
     r"(?i)[?&](?:[a-z0-9]{1,30}[-_]){0,3}(?:(?:api|access)?(?:key|token)|secret|password|sig|auth)=([^\s&#]+)",
 )
+_SHORTEST_SECRET = 5
 _USE_VAULT = "write `${vault:KEY}` or `${VARIABLE}` in an MCP header instead, and revoke this one if it was shared"
 
 
@@ -51,15 +52,12 @@ def _check_headers(check: Check, source: ContributionSource) -> None:
         written = value if isinstance(value, str) else source.document.typed(*route)
         literal = re.sub(_VARIABLE, "", written)
         secret = re.sub(r"(?i)^(?:bearer|basic|token)\b", "", literal.strip()).strip()
+        is_sensitive = re.search(_SENSITIVE, str(name)) or written.startswith("Bearer ")
         if isinstance(value, str) and re.search(_OTHER_VARIABLE, secret):
             message = f"Seraph does not expand this form, so the header {quote(name)} is sent exactly as written"
             hint = "write `${VARIABLE}` for the environment, or `${vault:KEY}` for the vault"
             check.report(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint)
-        elif (
-            len(secret) > len("none")
-            and literal == written
-            and (re.search(_SENSITIVE, str(name)) or written.startswith("Bearer "))
-        ):
+        elif is_sensitive and literal == written and len(secret) >= _SHORTEST_SECRET:
             place = source.document.within(route, secret)
             _report(check, place, secret, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
 
