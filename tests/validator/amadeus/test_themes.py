@@ -2,7 +2,7 @@ import itertools
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from seraph_validator.amadeus import images
@@ -105,6 +105,7 @@ def test_a_pair_holds_only_if_it_does_over_every_picture(page, text, dim):
 @given(
     st.sampled_from(list(PASSING)), st.dictionaries(st.sampled_from(COLOUR_TOKENS), COLOURS, max_size=23), st.booleans()
 )
+@example("classic", {"--accent": Colour(247, 127, 180), "--accent-hover": Colour(75, 184, 16)}, False)
 def test_the_suggestions_pass_when_all_are_taken(base, colours, has_picture):
     tokens = {
         token: str(colour._replace(alpha=1) if token in SURFACES else colour) for token, colour in colours.items()

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from seraph_validator.amadeus.colours import BLACK, WHITE, Colour
-from seraph_validator.amadeus.contrast import ACCENTS, GROUNDS, Pair, Palette
+from seraph_validator.amadeus.contrast import ACCENTS, PAGE, Pair, Palette
 from seraph_validator.amadeus.palettes import COLOUR_TOKENS
 
 _INKS = ("--text", "--muted", "--faint", "--neutral-pill", *ACCENTS)
@@ -33,29 +33,29 @@ class _Option(NamedTuple):
 
 def repairs(palette: Palette, own_tokens: Collection[str]) -> list[Repair]:
     """One repair for each colour at fault. `own_tokens` are those that the theme sets itself."""
-    pairs = palette.pairs()
-    blamed: dict[str, tuple[Pair, float]] = {}
+    blamed: dict[str, Pair] = {}
     mended = palette
     for _ in range(_MOST_ROUNDS):
-        if not (failing := mended.failing(pairs)):
+        pairs = mended.pairs()  # anew each time: a change of accent can change the label's colour
+        failing = mended.failing(pairs)
+        if not failing:
             break
-        token, limit, fixed = max(
+        token, limit, spoilt = max(
             _options(mended, failing),
             key=lambda option: (len(option.mended), option.token in own_tokens, option.token in _INKS),
         )
-        if not fixed:
-            # No single colour helps, as with dark text on a dark fill in a dark theme. The text has to move first.
-            token, fixed = failing[0].text if failing[0].text in _INKS else failing[0].layers[-1], failing[:1]
-            token = next((t for t in (token, *reversed(failing[0].layers)) if _can_move(mended, t)), token)
-            mended = mended.with_colour(token, _extreme(mended, token))
-        else:
+        if spoilt:
             mended = _nearest(mended, token, mended.colours[token], limit, pairs)
-        worst = min(fixed, key=lambda pair: (round(palette.ratio(pair) / pair.needed, 6), len(pair.layers)))
-        blamed.setdefault(token, (worst, palette.ratio(worst)))
+        else:
+            # Several colours of one pair are bad, and no single change helps. Move one all the way.
+            spoilt = failing[:1]
+            token = next(token for token in (spoilt[0].text, *spoilt[0].layers) if _can_move(mended, token))
+            mended = mended.with_colour(token, _extreme(mended, token))
+        blamed.setdefault(token, min(spoilt, key=lambda pair: round(palette.ratio(pair) / pair.needed, 6)))
     for token in blamed:  # later changes may have made an earlier one too large, or needless
         mended = _nearest(mended, token, palette.colours[token], mended.colours[token], pairs)
     changed = (token for token in blamed if mended.colours[token] != palette.colours[token])
-    return [Repair(token, *blamed[token], mended.colours[token]) for token in changed]
+    return [Repair(token, blamed[token], palette.ratio(blamed[token]), mended.colours[token]) for token in changed]
 
 
 def _extreme(palette: Palette, token: str) -> Colour:
@@ -70,14 +70,19 @@ def _uses(pair: Pair, token: str) -> bool:
     return token == pair.text or token in pair.layers
 
 
+def _limits(palette: Palette, token: str) -> Iterator[Colour]:
+    """The smallest kind of change first: a translucent colour keeps its hue if more or less opacity is enough."""
+    colour = palette.colours[token]
+    if colour.alpha < 1:
+        hides_picture = token == PAGE and palette.dim is not None
+        yield colour.towards(colour._replace(alpha=1 if token in _INKS or hides_picture else 0), 1)
+    yield _extreme(palette, token)
+
+
 def _options(palette: Palette, failing: Sequence[Pair]) -> Iterator[_Option]:
     for token in COLOUR_TOKENS:
         spoilt = [pair for pair in failing if _uses(pair, token)]
-        limits = [_extreme(palette, token)]
-        colour = palette.colours[token]
-        if colour.alpha < 1:  # keeping the hue is the smaller change: firmer text, or a fainter fill
-            limits.insert(0, colour._replace(alpha=1 if token in _INKS or token in GROUNDS else 0).towards(colour, 0))
-        for limit in limits:
+        for limit in _limits(palette, token) if spoilt else ():
             changed = palette.with_colour(token, limit)
             yield _Option(token, limit, [pair for pair in spoilt if changed.holds(pair)])
 
