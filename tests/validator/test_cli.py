@@ -63,6 +63,12 @@ def test_a_finding_reads_like_a_compilers(kit, tmp_path):
     )
 
 
+def test_a_value_that_yaml_spoilt_is_one_error_that_names_the_cause(kit, tmp_path):
+    seraph_package(tmp_path, {"manifest.yaml": "version: \u201c1.0\u201d\n"})
+    (finding,) = json.loads(kit("validate", "--format=json")[1])["packages"][0]["findings"]
+    assert (finding["rule"], finding["severity"], finding["upstream_code"]) == ("misread-text", "error", "manifest")
+
+
 def test_json_follows_its_schema_and_names_each_target(kit, tmp_path):
     seraph_package(tmp_path / "a", {"manifest.yaml": "permisions: {}\n"})
     amadeus_package(tmp_path / "b")

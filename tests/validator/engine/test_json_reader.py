@@ -28,6 +28,8 @@ def test_verdicts_and_values_are_those_of_pythons_parser(source):
         ('{"a": "C:\\Users"}', (1, 10), "backslash"),
         ('{"a": "x\ty"}', (1, 9), "a tab"),
         ('{"a": "x,\n"b": 1}', (1, 7), "not closed"),
+        ("```json\n{}\n```", (1, 1), "code fence"),
+        ('{\n\u00a0"a": 1}', (2, 1), "no-break"),
         ("{} {}", (1, 4), "the end of the file"),
         ("[" * 12_000, (1, 201), "nested deeper"),
         ("1" * 5000, (1, 1), "digits"),

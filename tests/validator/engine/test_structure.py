@@ -15,6 +15,10 @@ def problems(source, schema):
     [
         ("display_name:", "displayName:", "unknown-key", "did you mean `display_name`?"),
         ("  seraph:", "seraph:", "unknown-key", "move it under `compatibility`"),
+        ("  name: Acme", "\u00a0\u00a0name: Acme", "unknown-key", "ordinary spaces"),
+        ("  name: Acme", "  name: Acme\n  summary: Notes", "unknown-key", "top level"),
+        ("[skills/notes.md]", "\n    -skills/notes.md", "wrong-type", "hyphen and a space"),
+        ("trust: local", "trust: \uff4c\uff4f\uff43\uff41\uff4c", "invalid-value", "did you mean `local`?"),
         ("trust: local\n", "", "missing-key", "add `trust`"),
         ("trust: local", "trust: Local", "invalid-value", "did you mean `local`?"),
         ("1.0.0", "1.10", "unquoted-value", '`"1.10"`'),

@@ -68,6 +68,11 @@ def test_positions_count_characters_after_a_mark_and_crlf():
         ("a:\tb\n", (1, 3), "tab", " "),
         ("a: b\t\n", (1, 5), "tab", ""),
         ("a:\n\tb: 1\n", (2, 1), "indented with a tab", None),
+        ("```yaml\na: b\n```\n", (1, 1), "code fence", None),
+        ("a: 1\nb:\u00a02\nc: 3\n", (2, 3), "no-break", None),
+        ("a: 1\nb\uff1a2\nc: 3\n", (2, 2), "full-width colon", None),
+        ("a: 1\n<<<<<<< HEAD\nc: 3\n", (2, 1), "merge", None),
+        ("a:\n  * one\n", (2, 3), "starts with `-`", None),
         ("a:b\nc: d\n", (1, 2), "a colon and a space after it", None),
         ("a: [x\nb: 1\n", (1, 4), "not closed", None),
         ("a:\n  - x\n b: 1\n", (3, 2), "indentation", None),
@@ -135,6 +140,11 @@ def test_a_repeated_key_names_both_positions():
     (problem,) = document.problems
     assert "line 2, column 3" in problem.message
     assert document.text.position(problem.place.start) == (3, 3)
+
+
+def test_list_items_that_ran_together_are_one_mistake():
+    (problem,) = read("- id: a\n  tool: x\n  id: b\n  tool: y\n").problems
+    assert "begin it with `- `" in problem.hint
 
 
 def test_a_recursive_alias_leaves_a_finite_value():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from seraph_validator.engine.pasting import ODD_SPACES
 from seraph_validator.engine.problems import Problem, Route
 from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.structure import Breach, Stray
@@ -22,7 +23,7 @@ _PRIORITY = {"type": 0, "const": 1, "enum": 1, "minLength": 2, "maxLength": 2, "
 _WHOLE_OBJECT = ("anyOf", "oneOf", "minProperties")
 
 
-def explain(document: Document, errors: list[Any], strays: list[Stray]) -> list[Breach]:
+def explain(document: Document, root: Schema, errors: list[Any], strays: list[Stray]) -> list[Breach]:
     missing: dict[Route, Schema] = {}
     unknown: dict[Route, Stray] = {}
     values: dict[tuple[Route, bool], Any] = {}
@@ -35,7 +36,7 @@ def explain(document: Document, errors: list[Any], strays: list[Stray]) -> list[
         else:
             slot = (route, hasattr(error, "is_about_key"))
             values[slot] = min(values.get(slot, error), error, key=lambda e: _PRIORITY.get(e.validator, 9))
-    keys = _Keys(document, missing, values)
+    keys = _Keys(document, root, missing, values)
     found = [keys.unknown(stray) for stray in unknown.values()]
     found += filter(None, (keys.stray(stray) for stray in strays if stray.route not in unknown))
     found += [keys.missing(route, schema) for route, schema in missing.items()]
@@ -61,8 +62,11 @@ def _meant_shapes(errors: Iterable[Any]) -> Iterator[Any]:
 class _Keys:
     """Words key errors. It takes out of `missing` and `values` whatever a misspelt or misplaced key accounts for."""
 
-    def __init__(self, document: Document, missing: dict[Route, Schema], values: dict[tuple[Route, bool], Any]) -> None:
+    def __init__(
+        self, document: Document, root: Schema, missing: dict[Route, Schema], values: dict[tuple[Route, bool], Any]
+    ) -> None:
         self._document = document
+        self._root = root
         self._missing = missing
         self._values = values
         self._vocabularies: dict[int, Vocabulary] = {}
@@ -77,8 +81,12 @@ class _Keys:
             fix = self._document.rewrite(route, meant, f"renamed {quote(key)} to {quote(meant)}", key=True)
         home = None if meant else self._home(stray)
         meant = meant or (None if home else vocabulary.nearest(str(key)))
-        if home:
+        if home and str(key)[0] in ODD_SPACES:
+            hint = "indent it with ordinary spaces: YAML takes no-break and wide spaces as part of the key"
+        elif home:
             hint = f"move it under {quote(home)}"
+        elif meant is None and len(route) > 1 and key in _declared(self._root):
+            hint = "it belongs at the top level: remove its indentation"
         elif meant and meant not in stray.owner:
             hint = f"did you mean {quote(meant)}?"
             self._account_for((*route[:-1], meant))
@@ -132,7 +140,7 @@ class _Keys:
 
     def _home(self, stray: Stray) -> str | None:
         """The neighbour under which a key belongs, when it was not indented far enough."""
-        parent, key = stray.route[:-1], stray.route[-1]
+        parent, key = stray.route[:-1], str(stray.route[-1]).lstrip(ODD_SPACES)
         homes = [name for name, inner in stray.schema.get("properties", {}).items() if key in _declared(inner)]
         if len(homes) != 1:
             return None

@@ -12,8 +12,11 @@ from seraph_validator.engine.problems import Fault, Route
 from seraph_validator.engine.text import Text, decode_for_display
 from seraph_validator.engine.wording import printable
 from seraph_validator.results import Excerpt, Finding
+from seraph_validator.rules import common
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seraph_validator.engine.check import Check, Entry
 
 _WHOLE_LINE = 110
@@ -22,7 +25,23 @@ _CONTEXT = 40
 
 def resolve(check: Check) -> list[Finding]:
     resolver = _Resolver(check)
-    return [resolver.finding(entry) for entry in check.entries]
+    return [resolver.finding(entry) for entry in _without_echoes(check.entries)]
+
+
+def _without_echoes(entries: list[Entry]) -> Iterator[Entry]:
+    """Where YAML changed a text and that made the value wrong, one error names the cause."""
+
+    def spot(entry: Entry) -> object:
+        return entry.problem.place.file, entry.problem.place.route
+
+    causes = {spot(entry): entry.problem for entry in entries if entry.problem.rule is common.MISREAD_TEXT}
+    effects = (common.INVALID_VALUE, common.WRONG_TYPE, common.MISSING_FILE)
+    explained = {spot(entry) for entry in entries if entry.problem.rule in effects} & causes.keys() if causes else ()
+    for entry in entries:
+        if spot(entry) not in explained:
+            yield entry
+        elif entry.problem.rule is not common.MISREAD_TEXT:
+            yield entry._replace(problem=causes[spot(entry)]._replace(severity="error"))
 
 
 class _Resolver:

@@ -42,6 +42,8 @@ def not_opened(text: Text) -> Fault:
     hint = "begin the file with a `---` line, then the YAML fields, then another `---` line"
     if not content.strip():
         message = "the file is empty, but must begin with front matter"
+    elif first_line.startswith("```"):
+        message, hint = "the file is wrapped in a Markdown code fence", "remove both fence lines"
     elif first_line.startswith(FENCE):
         message, hint = "the opening `---` must be alone on its line", "remove what follows it, spaces included"
     elif content.lstrip().startswith(FENCE):

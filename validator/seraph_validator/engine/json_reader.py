@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from seraph_validator.engine import limits
 from seraph_validator.engine.document import Document, Node, repeated_key
+from seraph_validator.engine.pasting import damage
 from seraph_validator.engine.problems import Fault, Place, Problem, Route
 from seraph_validator.engine.wording import quote, subject
 from seraph_validator.rules import common
@@ -67,6 +68,8 @@ class _Reader:
 
     def unexpected(self, expected: str, hint: str) -> Fault:
         self._text.require_narrow()
+        if fault := damage(common.JSON_SYNTAX, self._text, self._offset):
+            return fault
         found = self._content[self._offset : self._offset + 2]
         if found in ("//", "/*") or found[:1] == "#":
             message, hint = "JSON has no comments", "remove the comment"

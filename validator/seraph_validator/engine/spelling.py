@@ -67,6 +67,10 @@ class Vocabulary:
 
 
 def _fold(word: str) -> str:
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFKC", word)
     return word.casefold().translate(_SEPARATORS)
 
 

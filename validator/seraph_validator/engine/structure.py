@@ -52,7 +52,7 @@ def breaches(document: Document, schema: str, value: Any = _PARSED, translate: T
         return []
     from seraph_validator.engine.breaches import explain
 
-    return explain(document, errors, strays)
+    return explain(document, prepared(schema, translate), errors, strays)
 
 
 @cache

@@ -88,6 +88,8 @@ class _Value:
         message = f"{self._subject} must be {expected}, but it is {found}"
         if not self._route and isinstance(self._value, str):
             message = f"{self._subject} must be {expected}, but it is plain text"
+        elif not self._document.text.content.strip():
+            message = f"the file must hold {expected}, but it is empty"
         return Problem(common.WRONG_TYPE, self._place, message, self._type_hint(allowed, expected))
 
     def not_a_choice(self, choices: list[Any]) -> Problem:
@@ -152,7 +154,7 @@ class _Value:
             required = self._error.schema.get("required")
             return f"write {expected} with the keys {series(required, 'and')}" if required else f"write {expected}"
         if value is None:
-            return f"give it {expected}, or remove the key" if "boolean" not in allowed else "write `true` or `false`"
+            return f"give it {expected}; an optional key can be removed instead"
         if isinstance(value, str):
             return self._hint_for_text(value, allowed, expected)
         if "string" in allowed and is_yaml and isinstance(value, dict | list):
@@ -168,6 +170,8 @@ class _Value:
     def _hint_for_text(self, text: str, allowed: list[str], expected: str) -> str:
         if "boolean" in allowed:
             return "write `true` or `false`, without quotes"
+        if "array" in allowed and text.startswith(tuple("-\u2013\u2014\u2022")) and self._document.syntax == "yaml":
+            return "start each item with a plain hyphen and a space: `- `"
         if "array" in allowed:
             items = [item.strip() for item in text.split(",")]
             return f"write it as a list: {quote(json.dumps(items, ensure_ascii=False), 200)}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from yaml.reader import ReaderError
 
 from seraph_validator.engine.fixes import Replace
+from seraph_validator.engine.pasting import damage
 from seraph_validator.engine.problems import Fault
 from seraph_validator.engine.wording import in_quotes, quote
 from seraph_validator.rules import common
@@ -72,8 +73,12 @@ def explain(error: Any, text: Text, start: int, end: int) -> Fault:
     offset = min(start + error.problem_mark.index, end)
     context = start + error.context_mark.index if error.context_mark else offset
     said = f"{error.context or ''} {error.problem}"
-    if fault := _tab(text, offset) or _unclosed_quote(text, start, offset) or _needs_quotes(text, offset, end, said):
+    if fault := _tab(text, offset) or damage(common.YAML_SYNTAX, text, context if "':'" in said else offset):
         return fault
+    if fault := _unclosed_quote(text, start, offset) or _needs_quotes(text, offset, end, said):
+        return fault
+    if "alias" in said and not text.content[text.line_around(context)[0] : context].strip():
+        return Fault(common.YAML_SYNTAX, text.at(context), "a list item starts with `-`, not `*`", "write `- `")
     if "double-quoted" in said and "escape" in said:
         backslash = text.at(text.content.rfind("\\", start, offset))
         message = "in double quotes a backslash starts an escape"
@@ -158,7 +163,7 @@ def _misplaced_key(text: Text, offset: int, start: int) -> Fault:
     line_start, _ = text.line_around(offset)
     above = text.content[start:line_start].rstrip()
     above_start = start + above.rfind("\n") + 1
-    if unspaced := re.match(r" *(?:- )?[\w.-]+([:=\uff1a])[^ \n]", text.content[above_start : above_start + 400]):
+    if unspaced := re.match(r" *(?:- )?[\w.-]+([:=])[^ \n]", text.content[above_start : above_start + 400]):
         message = "a key needs a colon and a space after it"
         return Fault(common.YAML_SYNTAX, text.at(above_start + unspaced.start(1)), message, "write `key: value`")
     message = "this line is read as more of the unquoted text above it, where a colon and a space cannot stand"

@@ -11,7 +11,7 @@ from yaml.constructor import SafeConstructor
 
 from seraph_validator.engine import limits
 from seraph_validator.engine.document import Document, Node, repeated_key
-from seraph_validator.engine.problems import Fault, Route
+from seraph_validator.engine.problems import Fault, Problem, Route
 from seraph_validator.engine.wording import in_quotes, quote
 from seraph_validator.engine.yaml_composer import Composer
 from seraph_validator.engine.yaml_errors import explain
@@ -95,6 +95,7 @@ class _Builder(SafeConstructor):
     def _entries(self, node: MappingNode, route: Route) -> dict[Any, tuple[Node, Node]]:
         entries: dict[Any, tuple[Node, Node]] = {}
         own: dict[Any, Node] = {}
+        repeats: list[Problem] = []
         merged = len(node.value) - self._composer.own_pairs.get(node, len(node.value))
         for index, (key_node, value_node) in enumerate(node.value):
             if type(key_node) is not ScalarNode:
@@ -103,9 +104,13 @@ class _Builder(SafeConstructor):
             key_place = self.locate(key_node, route)
             if index >= merged:
                 if key in own:
-                    self._composer.problems.append(repeated_key(self._text, (*route, key), own[key], key_place))
+                    repeats.append(repeated_key(self._text, (*route, key), own[key], key_place))
                 own[key] = key_place
             entries[key] = (key_place, self.locate(value_node, (*route, key)))
+        if len(repeats) > 1 and route and type(route[-1]) is int:
+            # Two list items that ran together repeat every key, for one mistake.
+            repeats = [repeats[0]._replace(hint="if a new list item starts here, begin it with `- `")]
+        self._composer.problems += repeats
         return entries
 
     def _key(self, node: ScalarNode) -> Any:
