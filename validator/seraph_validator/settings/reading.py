@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from seraph_validator import catalogue
@@ -14,15 +13,11 @@ from seraph_validator.engine.problems import Fault
 from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.structure import breaches
 from seraph_validator.engine.text import Text, decode
+from seraph_validator.engine.toml_reader import read_toml
 from seraph_validator.engine.wording import quote
 from seraph_validator.options import UsageError
 from seraph_validator.rules import common
 from seraph_validator.settings import PYPROJECT
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -62,12 +57,15 @@ def from_here(path: str) -> str:
 def table_in(file: str) -> Any:
     """The settings as written, or None for a pyproject.toml that has none."""
     folder, name = os.path.split(os.path.abspath(file))
+    text = None
     try:
-        data = tomllib.loads(decode(name, Folder(folder).read(name)).content)
+        text = decode(name, Folder(folder).read(name))
+        data = read_toml(text, common.INVALID_VALUE)
     except Fault as fault:
-        refuse(file, f"{fault.problem.message}; {fault.problem.hint}" if os.path.exists(file) else "no such file")
-    except (ValueError, RecursionError) as error:
-        refuse(file, f"not valid TOML: {error}")
+        _, place, message, hint, *_ = fault.problem
+        if text and place.start is not None:
+            message += " (at line {}, column {})".format(*text.position(place.start))
+        refuse(file, f"{message}; {hint}" if os.path.exists(file) else "no such file")
     tools = data.get("tool")
     if not isinstance(tools, dict):
         return None if name == PYPROJECT else data
