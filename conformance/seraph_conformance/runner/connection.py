@@ -76,7 +76,6 @@ class Connection:
         self._changed = threading.Condition()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._readers = [threading.Thread(target=job, daemon=True) for job in (self._read_stdout, self._read_stderr)]
-        # Holding the lock keeps the callbacks back until the threads all exist.
         with self._changed:
             for thread in self._readers + [
                 threading.Thread(target=job, daemon=True) for job in (self._write, self._watch)

@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seraph_conformance.runner import reference
-from seraph_conformance.runner.launch import SDK_MODULE, python_command, runner_variables
+from seraph_conformance.runner.launch import python_command, runner_variables
+from seraph_validator.amadeus.protocol import SDK_MODULE
 
 _PYTHON_SECONDS = 60
 _DESCRIBE = """
-import importlib.util, json, platform, site, sys
+import importlib.util, json, site, sys
 spec = importlib.util.find_spec(sys.argv[1])
-print(json.dumps([platform.python_version(), site.getsitepackages(), spec and spec.origin]))
+print(json.dumps(["%d.%d.%d" % sys.version_info[:3], site.getsitepackages(), spec and spec.origin]))
 """
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-SDK_MODULE = "amadeus_extension"
-SDK_DISTRIBUTION = "amadeus-extension-sdk"
+from seraph_validator.amadeus.protocol import SDK_MODULE
 
 ALLOWED_VARIABLES = frozenset(
     {"PATH", "PATHEXT", "COMSPEC", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR"}
@@ -48,3 +48,7 @@ class Folders:
         for name in ("cache", "temp"):
             paths[name].mkdir(parents=True, exist_ok=True)
         return {name: str(path) for name, path in paths.items()}
+
+    def clear_cache(self) -> None:
+        for name in ("cache", "temp"):
+            shutil.rmtree(self.data / name, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The checks of the Runner suite, one module to a subject."""

@@ -1,0 +1,76 @@
+"""A Runner that hangs, floods or dies ends in a verdict, and leaves nothing behind."""
+
+import psutil
+import pytest
+
+from seraph_conformance.runner import session
+from tests.conformance.runner.packages import puppet_options
+
+IMPATIENT = ("--amadeus-runner-time-scale=0.2", "--amadeus-runner-timeout=2.5")
+
+
+@pytest.mark.parametrize(
+    ("oddity", "failures", "words"),
+    [
+        ("dies-at-once", {"RPC-07"}, "No model found"),
+        ("floods-junk", {"RPC-01", "RPC-07"}, "flooding its output"),
+        ("floods-one-line", {"RPC-02", "RPC-07"}, "a line without end"),
+    ],
+)
+def test_runner_that_cannot_start(oddity, failures, words, run_conformance, tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "_FLOOD_LINES", 5000)
+    run = run_conformance(*puppet_options(tmp_path, oddity))
+    assert (run.status, set(run.ids("failed")), run.ids("passed"), run.ids("error")) == (1, failures, [], [])
+    assert words in run.output
+
+
+def test_runner_that_never_reads(run_conformance, tmp_path):
+    run = run_conformance(*puppet_options(tmp_path, "never-reads"), "--amadeus-runner-time-scale=0.01")
+    assert run.ids("failed") == ["RPC-07"]
+    assert "did not answer `initialize` within 0.3 s" in run.requirements["RPC-07"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("oddity", "requirement", "words"),
+    [
+        ("stops-reading", "RPC-10", "was not answered within"),
+        ("closes-stdout", "RPC-10", "closed its stdout"),
+        ("dies-at-work", "TTS-01", "exited with status 3"),
+        ("never-finishes", "TTS-01", "was not answered within"),
+        ("floods-audio", "TTS-01", "flooding its output"),
+    ],
+)
+def test_runner_that_goes_wrong_later(oddity, requirement, words, run_conformance, tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "_FLOOD_BYTES", 2**22)
+    patience = () if oddity in ("closes-stdout", "dies-at-work", "floods-audio") else IMPATIENT
+    run = run_conformance(*puppet_options(tmp_path, oddity), *patience, "-k", f"{requirement} or TTS-10")
+    assert run.ids("failed") == [requirement], run.output
+    assert words in run.requirements[requirement]["reason"]
+    assert run.outcome("TTS-10") == "skipped"
+
+
+def test_descendant_in_its_own_session_is_reclaimed(run_conformance, tmp_path):
+    record = tmp_path / "record"
+    options = (*puppet_options(tmp_path, "leaves-a-stray"), f"--amadeus-runner-config=record={record}")
+    assert run_conformance(*options, "-k", "RPC-10 or RPC-20").status == 0
+    processes = []
+    for pid in map(int, record.read_text().split()):
+        try:
+            processes.append(psutil.Process(pid))
+        except psutil.NoSuchProcess:
+            continue
+    assert not [each for each in processes if not _ends_soon(each)]
+
+
+def _ends_soon(process):
+    """An orphan stays a zombie where nothing reaps orphans, as in many containers."""
+    for _ in range(200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+            process.wait(0.05)
+        except psutil.TimeoutExpired:
+            continue
+        except psutil.NoSuchProcess:
+            return True
+    return False
