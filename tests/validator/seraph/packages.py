@@ -5,20 +5,10 @@ from pathlib import Path
 
 from seraph_validator import validate
 from seraph_validator.seraph.contribution_types import TYPES
-from tests.validator.packages import write_files
+from tests.validator.packages import SERAPH_MANIFEST, write_files
 
 REPOSITORY = Path(__file__).parents[3]
-HEAD = """\
-id: acme.demo
-version: 1.0.0
-display_name: Demo
-kind: capability-pack
-compatibility:
-  seraph: ">=2026.4.11"
-publisher:
-  name: Acme
-trust: local
-"""
+HEAD = SERAPH_MANIFEST.partition("contributes:")[0].replace("acme.notes", "acme.demo").replace("Acme Notes", "Demo")
 GOVERNANCE_DIGEST = "2bfa09d16edb14869cdba1bbf567138e39f7a28b494e5ec8aa92bbe9322113d8"
 SIGNED = {
     "prompts/a.md": "# A\n",
