@@ -93,9 +93,9 @@ def test_a_tab_is_named_whichever_parser_is_installed(found, line):
     assert_one(found({"manifest.yaml": f"{line}\n"}), "error yaml-syntax", "tab")
 
 
-@pytest.mark.parametrize(("text", "words"), [(b"", "but it is empty"), (b"- id: a\n", "but it is a list")])
+@pytest.mark.parametrize(("text", "words"), [(b"", "empty"), (b"- id: a\n", "but it is a list")])
 def test_an_empty_manifest_or_a_list(found, text, words):
-    assert_one(found({"manifest.yaml": text}), "error wrong-type", f"must be a mapping, {words}")
+    assert_one(found({"manifest.yaml": text}), "error wrong-type", words)
 
 
 def test_one_wrong_field_where_several_shapes_are_allowed(tmp_path):

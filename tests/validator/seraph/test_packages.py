@@ -7,6 +7,8 @@ import pytest
 from tests.validator.seraph.packages import HEAD, SIGNED, assert_one, findings, package, skill
 
 READS_FILES = skill("requires: {tools: [read_file]}")
+TWO_TOOLS = skill("requires: {tools: [read_file, view_soul]}")
+BOUNDARIES = "execution_boundaries: [workspace_read, guardian_state_read]"
 SEARCHES = "requires: {tools: [web_search]}"
 
 
@@ -44,6 +46,13 @@ def test_what_only_looks_wrong(tmp_path, files):
         (listing("Skills/notes.md"), "error path-case", "write `skills/notes.md`"),
         (listing("skills/NOTES.md"), "error path-case", "write `skills/notes.md`"),
         (listing("skills/old-name.md"), "error missing-file", "did you mean `skills/notes.md`?"),
+        (listing("skills/*.md", skill() | skill(name="more")), "error missing-file", "no wildcards"),
+        (package(TWO_TOOLS, f"{{tools: [read_file view_soul], {BOUNDARIES}}}"), "error undeclared-tool", "commas"),
+        (package(TWO_TOOLS, f"{{tools: [read_file\uff0cview_soul], {BOUNDARIES}}}"), "error undeclared-tool", "commas"),
+        (package(TWO_TOOLS, f"{{tools: ['*'], {BOUNDARIES}}}"), "error undeclared-tool", "no wildcards"),
+        (package(skill(), "{tools: [mcp_*]}"), "warning unknown-permission", "no wildcards"),
+        (package(skill("requires: {tools: [read_file view_soul]}")), "error unknown-tool", "commas"),
+        (listing("skills/notes.md']\n  permissions: ['", READS_FILES), "error unknown-key", "`permissions`"),
         (listing("notes.md"), "error contribution-path", "did you mean `skills/notes.md`?"),
         (listing("skills/../skills/notes.md"), "error contribution-path", "from the package root"),
         (listing("skills/notes.md', 'skills//notes.md"), "error contribution-path", "twice"),

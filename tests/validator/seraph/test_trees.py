@@ -58,6 +58,12 @@ def test_two_versions_of_a_package_clash_in_their_id_alone(tmp_path):
             "ships",
         ),
         (package(skill() | starter_pack("note")), "warning dangling-reference", "did you mean `notes`?"),
+        (package(skill(name="My") | starter_pack("my")), "warning dangling-reference", "did you mean `My`?"),
+        (
+            package({"skills/a-b.md": skill(name="A b")["skills/A b.md"]} | starter_pack("a-b")),
+            "warning dangling-reference",
+            "did you mean `A b`?",
+        ),
         (package(starter_pack("code_review")), "warning dangling-reference", "did you mean `code-review`?"),
         (package({"skills/a.md": "No front matter"} | starter_pack("a")), "error front-matter", "---"),
         (package(RUNTIME | {"canvas/a.yaml": "{name: board, sections: [A]}"}), "error missing-key", "`title`"),

@@ -9,9 +9,9 @@ from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.wording import quote, series
 from seraph_validator.rules import common
 from seraph_validator.rules import seraph_contributions as rules
-from seraph_validator.seraph.names import step_id
+from seraph_validator.seraph.names import COMMAS, run_together, step_id
 from seraph_validator.seraph.tools import TOOLS, canonical_name
-from seraph_validator.seraph.values import as_list, as_mapping, as_text, mappings_at
+from seraph_validator.seraph.values import as_list, as_mapping, as_text, mappings_at, names_at
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -75,6 +75,9 @@ def _unrequired_tools(source: ContributionSource) -> Iterator[Problem]:
     document, requires = source.document, source.fields.get("requires")
     listed = Vocabulary(name for name in as_list(as_mapping(requires).get("tools")) if isinstance(name, str))
     settled, aliased = set(listed.words), {canonical_name(name): name for name in listed.words}
+    joined = {
+        name: route for route, entry in names_at(source.fields, "requires", "tools") for name in run_together(entry)
+    }
     for route, step in mappings_at(source.fields, "steps"):
         name = step.get("tool")
         if not isinstance(name, str) or not name or name in settled:
@@ -84,6 +87,10 @@ def _unrequired_tools(source: ContributionSource) -> Iterator[Problem]:
         if requires and not isinstance(requires, dict):
             message = "`requires` must be a mapping, or Seraph finds no tool in it"
             yield Problem(common.WRONG_TYPE, document.at("requires"), message, "write `tools: [...]` under it")
+            return
+        if name in joined:
+            message = f"this entry is read as one name, so the step's tool {quote(name)} is not in `requires.tools`"
+            yield Problem(rules.STEP_TOOL, document.at(*joined[name]), message, COMMAS)
             return
         settled.add(name)
         place, hint = document.at(*route, "tool"), f"add {quote(name)} to `requires.tools`"

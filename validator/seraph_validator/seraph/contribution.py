@@ -47,7 +47,7 @@ class ContributionSource(Source):
             if "\0" in self.path or leaves_package(check.files, self.path):
                 self.refuse(_outside(manifest, self.listing), LAYOUT_PHASE)
             elif kind(check.files, self.path) is None:
-                self.refuse(check.lookalikes.missing(manifest, self.listing.route, self.path), "missing_reference")
+                self.refuse(_missing(check, manifest, self.listing), "missing_reference")
             else:
                 return check.text(self.path)
         except Fault as fault:
@@ -173,6 +173,13 @@ def leaves_package(files: Files, path: str) -> bool:
         if found != "folder":
             break
     return False
+
+
+def _missing(check: Check, manifest: Document, listing: Listing) -> Problem:
+    problem = check.lookalikes.missing(manifest, listing.route, listing.path)
+    if "*" in listing.path:
+        return problem._replace(message=f"{problem.message}: paths have no wildcards", hint="list each file by name")
+    return problem
 
 
 def _outside(manifest: Document, listing: Listing) -> Problem:

@@ -85,11 +85,14 @@ class ManifestSource(Source):
             details = {"loc": [str(step) for step in breach.route], "type": _error_type(breach)}
             self.refuse(self._reworded(breach), PHASE, details if breach.route else None)
             self.doubt_meant_key(breach)
-            if breach.keyword == "additionalProperties" and len(breach.route) == 1:
-                self._doubt_home(breach.route[0])
+            if breach.keyword == "additionalProperties":
+                self._doubt_home(breach.route[-1])
 
     def _doubt_home(self, key: object) -> None:
-        if key in Permissions._fields:
+        """A key at the wrong indentation explains its absence from the right place."""
+        if key in ("permissions", "contributes"):
+            self.doubt((key,))
+        elif key in Permissions._fields:
             self.doubt(("permissions", key))
         elif key in TYPES:
             self.doubt(("contributes", key))

@@ -8,6 +8,7 @@ from posixpath import basename, splitext
 from seraph_validator.seraph.values import Fields, as_mapping, as_text
 
 WORKFLOW_TOOL_PREFIX = "workflow_"
+COMMAS = "separate the names with plain commas"
 
 
 def slug(text: str, separator: str = "-") -> str:
@@ -48,3 +49,9 @@ def contribution_name(type_key: str, path: str, fields: object, body: str) -> st
     if type_key == "prompt_packs":
         return slug(prompt_heading(body)[0] or file_stem(path))
     return as_text(name)
+
+
+def run_together(entry: str) -> list[str]:
+    """The names in a list entry that lacks its commas, or has full-width ones; empty for a single name."""
+    names = re.findall(r"[^\s,;\uff0c\u3001]+", entry)
+    return names if names[1:] else []

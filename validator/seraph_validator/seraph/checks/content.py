@@ -79,7 +79,9 @@ def _requires(source: ContributionSource) -> Iterator[Problem]:
     if requires and not isinstance(requires, dict):
         message = f"`requires` is {kind_of(requires)}, not a mapping, so Seraph silently discards it"
         yield ignored(source, ("requires",), message, "write `tools: [...]` under it")._replace(severity="error")
-    if source.kind.key != "skills":
+    if source.kind.key == "workflows":
+        if source.fields.get("skills"):
+            yield ignored(source, ("skills",), "Seraph does not read `skills` here", "move it under `requires`")
         return
     if as_mapping(requires).get("skills"):
         message = "only workflows can require skills, so Seraph ignores `requires.skills` here"
@@ -95,6 +97,9 @@ def _workflow_values(source: ContributionSource) -> Iterator[Problem]:
     ]
     for name, spec in as_mapping(source.fields.get("inputs")).items():
         yield from _flags(source, ("inputs", name), as_mapping(spec), required=True, artifact_input=False)
+        if as_mapping(spec).get("optional") and "required" not in spec:
+            message = "Seraph does not read `optional`, so this input is still required"
+            yield ignored(source, ("inputs", name, "optional"), message, "write `required: false`, with a `default`")
     for route, step in mappings_at(source.fields, "steps"):
         yield from _flags(source, route, step, continue_on_error=False)
         optional_texts.append(((*route, "id"), step.get("id")))

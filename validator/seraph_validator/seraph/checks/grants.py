@@ -5,17 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from seraph_validator.engine.fixes import Declare
-from seraph_validator.engine.problems import Problem
+from seraph_validator.engine.problems import Place, Problem
 from seraph_validator.engine.wording import counted, quote, series
 from seraph_validator.rules import Rule
 from seraph_validator.rules import seraph_packages as rules
 from seraph_validator.seraph.checks.tool_use import MISMATCH_CODE, check_tools, vocabulary
-from seraph_validator.seraph.names import WORKFLOW_TOOL_PREFIX
+from seraph_validator.seraph.names import COMMAS, WORKFLOW_TOOL_PREFIX, run_together
 from seraph_validator.seraph.permissions import Need, needed
 from seraph_validator.seraph.tools import ALIASES, BOUNDARIES, MCP_PREFIX, TOOLS
 from seraph_validator.seraph.values import names_at
 
 if TYPE_CHECKING:
+    from collections.abc import Container
+
     from seraph_validator.engine.check import Check
     from seraph_validator.seraph.contribution import ContributionSource
     from seraph_validator.seraph.manifest import ManifestSource
@@ -112,16 +114,38 @@ def _check_spelling(
     """A declared name that nearly matches a real one. It accounts for that one's being missing from `users`."""
     row, real = _KINDS[kind], TOOLS if kind == "tool" else BOUNDARIES
     for route, name in names_at(manifest.fields, "permissions", row.key):
-        if name in real or name.startswith((MCP_PREFIX, WORKFLOW_TOOL_PREFIX)):
+        if name in real or (name.startswith((MCP_PREFIX, WORKFLOW_TOOL_PREFIX)) and "*" not in name):
             continue
         meant = ALIASES.get(name) or vocabulary(kind).typo_of(name)
         place = manifest.document.at(*route)
-        if meant in users:
-            source, need = users.pop(meant)[0]
+        if problem := _not_one_name(row.rule, place, name, real):
+            prefix = name.partition("*")[0]
+            covered = run_together(name) or [each for each in users if each.startswith(prefix)]
+            _report_covering(check, problem, [users.pop(each)[0] for each in covered if each in users])
+        elif meant in users:
+            source, _ = use = users.pop(meant)[0]
             message = f"{quote(source.path)} needs the {kind} {quote(meant)}, and {quote(name)} does not grant it"
             fix = manifest.document.rewrite(route, meant, f"changed the {kind} {quote(name)} to {quote(meant)}")
-            problem = Problem(row.rule, place, message, f"write {quote(meant)}", fix)
-            check.add(problem, MISMATCH_CODE if need.checked else None, source.listing.details)
+            _report_covering(check, Problem(row.rule, place, message, f"write {quote(meant)}", fix), [use])
         elif meant and name not in reported and name not in ALIASES:
             message = f"Seraph has no {kind} named {quote(name)}, so this grants nothing"
             check.report(rules.UNKNOWN_PERMISSION, place, message, f"did you mean {quote(meant)}?")
+
+
+def _not_one_name(rule: Rule, place: Place, entry: str, real: Container[str]) -> Problem | None:
+    if "*" in entry:
+        return Problem(
+            rule, place, f"permissions have no wildcards, so {quote(entry)} grants nothing", "list each name"
+        )
+    if any(name in real for name in run_together(entry)):
+        return Problem(rule, place, f"{quote(entry)} is read as one name, so it grants nothing", COMMAS)
+    return None
+
+
+def _report_covering(check: Check, problem: Problem, uses: list[_Use]) -> None:
+    """A bad entry in the manifest, in place of the needs that it was meant to grant."""
+    if not uses:
+        check.add(problem._replace(rule=rules.UNKNOWN_PERMISSION))
+        return
+    source, need = next((use for use in uses if use[1].checked), uses[0])
+    check.add(problem, MISMATCH_CODE if need.checked else None, source.listing.details)

@@ -77,6 +77,8 @@ def _check_unlisted(
     absent = [
         source for source in sources if source.text is None and source.entries[0].problem.rule is common.MISSING_FILE
     ]
+    if any("*" in source.path for source in absent):
+        return
     if len(absent) == len(names) == 1:
         # The file was renamed: that is one mistake, and the missing path is the place to say so.
         entry = absent[0].entries[0]

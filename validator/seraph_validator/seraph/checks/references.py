@@ -11,7 +11,7 @@ from seraph_validator.rules import seraph_packages as rules
 from seraph_validator.seraph.bundled import CATALOGUE_ITEMS, CORE_PACKAGES, FIRST_PARTY_PREFIX
 from seraph_validator.seraph.contribution_types import TYPES
 from seraph_validator.seraph.facts import CATALOGUE, WORKFLOW_TOOLS, Claim, Facts, Reference
-from seraph_validator.seraph.names import file_stem, workflow_tool_name
+from seraph_validator.seraph.names import file_stem, slug, workflow_tool_name
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -47,7 +47,7 @@ class _Names:
             self.by_type[WORKFLOW_TOOLS][workflow_tool_name(name)] = None
 
     def hint(self, type_key: str, name: str) -> str | None:
-        if meant := self._by_file.get((type_key, file_stem(name))):
+        if (meant := self._by_file.get((type_key, file_stem(name)))) and slug(meant) != slug(name):
             return f"refer to it by its `name`, not by its file: {quote(meant)}"
         if type_key not in self._vocabularies:
             self._vocabularies[type_key] = Vocabulary(self.by_type[type_key])

@@ -80,6 +80,9 @@ class Scope:
             elif doubt := self._doubt(path):
                 self._reported.add(path)
                 yield Problem(rules.TEMPLATE_VALUE, place.of(placeholder.text), *doubt)
+            elif text.endswith("$", 0, placeholder.start) and self.type_of(path) not in ("integer", "number"):
+                message = "the `$` before this placeholder is no part of it, and stays in the text"
+                yield Problem(rules.TEMPLATE_VALUE, place.of(f"${placeholder.text}"), message, "remove the `$`")
         if not own_braces and (near := self._near_placeholder(text, rest)):
             message = f"{quote(near)} is not a placeholder, so it is passed on exactly as written"
             hint = "write two braces on each side, as in `{{ name }}`"
@@ -129,6 +132,8 @@ class Scope:
         if name not in self._ids:
             if self._has_odd_step:
                 return None
+            if f"{name}.{field}" in self._ids:
+                return f"no step has the id {quote(name)}", "a dot separates the parts of a path: rename the step"
             return f"no step has the id {quote(name)}", self._step_ids.hint(name)
         if name not in self._finished:
             return f"the step {quote(name)} has not run yet", "use an earlier step, or move that one up"

@@ -10,7 +10,7 @@ from seraph_validator.engine.spelling import Vocabulary
 from seraph_validator.engine.wording import quote
 from seraph_validator.rules import seraph_packages as rules
 from seraph_validator.rules.seraph_contributions import STEP_TOOL
-from seraph_validator.seraph.names import WORKFLOW_TOOL_PREFIX
+from seraph_validator.seraph.names import COMMAS, WORKFLOW_TOOL_PREFIX, run_together
 from seraph_validator.seraph.permissions import tool_needs, tools_used
 from seraph_validator.seraph.tools import BOUNDARIES, MCP_PREFIX, TOOLS, canonical_name
 from seraph_validator.seraph.values import names_at
@@ -87,4 +87,7 @@ def _unknown_tool(source: ContributionSource, place: Place, name: str, is_refuse
         otherwise += ": then add it to `permissions.tools`, and `unknown` to the boundaries"
     outcome = "cannot include it" if source.kind.key == "toolset_presets" else "is never offered"
     message = f"Seraph has no tool named {quote(name)}, so the {source.kind.label} {outcome}"
-    return Problem(rules.UNKNOWN_TOOL, place, message, vocabulary("tool").hint(name, otherwise))
+    hint = COMMAS if any(each in TOOLS for each in run_together(name)) else vocabulary("tool").hint(name, otherwise)
+    return Problem(
+        rules.UNKNOWN_TOOL, place, message, "list each name: there are no wildcards" if "*" in name else hint
+    )
