@@ -158,7 +158,7 @@ class Settings:
         login = unquote(f"{address.username}:{address.password or ''}").encode() if address.username else b""
         return [*values, *inner, *cookies, unquote(address.password or ""), b64encode(login).decode()]
 
-    def _conflict(self) -> str | None:
+    def conflict(self) -> str | None:
         if self.shared_dir_on_host and not self.shared_dir:
             return "--seraph-shared-dir-on-host needs --seraph-shared-dir"
         if self.mcp not in (None, LOOPBACK) and not self.mcp_listen:
@@ -188,7 +188,7 @@ def _read(config: pytest.Config) -> Settings:
             except (ArgumentTypeError, ValueError) as error:
                 raise pytest.UsageError(f"--seraph-{name.replace('_', '-')}: {error}") from None
     settings = Settings(**values)
-    if conflict := settings._conflict():
+    if conflict := settings.conflict():
         raise pytest.UsageError(conflict)
     if settings.host_command and config.getoption("numprocesses", None):
         raise pytest.UsageError(

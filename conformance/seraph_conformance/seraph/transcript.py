@@ -8,9 +8,10 @@ from seraph_conformance.core import Exchange
 from seraph_conformance.core.evidence import MASK
 from seraph_conformance.seraph.client import Host
 from seraph_conformance.seraph.connection import NOT_JSON, Response
-from seraph_conformance.seraph.models import Extension
+from seraph_conformance.seraph.models import Connector, Extension, Validation
 from seraph_conformance.seraph.packages import RUN_PREFIX
 
+_MINIMAL = {"extension", *Extension.model_fields, *Validation.model_fields, *Connector.model_fields}
 _LISTINGS = {"extensions", "skills", "workflows", "servers", "items", "load_errors"}
 _NAMES = ("id", "name", "extension_id", "tool_name", "title", "source", "package_path")
 _PRIVATE = ("config", "headers")
@@ -48,7 +49,7 @@ def _redacted(value: Any, own_ids: Collection[str], filtering: bool = False) -> 
     is_ours = RUN_PREFIX.match(str(value.get("id")))
     shown: dict[str, Any] = {}
     # The minimal fields come first, since a long text is cut in the middle.
-    for key in sorted(value, key=lambda key: "contributions" in value and key not in Extension.model_fields):
+    for key in sorted(value, key=lambda key: key not in _MINIMAL):
         if key in _PRIVATE and value[key] and not is_ours:
             shown[key] = MASK
         elif filtering and key in _LISTINGS and isinstance(value[key], list):

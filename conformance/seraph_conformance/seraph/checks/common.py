@@ -43,6 +43,7 @@ def expect(found: object, expected: object, what: str) -> None:
 def expect_absent(host: Host, package: Named, when: str) -> None:
     if host.find(package) is not None:
         raise AssertionError(f"Expected {id_of(package)} to be unknown {when}, but the host has it.")
+    expect(sorted(host.switches(package)), [], f"the runtime's list of its skills and workflows {when}")
 
 
 def expect_switches(host: Host, package: Package, labels: Sequence[str], enabled: bool, when: str) -> None:
