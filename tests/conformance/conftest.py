@@ -42,6 +42,7 @@ def run_conformance(tmp_path_factory):
             cwd = scratch / "empty"
             cwd.mkdir()
         options = ["-p", plugin, "-p", "no:faulthandler", "--capture=sys", f"--basetemp={scratch / 'tmp'}"]
+        options += ["-p", "no:unraisableexception"]  # It ends each run with full garbage collections.
         if report:
             options.append(f"--conformance-report={report_file}")
         output = io.StringIO()

@@ -54,7 +54,8 @@ def check(run_conformance, stage, tmp_path, monkeypatch, pytestconfig):
     def run(fault):
         needs = ["--seraph-disposable", "--seraph-mcp=loopback", f"--seraph-workspace={workspace}"]
         options = in_its_own_process(fault) if fault.own_process else in_this_process(fault)
-        result = run_conformance(*options, *needs, "--conformance-strict", "-k", fault.requirement)
+        # Python 3.11 can crash when two threads format tracebacks at once, and a faulty host may be logging one.
+        result = run_conformance(*options, *needs, "--conformance-strict", "--tb=no", "-k", fault.requirement)
         assert (result.outcome(fault.requirement), result.status) == ("failed", 1), result.output
         checks = result.requirements[fault.requirement]["checks"]
         return "\n".join(each["detail"] for each in checks if each["outcome"] == "failed")
