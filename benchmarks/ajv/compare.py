@@ -2,7 +2,7 @@
 
     python -m benchmarks.ajv.compare [PATH ...]
 
-A PATH is a tree of packages, or a `.jsonl` file whose lines each hold a package under `files`. The default is the
+A PATH is a tree of packages, or a folder of the test vectors. The default is all the vectors and the
 examples. Every manifest is also tried with an awkward character added to each of its texts in turn, since that is
 where Python's and JavaScript's patterns differ. Needs Node.js and npm; Ajv is installed in a temporary folder.
 """
@@ -32,6 +32,7 @@ from seraph_validator.dialects import DIALECTS
 
 AJV = "ajv@8.20.0"
 HERE = Path(__file__).parent
+VECTORS = Path(__file__).resolve().parents[2] / "vectors"
 DIALECT_OF = {name: dialect for dialect, markers in DIALECTS.items() for name in markers.manifests}
 AWKWARD = ("\n", "\r", "\x1c", "\x85", "\xa0", "\u2028", "\ufeff", "\u0661", "\u212a", "\U0001f600")
 
@@ -44,17 +45,14 @@ class Instance(NamedTuple):
 
 def manifests(path: Path) -> Iterator[tuple[str, str, str | bytes]]:
     """Source, dialect and content."""
-    if path.suffix == ".jsonl":
-        for case in map(json.loads, path.read_bytes().splitlines()):
-            for name, text in case.get("files", {}).items():
-                if dialect := DIALECT_OF.get(name.rpartition("/")[2]):
-                    yield f"{path}: {case['name']}", dialect, text
-        return
-    for file in sorted(path.rglob("*")):
-        if file.suffix == ".jsonl":
-            yield from manifests(file)
-        elif file.name in DIALECT_OF and file.is_file():
+    for file in filter(Path.is_file, sorted(path.rglob("*"))):
+        if file.name in DIALECT_OF:
             yield str(file), DIALECT_OF[file.name], file.read_bytes()
+        elif file.suffix == ".json" and file.resolve().is_relative_to(VECTORS):
+            for case in json.loads(file.read_bytes()):
+                for name, text in case["files"].items():
+                    if dialect := DIALECT_OF.get(name.rpartition("/")[2]):
+                        yield f"{file}: {case['description']}", dialect, text
 
 
 def parse(source: str, dialect: str, content: str | bytes) -> Instance | None:
@@ -103,7 +101,7 @@ def ajv_verdicts(instances: list[Instance]) -> list[bool]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("paths", nargs="*", type=Path, default=[HERE.parents[1] / "examples"], metavar="PATH")
+    parser.add_argument("paths", nargs="*", type=Path, default=[VECTORS, VECTORS.parent / "examples"], metavar="PATH")
     parsed = [parse(*found) for path in parser.parse_args().paths for found in manifests(path)]
     originals = [instance for instance in parsed if instance]
     if not originals:
