@@ -36,6 +36,13 @@ def test_tool_folders_are_not_searched(tmp_path, folder):
     assert not validate(tmp_path, "reference").ok
 
 
+def test_another_programs_manifest_does_not_fail_a_tree_of_the_other_dialect(tmp_path):
+    amadeus_package(tmp_path / "pack")
+    write_files(tmp_path, {"deploy/manifest.yaml": "apiVersion: v1\nkind: Service\n"})
+    report = validate(tmp_path)
+    assert (report.ok, rules_of(report)) == (True, ["foreign-manifest"])
+
+
 def test_a_skipped_environment_is_named_and_can_be_checked_directly(tmp_path):
     seraph_package(tmp_path / ".venv/pack")
     assert [skipped.path for skipped in validate(tmp_path).skipped] == [(tmp_path / ".venv").as_posix()]

@@ -103,10 +103,10 @@ def _judge_target(found: Search, own: list[Checked], alongside: list[Checked], o
         alongside = [package for package in alongside if _real_manifest(package.located) not in own_manifests]
     if own and options.tree_prompt_budget is not None:
         _weigh_tree(own, options)
-    reports = []
+    reports, is_real = [], not all(package.summary.is_foreign for package in own)
     for dialect in dict.fromkeys(package.located.dialect for package in own):
         packages = [package for package in own if package.located.dialect == dialect]
-        peers = [_peer(package, options, installed=False) for package in packages]
+        peers = [_peer(package, options, installed=False)._replace(has_real_neighbour=is_real) for package in packages]
         peers += [_peer(other, options, installed=True) for other in alongside if other.located.dialect == dialect]
         with _contained(peers[0].check, peers[0].candidate.manifest):
             dialects.load(dialect).relate(peers, options)

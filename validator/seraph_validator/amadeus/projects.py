@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.amadeus.distribution import Distribution, EntryPoints, Stated, stated_at
@@ -13,14 +12,10 @@ from seraph_validator.engine.discovery import is_tool_folder
 from seraph_validator.engine.files import Folder, join, walk
 from seraph_validator.engine.problems import Fault, Place
 from seraph_validator.engine.text import Text, decode
+from seraph_validator.engine.toml_reader import read_toml
 from seraph_validator.engine.wording import quote
 from seraph_validator.rules import amadeus as manifest_rules
 from seraph_validator.rules import archives as rules
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 if TYPE_CHECKING:
     from seraph_validator.amadeus.layout import Layout
@@ -76,16 +71,7 @@ def _parse(text: Text) -> dict[str, Any]:
     if text.has_byte_order_mark:
         problem = text.byte_order_mark("build tools cannot read it")
         raise Fault(problem.rule, problem.place, problem.message, problem.hint, problem.fix)
-    try:
-        return tomllib.loads(text.content)
-    except (ValueError, RecursionError) as error:
-        cause, _, where = str(error).partition(" (at line ")
-        place = Place(text.name)
-        if position := re.match(r"([0-9]+), column ([0-9]+)", where):
-            before = text.content.split("\n")[: int(position[1]) - 1]
-            place = text.at(sum(len(line) + 1 for line in before) + int(position[2]) - 1)
-        message = f"`pyproject.toml` is not valid TOML: {cause[:1].lower()}{cause[1:100]}"
-        raise Fault(rules.INVALID_PROJECT, place, message, "correct it: no wheel can be built until then") from None
+    return read_toml(text, rules.INVALID_PROJECT)
 
 
 def _table(table: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def _numbers(version: str) -> list[int]:
 
 def comparators(version_range: str) -> list[Comparator]:
     """The parts of a range that the manifest's schema accepts."""
-    return [Comparator(*parts) for parts in re.findall(r"([<>=!]=?)[^0-9]*([0-9.]+)", version_range)]
+    return [Comparator(*parts) for parts in re.findall(r"([<>=!]=?)[^0-9<>=!]*([0-9.]+)", version_range)]
 
 
 def admits(version_range: str, version: str) -> bool:

@@ -121,7 +121,7 @@ def _text_value(breach: Breach) -> Problem:
 
 def _plain_range(text: str) -> str | None:
     """What a range in npm's or pip's shorthand would be with plain comparisons."""
-    match = re.fullmatch(r" *(\^|~=?|==?|) *([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})(\.[*x])? *", text)
+    match = re.fullmatch(r"(\^|~=?|==?|) *([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})(\.[*x])?", text.strip(" "))
     if not match:
         spaced = re.sub(r"(?<=[0-9]) +(?=[<>!=])", ",", text[:200])
         return spaced if spaced != text[:200] and re.fullmatch(r"[0-9.,<>!= ]+", spaced) else None

@@ -33,6 +33,8 @@ class Summary(NamedTuple):
     """Replaces the candidate's, once known."""
     facts: Any = None
     """What `relate` needs. It must pickle, and be small: a tree may hold 10,000 packages."""
+    is_foreign: bool = False
+    """The file has a manifest's name, but belongs to some other program."""
 
 
 class Peer(NamedTuple):
@@ -42,6 +44,8 @@ class Peer(NamedTuple):
     """Takes further findings. It reads a file again only to show one."""
     installed: bool
     """Named by `--installed`: it supplies names, and is not reported on."""
+    has_real_neighbour: bool = False
+    """Whether its target holds a package, of any dialect, that is not foreign."""
 
 
 class Dialect(Protocol):

@@ -14,7 +14,7 @@ from seraph_validator.seraph.checks import clashes, content, credentials, defini
 from seraph_validator.seraph.checks.relations import relate
 from seraph_validator.seraph.contribution import LAYOUT_PHASE
 from seraph_validator.seraph.contribution_types import MANIFEST_NAMES, type_of_folder
-from seraph_validator.seraph.facts import Facts, gather
+from seraph_validator.seraph.facts import gather
 from seraph_validator.seraph.loading import read_contributions
 from seraph_validator.seraph.manifest import RANGE, ManifestSource
 
@@ -47,7 +47,7 @@ def check(candidate: Candidate, check: Check) -> Summary:
     manifest = ManifestSource(check, candidate.manifest)
     model, reference = manifest.model, check.options.reference
     if not manifest.loads and manifest.is_foreign and not reference:
-        return Summary(facts=Facts(is_foreign=True))
+        return Summary(is_foreign=True)
     sources = read_contributions(check, manifest)
     credentials.check_credentials(check, manifest, sources)
     if not reference:

@@ -52,7 +52,6 @@ class Reference(NamedTuple):
 
 
 class Facts(NamedTuple):
-    is_foreign: bool = False
     passes_gates: bool = False
     """Whether Seraph's validator gets as far as the contributions."""
     id_place: Place | None = None
@@ -72,7 +71,7 @@ def gather(manifest: ManifestSource, sources: list[ContributionSource], passes_g
         if not source.model.name or source.is_flawed("name"):
             uncertain.add(source.kind.key)
     references = tuple(reference for source in sources for reference in _references(source))
-    return Facts(False, passes_gates, manifest.document.at("id"), tuple(claims), references, tuple(uncertain))
+    return Facts(passes_gates, manifest.document.at("id"), tuple(claims), references, tuple(uncertain))
 
 
 def _references(source: ContributionSource) -> Iterator[Reference]:

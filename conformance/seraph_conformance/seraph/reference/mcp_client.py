@@ -18,7 +18,7 @@ from seraph_validator.version import __version__
 PROTOCOL_VERSION = "2025-06-18"
 DEADLINE_SECONDS = 10.0
 LARGEST_ANSWER = 4 * 1024 * 1024
-VARIABLE = re.compile(r"\$\{([^}]+)\}")
+VARIABLE = re.compile(r"\$\{([^${}]+)\}")
 
 
 class _ProtocolError(Exception):

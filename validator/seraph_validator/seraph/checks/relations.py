@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from seraph_validator.engine.problems import Place
@@ -20,12 +19,9 @@ if TYPE_CHECKING:
 
 
 def relate(peers: Sequence[Peer], options: Options) -> None:
-    foreign = [peer for peer in peers if peer.summary.facts and peer.summary.facts.is_foreign and not peer.installed]
-    roots = {peer.candidate.root for peer in peers if not peer.installed} - {peer.candidate.root for peer in foreign}
-    for peer in foreign:
-        # Inside a package it is already reported, as that package's second manifest.
-        if not any(parent.as_posix() in roots for parent in PurePath(peer.candidate.root).parents):
-            _report_foreign(peer, is_alone=not roots)
+    for peer in peers:
+        if peer.summary.is_foreign and not peer.installed:
+            _report_foreign(peer)
     # A package replaces the installed version of itself.
     own_ids = {peer.summary.id for peer in peers if not peer.installed}
     peers = [peer for peer in peers if peer.summary.facts and not (peer.installed and peer.summary.id in own_ids)]
@@ -34,11 +30,11 @@ def relate(peers: Sequence[Peer], options: Options) -> None:
     check_references(peers, options)
 
 
-def _report_foreign(peer: Peer, is_alone: bool) -> None:
+def _report_foreign(peer: Peer) -> None:
     """Beside real packages it is only in the way. With none, the run has checked nothing."""
     message = "this is not a Seraph manifest: it has no `contributes`, `compatibility`, `display_name` or `trust`"
     hint = "if it belongs to another program, exclude it in the settings; `seraph-kit new` starts a real one"
-    place, upstream = Place(peer.candidate.manifest, 0, 0), "manifest" if is_alone else None
+    place, upstream = Place(peer.candidate.manifest, 0, 0), None if peer.has_real_neighbour else "manifest"
     peer.check.report(rules.FOREIGN_MANIFEST, place, message, hint, upstream=upstream)
 
 
