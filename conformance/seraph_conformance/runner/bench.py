@@ -29,7 +29,6 @@ _CONTRACT_NAMES = {
     protocol.CONTEXT_CONTRACT: "context source",
     protocol.OBSERVER_CONTRACT: "observer",
 }
-_SIGN_OF_LIFE_SECONDS = 1.0
 
 
 class CannotStart(TargetUnavailable):
@@ -277,7 +276,7 @@ class Bench:
         if shared.audit.provoking:
             # It may be on its way out, which the next test must not be blamed for.
             ping = shared.request("$/ping", {})
-            shared.await_answer(ping, _SIGN_OF_LIFE_SECONDS)
+            shared.await_answer(ping, self.limits.moment)
         shared.audit.provoking = False
         altered = shared.values or shared.grants != self.manifest.capabilities
         if shared.open_calls or shared.seconds_hung or altered:

@@ -32,11 +32,13 @@ def _amadeus_installation(
     if pytestconfig.getoption(options.PREFIX) is None:
         pytest.fail(f"This test needs a package to run: pass {options.PREFIX}=PACKAGE", pytrace=False)
     from seraph_conformance.runner.installation import Installation
+    from seraph_conformance.runner.process import termination_as_interrupt
     from seraph_conformance.runner.target import target_of
 
     workspace = tmp_path_factory.mktemp("amadeus-runner")
     try:
-        yield Installation(target_of(pytestconfig), workspace)
+        with termination_as_interrupt():
+            yield Installation(target_of(pytestconfig), workspace)
     finally:
         shutil.rmtree(workspace, ignore_errors=True)  # it may hold secrets, and pytest keeps its temporary folders
 

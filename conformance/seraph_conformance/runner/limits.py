@@ -16,6 +16,11 @@ class Limits:
     work: float = 30
 
     @property
+    def moment(self) -> float:
+        """For a courtesy that nothing is judged by, such as letting a Runner leave before it is killed."""
+        return self.exit / 5
+
+    @property
     def long_work(self) -> float:
         return 4 * self.work
 

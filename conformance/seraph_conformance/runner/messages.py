@@ -105,7 +105,7 @@ class InitializeParams(WireModel):
     """Params of `initialize`, the Host's first request."""
 
     protocol: Literal["amadeus.extension-rpc/v0"] = Field(description="The wire protocol.")
-    host: HostInfo = Field(description="The Host.")
+    host: HostInfo = Field(description="The application that started the Runner.")
     package: PackageInfo = Field(description="The package.")
     activation: ActivationInfo = Field(description="This Activation.")
     config: Config

@@ -26,7 +26,6 @@ from seraph_validator.version import __version__
 # No honest answer comes near these, counted from the Host's latest request.
 _FLOOD_LINES, _FLOOD_BYTES = 100_000, 128 * 1024 * 1024
 _STDERR_LINES = 30
-_FAREWELL_SECONDS = 1.0
 
 
 class RunnerFailure(AssertionError):
@@ -168,7 +167,7 @@ class Session:
         for call in calls:
             if call.response is None:
                 self.cancel(call)
-        if not self.listen(_FAREWELL_SECONDS, lambda: all(call.response for call in calls)):
+        if not self.listen(self.limits.moment, lambda: all(call.response for call in calls)):
             self.connection.close()
 
     def deliver(self, topic: str, event: Mapping[str, Any], skip: int = 0, **more: int) -> None:
@@ -190,12 +189,13 @@ class Session:
             return refusal(request, ErrorCode.CAPABILITY_DENIED, capability=protocol.NOTIFY_GRANT)
         return Response(request.id, {"disposition": "queued"})
 
-    def stop(self, patience: float = _FAREWELL_SECONDS) -> None:
+    def stop(self, patience: float | None = None) -> None:
         """Ask the Runner to leave, then make sure that it has."""
+        patience = patience or self.limits.moment
         try:
             if not self.connection.ended:
                 shutdown = self.request("shutdown", {})
-                self.listen(patience, lambda: shutdown.response)
+                self.await_answer(shutdown, patience)
                 self.connection.close_input()
                 self.listen(patience)
         finally:

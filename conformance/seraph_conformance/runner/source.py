@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,15 +13,13 @@ from pathlib import Path
 from seraph_conformance.runner.leaks import TOOL_FOLDERS
 from seraph_conformance.runner.manifest import Manifest
 from seraph_validator.amadeus.loading import Package, PackageError, open_package
-from seraph_validator.amadeus.protocol import SDK_MODULE, SDK_NAME
+from seraph_validator.amadeus.protocol import PYPROJECT, SDK_MODULE, SDK_NAME
 from seraph_validator.engine.archive import Archive
 from seraph_validator.engine.files import kind
 from seraph_validator.engine.problems import Fault
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from seraph_validator.engine.text import decode
+from seraph_validator.engine.toml_reader import read_toml
+from seraph_validator.rules.archives import INVALID_PROJECT
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ def _needs(package: Package) -> Iterator[str]:
     """The requirements that the package has without any extra. Metadata that cannot be read states none."""
     try:
         if package.form == "project":
-            project = tomllib.loads(package.files.read("pyproject.toml").decode())["project"]
+            project = read_toml(decode(PYPROJECT, package.files.read(PYPROJECT)), INVALID_PROJECT)["project"]
             yield from map(str, project["dependencies"])
         for folder in package.files.listing("") if package.form == "wheel" else ():
             if folder.endswith(".dist-info"):

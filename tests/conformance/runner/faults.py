@@ -156,7 +156,7 @@ def mistakes_request_for_answer(puppet, original, id, *arguments):
     return None if id in range(1, puppet.asked + 1) else original(id, *arguments)
 
 
-SLOW = before("pause", lambda puppet, job: job.cancelled.wait(0.05))
+SLOW = before("pause", lambda puppet, job: job.cancelled.wait(0.03))
 
 Fault("RPC-01", "banner", before("initialize", lambda p, *_: p.write(b"Loading the model...\n")))
 Fault("RPC-01", "print-on-cancel", before("cancel", lambda p, id: p.write(b"cancelled\n")))

@@ -36,7 +36,7 @@ async function synthesize(id, { text, utterance_id, language, speed = 1, contrib
   running.set(id, job);
   try {
     for (let seq = 0; seq < chunks; seq++) {
-      await sleep(2);
+      await sleep(1);
       need(!job.cancelled, -32003, "cancelled");
       send({ method: "tts.chunk", params: { request_id: id, seq, sample_rate: RATE, pcm_s16le: pcm.toString("base64") } });
     }

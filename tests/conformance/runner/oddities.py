@@ -29,7 +29,7 @@ def in_two_writes(puppet, original, line):
 def a_few_more(puppet, original, job):
     """It notices a cancel two chunks late."""
     job.late = getattr(job, "late", 0) + job.cancelled.is_set()
-    return time.sleep(0.003) if job.late <= 2 else original(job)
+    return time.sleep(puppet.pace) if job.late <= 2 else original(job)
 
 
 def small_pages(puppet, job):
@@ -96,5 +96,6 @@ ODDITIES = {
         instead("pieces", lambda p, job: iter(lambda: bytes(2**20), None)),
     ],
     "leaves-a-stray": [after("initialize", start_a_stray)],
+    "hangs-with-a-stray": [after("initialize", start_a_stray), after("initialize", hang)],
     "records-work": [before("requested", record_work)],
 }

@@ -39,7 +39,7 @@ class Job:
 
 
 class Puppet:
-    pace = 0.003
+    pace = 0.001
 
     def __init__(self):
         self.lock = threading.RLock()

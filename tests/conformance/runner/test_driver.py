@@ -22,6 +22,8 @@ def test_speech(amadeus_runner):
 def test_level(amadeus_runner):
     assert amadeus_runner.transcribe(bytes(3200)) is None
     assert amadeus_runner.transcribe(bytes([0, 64]) * 1600) == "A sound at 50 percent."
+    amadeus_runner.configure(unit="decibels")
+    assert amadeus_runner.transcribe(bytes([0, 64]) * 1600) == "A sound at -6 decibels."
 """,
     "journal-memory": """
 def test_memory(amadeus_runner):
@@ -61,7 +63,7 @@ def speak(request, context):
 """
 CARELESS_TESTS = """
 def test_handlers(amadeus_runner):
-    amadeus_runner.configure(api_key="hunter2-or-so")
+    amadeus_runner.configure(api_key="hunter2-or-so")  # by a restart
     assert [len(chunk) for chunk in amadeus_runner.synthesize("large").chunks] == [2**20, 2]
     for text, data in {
         "exit": {"retryable": False, "detail": "SystemExit: 1"},
@@ -92,7 +94,8 @@ def test_authors_own_tests(example, run_own_tests):
 
 
 def test_reference_runner_shields_the_wire_from_careless_code(run_own_tests, tmp_path):
-    package = write_package(tmp_path, code=CARELESS_CODE)
+    key = {"type": "string", "title": "Key", "secret": True, "apply": "reactivate"}
+    package = write_package(tmp_path, code=CARELESS_CODE, config={"api_key": key})
     run = run_own_tests(CARELESS_TESTS, f"--amadeus-runner={package}", "-k", "test_handlers or RPC-20 or RPC-23")
     assert run.status == 0, run.output
     assert "3 passed" in run.output

@@ -23,7 +23,7 @@ def test_fault_is_caught(name, run_conformance, tmp_path):
 @pytest.mark.parametrize(
     ("name", "selection", "failures"),
     [
-        ("RPC-01-print-on-cancel", "RPC-01 or RPC-14 or RPC-03", ["RPC-01"]),
+        ("RPC-01-print-on-cancel", "RPC-01 or RPC-14 or RPC-15", ["RPC-01"]),
         ("TTS-04-odd", "TTS-01 or TTS-04 or TTS-06 or TTS-07 or TTS-11", ["TTS-04"]),
         ("RPC-26-dies", "RPC-26 or RPC-34 or RPC-10 or RPC-04", ["RPC-26"]),
     ],

@@ -1,6 +1,7 @@
 """Naming a package, choosing its Runner, and giving it values."""
 
 import json
+import shlex
 import shutil
 import zipfile
 from pathlib import Path
@@ -193,3 +194,17 @@ def test_relative_paths_in_a_command(typed, meant, tmp_path):
     command = parse_command(typed, tmp_path)
     assert " ".join(command.words) == meant.replace("HERE", str(tmp_path))
     assert command.variables == ({"PYTHONPATH": str(tmp_path)} if "-m" in command.words else {})
+
+
+def test_write_beside_the_users_own_script_is_seen_but_a_log_of_the_run_is_not(run_conformance, tmp_path):
+    package, command = puppet_options(tmp_path)
+    with (tmp_path / "puppet/pytest.log").open("w") as log:
+
+        class Logger:
+            def pytest_runtest_call(self):
+                print("running", file=log, flush=True)
+
+        assert run_conformance(package, command, "-k", "RPC-35", plugins=[Logger()]).outcome("RPC-35") == "passed"
+    script = f"touch {shlex.quote(str(tmp_path))}/puppet/state; exec {command.partition('=')[2]}"
+    run = run_conformance(package, f"--amadeus-runner-command=sh -c {shlex.quote(script)}", "-k", "RPC-35")
+    assert "`state` in the package's folder" in run.requirements["RPC-35"]["reason"]

@@ -1,12 +1,17 @@
 """A Runner that hangs, floods or dies ends in a verdict, and leaves nothing behind."""
 
+import os
+import subprocess
+import sys
+import time
+
 import psutil
 import pytest
 
 from seraph_conformance.runner import session
 from tests.conformance.runner.packages import puppet_options
 
-IMPATIENT = ("--amadeus-runner-time-scale=0.2", "--amadeus-runner-timeout=2.5")
+IMPATIENT = ("--amadeus-runner-time-scale=0.1", "--amadeus-runner-timeout=5")
 
 
 @pytest.mark.parametrize(
@@ -53,19 +58,29 @@ def test_descendant_in_its_own_session_is_reclaimed(run_conformance, tmp_path):
     record = tmp_path / "record"
     options = (*puppet_options(tmp_path, "leaves-a-stray"), f"--amadeus-runner-config=record={record}")
     assert run_conformance(*options, "-k", "RPC-10 or RPC-20").status == 0
-    processes = []
-    for pid in map(int, record.read_text().split()):
-        try:
-            processes.append(psutil.Process(pid))
-        except psutil.NoSuchProcess:
-            continue
-    assert not [each for each in processes if not _ends_soon(each)]
+    assert all(map(_ends_soon, record.read_text().split()))
 
 
-def _ends_soon(process):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that can be caught")
+def test_terminated_run_reclaims_a_hung_runner(tmp_path):
+    record = tmp_path / "record"
+    record.touch()
+    options = (*puppet_options(tmp_path, "hangs-with-a-stray"), f"--amadeus-runner-config=record={record}")
+    command = [sys.executable, "-m", "pytest", "-p", "seraph_conformance", *options]
+    variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    with subprocess.Popen(command, cwd=tmp_path, env=variables, stdout=subprocess.DEVNULL) as run:
+        while not record.read_text() and run.poll() is None:
+            time.sleep(0.02)
+        run.terminate()
+    assert run.returncode == pytest.ExitCode.INTERRUPTED
+    assert all(map(_ends_soon, record.read_text().split()))
+
+
+def _ends_soon(pid):
     """An orphan stays a zombie where nothing reaps orphans, as in many containers."""
     for _ in range(200):
         try:
+            process = psutil.Process(int(pid))
             if process.status() == psutil.STATUS_ZOMBIE:
                 return True
             process.wait(0.05)

@@ -95,7 +95,7 @@ def test_stray_response(bench: Bench) -> None:
 
 @bad_input.should("RPC-27", "A contribution's request before `initialize` gets error -32002.", basis="Core §6.6")
 def test_work_before_initialize(bench: Bench) -> None:
-    works = list(works_of(bench.manifest)) or skip("no contribution of this package serves requests")
+    works = list(works_of(bench.manifest)) or skip("no contribution of this package takes requests")
     bench.shared()
     session = bench.launch()
     for work in works:

@@ -75,12 +75,6 @@ def _observing(bench: Bench) -> Session:
     return bench.serving()
 
 
-def _varied_events(bench: Bench) -> None:
-    session = _observing(bench)
-    with _tolerated(session, "events of every lawful kind"):
-        deliver_variants(session)
-
-
 def _next_request(session: Session, patience: float) -> Request | None:
     seen = len(session.requests)
     deliver_variants(session)
@@ -93,10 +87,6 @@ def _notifier(bench: Bench) -> Session:
     session = _observing(bench)
     if NOTIFY_GRANT not in bench.manifest.capabilities:
         skip(f"the manifest does not request {NOTIFY_GRANT}")
-    try:
-        bench.once("variants", lambda: _varied_events(bench))
-    except AssertionError:
-        skip("some events disturb the Runner: see EVT-02")
     if not bench.once("notifies", lambda: session.requests or _next_request(session, bench.limits.ping)):
         skip("no event made the Runner call the Host")
     return bench.started()
@@ -113,7 +103,9 @@ def test_plain_event(bench: Bench) -> None:
     "EVT-02", "Every `state`, an absent optional field and an interrupted turn are tolerated.", basis="Observer §3"
 )
 def test_every_kind_of_event(bench: Bench) -> None:
-    bench.once("variants", lambda: _varied_events(bench))
+    session = _observing(bench)
+    with _tolerated(session, "events of every lawful kind"):
+        deliver_variants(session)
 
 
 @events.must("EVT-03", "`dropped`, gaps in `seq` and any first `seq` are tolerated.", basis="Observer §4")

@@ -87,7 +87,7 @@ def _speech_cancellations(bench: Bench) -> list[Cancellation]:
     return _cancellations(bench, bench.working(TTS_CONTRACT)[0])
 
 
-def _assert_cancellations_end(bench: Bench) -> None:
+def _require_answers_to_cancels(bench: Bench) -> None:
     """Skip a check that needs cancelled requests to end, rather than wait for the same fault again."""
     if any(each.call.response is None for each in _speech_cancellations(bench)):
         skip("a cancelled request is never answered: see RPC-14")
@@ -97,6 +97,8 @@ def _assert_ended_properly(bench: Bench, work: Work, cancellation: Cancellation)
     call, response = cancellation.call, cancellation.call.response
     bench.show(cancellation.exchanges)
     assert response is not None, f"Expected error -32003 or a result for a cancelled {work.method}, but got no answer."
+    if cancellation.answered_after is not None and cancellation.answered_after <= 0:
+        return  # it was over before the cancel
     if response.ok and work.contract == TTS_CONTRACT:
         whole = _whole_size(bench, call)
         bench.show(cancellation.exchanges)
@@ -121,10 +123,10 @@ def _whole_size(bench: Bench, call: Call) -> int:
     return bench.once(("whole", call.request.params["text"]), measure)
 
 
-def _two_under_way(bench: Bench, first_size: int, second_size: int) -> tuple[Work, Session, Call, Call]:
+def _two_under_way(bench: Bench, size: int) -> tuple[Work, Session, Call, Call]:
     work, session = bench.working(TTS_CONTRACT)[0], bench.serving()
     let_slot_free(session)
-    first, second = work.begin(session, first_size), work.begin(session, second_size)
+    first, second = work.begin(session, size), work.begin(session, size)
     session.listen(_ECHO_SECONDS, lambda: first.progress or first.response or second.response)
     if second.response and second.response.code == ErrorCode.RATE_LIMITED:
         session.abandon(first)
@@ -135,7 +137,7 @@ def _two_under_way(bench: Bench, first_size: int, second_size: int) -> tuple[Wor
 @interruption.should("TTS-15", "Once a cancelled request is answered, another may take its place.", basis=CONTRACT)
 def test_slot_is_free(bench: Bench) -> None:
     for _ in range(2):
-        work, session, first, second = _two_under_way(bench, samples.LONG, samples.LONG)
+        work, session, first, second = _two_under_way(bench, samples.LONG)
         session.cancel(first)
         if not session.await_answer(first, bench.limits.cancel):
             skip("a cancelled request is not answered in time: see TTS-13")
@@ -193,10 +195,9 @@ def test_cancel_is_answered_promptly(bench: Bench) -> None:
 
 @interruption.must("TTS-14", "Cancelling one of two requests leaves the other running.", basis=CONTRACT)
 def test_cancel_spares_the_other(bench: Bench) -> None:
-    _assert_cancellations_end(bench)
-    size = samples.MEDIUM // 2
+    _require_answers_to_cancels(bench)
     for cancel_the_first in (True, False):
-        _, session, first, second = _two_under_way(bench, size, size)
+        _, session, first, second = _two_under_way(bench, samples.MEDIUM // 2)
         cancelled, spared = (first, second) if cancel_the_first else (second, first)
         session.cancel(cancelled)
         assert_served(session.wait(spared), "the request that was not cancelled")
@@ -211,7 +212,7 @@ def test_cancel_spares_the_other(bench: Bench) -> None:
     basis="The SDK's behaviour",
 )
 def test_deadline(bench: Bench) -> None:
-    _assert_cancellations_end(bench)
+    _require_answers_to_cancels(bench)
     work, session = bench.working(TTS_CONTRACT)[0], bench.serving()
     call = session.request(work.method, work.params(session, samples.LONG) | {"deadline_ms": _DEADLINE_MS})
     # The Runner gets a moment to notice the deadline itself; then it is cancelled, as a Host would.

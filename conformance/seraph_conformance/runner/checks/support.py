@@ -20,7 +20,7 @@ from seraph_conformance.runner.reference.protocol import ErrorCode
 from seraph_conformance.runner.session import Session, outcome
 from seraph_conformance.runner.suite import SUITE
 from seraph_conformance.runner.wire import Request, Response
-from seraph_conformance.runner.work import Work
+from seraph_conformance.runner.work import Work, works_of
 
 Check = Callable[[Bench], None]
 
@@ -127,7 +127,9 @@ def assert_alive(session: Session, after: str) -> None:
 
 
 def some_work(bench: Bench) -> list[Work]:
-    return bench.any_work() or skip("no contribution of this package serves requests")
+    """`any_work`, for a check that cannot do without. Skips the test, with the reason, if there is none."""
+    first = next(works_of(bench.manifest), None) or skip("no contribution of this package takes requests")
+    return bench.any_work() or bench.working(first.contract)
 
 
 def let_slot_free(session: Session) -> None:
