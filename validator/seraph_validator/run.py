@@ -127,7 +127,12 @@ def _weigh_tree(packages: list[Checked], options: Options) -> None:
     costliest = max(packages, key=lambda package: package.prompt_tokens)
     peer = _peer(costliest, options, installed=False)
     manifest = peer.summary.manifest or peer.candidate.manifest
-    weigh_tree([package.prompt_tokens for package in packages], peer.check, manifest)
+    # A host holds one package of an id, so a project and its wheel count once.
+    by_cost = sorted(packages, key=lambda package: package.prompt_tokens)
+    costs = {
+        (each.located.dialect, each.summary.id or each.located.candidate.root): each.prompt_tokens for each in by_cost
+    }
+    weigh_tree(list(costs.values()), peer.check, manifest)
     costliest.findings.extend(_finish(peer.check))
 
 

@@ -70,10 +70,17 @@ def _obstacles(found: Survey, roots: set[str]) -> Iterator[Finding]:
             yield Finding(common.UNREADABLE_FILE.id, "error", message, hint, folder)
 
 
+def _package_above(file: str, names: list[str]) -> str | None:
+    folders = PurePath(file).parents
+    return next((each.as_posix() for each in folders if any(os.path.isfile(each / name) for name in names)), None)
+
+
 def _no_package(found: Survey, names: list[str], code: str | None) -> Finding:
     hint = f"name a folder that holds {series(names)}, or a folder above it"
     if found.is_file:
         message = "this file is not a package, nor the manifest of one"
+        if owner := _package_above(found.target, names):
+            hint = f"a file is checked with its package: name {quote(owner, 200)}"
     elif os.path.isdir(found.target):
         message = "no package was found in this folder"
     else:

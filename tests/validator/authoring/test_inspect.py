@@ -11,6 +11,7 @@ from seraph_validator import run
 from seraph_validator.authoring.prompt_cost import tokens
 from seraph_validator.authoring.scaffold import scaffold
 from seraph_validator.options import Options
+from tests.validator.amadeus import builders
 from tests.validator.authoring.trees import skill
 from tests.validator.packages import SKILL, amadeus_package, rules_of, seraph_package, write_files
 from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED
@@ -93,7 +94,10 @@ def test_the_estimate(text, count):
 def test_what_is_always_in_the_prompt_depends_on_the_host(kit_json, tmp_path):
     body = "abc " * 1000
     seraph_package(tmp_path / "on", {"skills/notes.md": SKILL + body})
-    seraph_package(tmp_path / "off", {"skills/notes.md": skill(body=body, extra="enabled: false\n")})
+    seraph_package(
+        tmp_path / "off",
+        {"manifest.yaml": "id: acme.off\n", "skills/notes.md": skill(body=body, extra="enabled: false\n")},
+    )
     amadeus_package(tmp_path / "agent", {"skills/notes/SKILL.md": SKILL + body, "skills/notes/more.md": body})
     for name, type_key in (("prompt", "prompt_packs"), ("flow", "workflows")):
         files = scaffold(f"acme.{name}", name, [type_key])
@@ -129,6 +133,14 @@ def test_a_tree_over_its_budget_is_one_finding_on_its_costliest_package(tmp_path
     [finding] = run.validate_targets([tree], Options(tree_prompt_budget=1100)).findings
     assert (finding.file, "8 more than its budget" in finding.message) == (f"{tree}/large/manifest.yaml", True)
     assert rules_of(run.validate_targets([f"{tree}/large", f"{tree}/small"], Options(tree_prompt_budget=1100))) == []
+
+
+def test_a_project_and_its_wheel_count_once(kit_json, tmp_path):
+    builders.wheel(builders.project(tmp_path) / "dist")
+    output = kit_json("inspect")
+    first, second = (each["prompt_tokens"] for each in output["packages"])
+    assert first == second == output["prompt_tokens"]
+    assert rules_of(run.validate_targets([str(tmp_path)], Options(tree_prompt_budget=first["always"]))) == []
 
 
 def test_inspect_fails_over_a_configured_budget(kit, kit_json, tmp_path):

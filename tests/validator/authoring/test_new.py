@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from hatchling.builders.wheel import WheelBuilder
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -114,6 +115,7 @@ def test_a_verified_package_gets_the_signature_of_its_files(kit, kit_json):
         (["--name= "], "the name must not be blank"),
         (["--name=caf\udce9"], "not valid text"),
         (["--with=skill"], "did you mean `skills`?"),
+        (["--wheel"], "only Amadeus"),
         (["--with=theme"], "add `--dialect amadeus`"),
         (["--dialect=amadeus", "--id=notes"], "`id` must be"),
         (["--dialect=amadeus", "--id=7"], "`id` must be"),
@@ -167,6 +169,14 @@ def test_the_script_takes_seraphs_flags_and_fills_a_folder_that_is_in_use(tmp_pa
     assert run.stdout.splitlines()[:3] == ["Created manifest.yaml", "  - skills/notes.md", "  - workflows/notes.md"]
     assert manifest_of(tmp_path)["permissions"]["tools"] == ["read_file"]
     assert (tmp_path / "README.md").read_text() == "mine"
+
+
+def test_a_package_without_code_can_become_a_wheel(kit, tmp_path):
+    words = ["new", "--dialect=amadeus", "--id=acme.notes", "--name=Notes", "--with=skill,theme,mcp_server"]
+    assert "`--wheel` scaffolds one" in kit(*words, "plain").out
+    assert "It passes" in kit(*words, "project", "--wheel").out
+    [built] = WheelBuilder(str(tmp_path / "project")).build(directory=str(tmp_path / "dist"), versions=["standard"])
+    assert list(validate(built, profile="amadeus-catalog").findings) == []
 
 
 def test_the_amadeus_starters_work_on_a_runner(tmp_path):

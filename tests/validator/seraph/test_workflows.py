@@ -122,3 +122,10 @@ def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, wo
 )
 def test_one_mistake_gives_one_finding(tmp_path, files, expected, words):
     assert_one(findings(tmp_path, files), expected, words)
+
+
+def test_there_are_no_conditions(tmp_path):
+    conditional_step = workflow("tool: mcp_find, when: '{{ path }}'")
+    assert_one(findings(tmp_path / "step", conditional_step), "warning ignored-value", "every step once")
+    conditional_text = reading("'{% if path %}{{ path }}{% endif %}'")
+    assert_one(findings(tmp_path / "text", conditional_text), "warning template-value", "no conditions")

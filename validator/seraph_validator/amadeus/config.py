@@ -66,6 +66,8 @@ def url_flaw(url: str) -> str | None:
     parts = urlsplit(url)
     if any(character.isspace() or character in '<>"{}\\' for character in parts.hostname or ""):
         return "has a space or bracket in its host"
+    if parts.netloc.lower() in ("http:", "https:"):
+        return "names its scheme twice"
     try:
         _ = parts.port
     except ValueError:

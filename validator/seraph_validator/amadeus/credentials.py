@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
 _CREDENTIAL_NAME = r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key|_key)$"
+_SCRIPT_OR_SETTING = r"[a-z_./-]{1,80}\.(?:py|[cm]?js|sh)|[{$ ]{1,3}config\.[a-z_]{1,64}[ }]{0,3}"
 _SHORTEST = 6
 _LONGEST_WORD = 19
 _ROLES = {"env": "env", "header": "env", "arg": "args", "bearer": "bearer_token", "auth_": "bearer_token"}
@@ -88,12 +89,14 @@ def _role(key: str) -> str:
 
 def _in_value(scope: _Scope, text: str) -> Iterator[str]:
     where = _role(scope.name) if _role(scope.name) in ("env", "args") or not scope.key else _role(scope.key)
+    is_telling = re.search(_CREDENTIAL_NAME, scope.key)
     if where == "secret":
         scope.is_secret = text != "false"
-    elif where == "default":
+        yield from [text] if len(text) >= _SHORTEST else ()
+    elif where == "default" or (where == "value" and scope.name != "options"):
         scope.defaults.append(text)
         yield from _in_url(text) if "://" in text else ()
-    elif where == "bearer_token" or (where == "env" and re.search(_CREDENTIAL_NAME, scope.key)):
+    elif where == "bearer_token" or (is_telling and (where == "env" or scope.name == "config")):
         yield from (piece.removeprefix("Bearer").strip() for piece in _literal_pieces(text))
     elif where in ("url", "homepage", "repository"):
         yield from _in_url(text)
@@ -126,7 +129,8 @@ def _in_arguments(text: str) -> Iterator[str]:
         is_path_in_package = index > 0 and piece.startswith(("/", "\\"))
         value = re.sub(r"^--?[a-z][a-z-]*(?:=|$)", "", piece).strip()
         is_word = len(value) <= 12 and value.isalpha() and value.islower()
-        if len(value) >= _SHORTEST and not is_path_in_package and not is_word and "${" not in value:
+        is_harmless = is_path_in_package or is_word or re.fullmatch(_SCRIPT_OR_SETTING, value)
+        if len(value) >= _SHORTEST and not is_harmless and "${" not in value:
             yield value
 
 

@@ -51,6 +51,8 @@ class EntryPoints(NamedTuple):
 
     entries: list[tuple[Stated, Stated]]
     place: Place
+    is_split: bool = False
+    """Whether a dotted name lacks its quotes, so that TOML read it as nested tables."""
 
 
 class Distribution(NamedTuple):
@@ -101,6 +103,8 @@ def _check_entry_points(manifest: Manifest, group: EntryPoints) -> None:
         place = group.entries[1][0].place if group.entries else group.place
         count = len(group.entries) or "none"
         message = f"a Host needs one entry point in the group `{ENTRY_POINT_GROUP}`, and there are {count}"
+        if group.is_split:
+            message = "without quotes TOML splits this name at its dots, so the project has no entry point"
         manifest.report(rules.ENTRY_POINT, place, message, hint)
         return
     name, value = group.entries[0]

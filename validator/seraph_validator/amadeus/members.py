@@ -22,6 +22,7 @@ _MAX_BYTES = 256 * MIB
 _MAX_MEMBERS = 10_000
 _MOST_DAMAGE_SHOWN = 10
 _RELATIVE = "store every member under a plain path relative to the package"
+_NOT_ON_WINDOWS = r'(?i)[<>"|?*]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|\Z)'
 # Pattern, fault and remedy. A member is reported for the first that it matches.
 _UNSAFE_NAMES = (
     (r"^[/\\]|^[A-Za-z]:", "is an absolute path", _RELATIVE),
@@ -70,19 +71,27 @@ def _check_names(check: Check, members: Sequence[Member]) -> None:
         unsafe = [member for member in members if matches(member.name)]
         members = [member for member in members if not matches(member.name)] if unsafe else members
         _report(check, archive_rules.UNSAFE_MEMBER, unsafe, fault, hint, is_placed=False)
+    if odd := next((member for member in members if re.search(_NOT_ON_WINDOWS, member.name)), None):
+        message = f"the member {quote(odd.name)} has a name that Windows cannot store"
+        check.report(archive_rules.UNSAFE_MEMBER, Place(""), message, "rename it", severity="warning")
 
 
 def _check_clashes(check: Check, members: Sequence[Member]) -> None:
     first: dict[str, Member] = {}
     clashes = [(m, other) for m in members if (other := first.setdefault(m.name.rstrip("/").casefold(), m)) is not m]
     if not clashes:
-        parents = ((member, first.get(member.name.rstrip("/").rpartition("/")[0].casefold())) for member in members)
+        parents = ((member, first.get(folder)) for member in members for folder in _folders_above(member))
         clashes = [(member, parent) for member, parent in parents if parent and parent.kind == "file" and parent.name]
     if clashes:
         member, other = clashes[0]
         fault = "is stored twice" if member.name == other.name else f"clashes with {quote(other.name)} when unpacked"
         hint = "keep one of them, or rename one: Windows and macOS ignore letter case"
         _report(check, archive_rules.MEMBER_CLASH, [member for member, _ in clashes], fault, hint)
+
+
+def _folders_above(member: Member) -> Iterator[str]:
+    name = member.name[:LONGEST_NAME].rstrip("/").casefold()
+    return (name[: slash.start()] for slash in re.finditer("/", name))
 
 
 def _damage(archive: Archive, members: Sequence[Member]) -> Iterator[Problem]:

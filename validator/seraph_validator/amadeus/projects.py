@@ -120,15 +120,14 @@ def _version(check: Check, text: Text, project: dict[str, Any], start: int) -> S
 
 
 def _entry_points(text: Text, project: dict[str, Any], project_start: int) -> EntryPoints:
-    # Without quotes, TOML reads a dotted name as nested tables.
     if _table(project, "entry-points", *ENTRY_POINT_GROUP.split(".")):
-        return EntryPoints([], stated_at(text, ENTRY_POINT_GROUP, project_start).place)
+        return EntryPoints([], stated_at(text, ENTRY_POINT_GROUP, project_start).place, is_split=True)
     start = max(0, text.content.find(ENTRY_POINT_GROUP)) + len(ENTRY_POINT_GROUP)
     entries = []
     for key, value in _table(project, "entry-points", ENTRY_POINT_GROUP).items():
         name = stated_at(text, key, start)
         if isinstance(value, dict):
-            return EntryPoints([], name.place)
+            return EntryPoints([], name.place, is_split=True)
         start = name.place.end or start
         entries.append((name, stated_at(text, str(value), start)))
     return EntryPoints(entries, stated_at(text, "[project]").place)

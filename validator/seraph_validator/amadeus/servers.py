@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from seraph_validator.engine.problems import Route
 
 _SEGMENT = "[A-Za-z0-9_][A-Za-z0-9._-]*"
+_RELATIVE_PATH = f"{_SEGMENT}(?:/{_SEGMENT})*"
+_ALMOST_VARIABLE = r"(?:\{\{? ?|\$)((?:config\.[a-z][a-z0-9_]{0,63}|package(?=[ }]{0,3}/))\b)(?: ?\}\}?)?"
 _THREE_COMMANDS = "use `${python}`, a file below `${package}/`, or the bare name of a program on the user's PATH"
 
 
@@ -26,7 +28,7 @@ def package_command(server: dict[str, Any]) -> str | None:
     """The file that a well-formed `${package}/...` command names."""
     command: str = server.get("command", "")
     path = command.removeprefix(PACKAGE_PREFIX)
-    return path if path != command and re.fullmatch(f"{_SEGMENT}(?:/{_SEGMENT})*", path) else None
+    return path if path != command and re.fullmatch(_RELATIVE_PATH, path) else None
 
 
 def check_servers(manifest: Manifest) -> None:
@@ -42,15 +44,34 @@ def check_server_files(manifest: Manifest) -> None:
         if command := package_command(server):
             follow(manifest, (*route, "command"), command, "file", "P3.missing_file")
         for inner, text in () if manifest.check.options.reference else templates.templated_strings(server):
-            path = text.partition(PACKAGE_PREFIX)[2].rstrip("/")
-            is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
-            if inner[0] in ("args", "env") and path and is_one_path and not _exists(manifest, path):
-                report_missing(manifest, (*route, *inner), path, None)
+            if inner[0] in ("args", "env"):
+                _check_named_file(manifest, (*route, *inner), text)
+        if not manifest.check.options.reference:
+            _check_script(manifest, route, server.get("args", []))
 
 
-def _exists(manifest: Manifest, path: str) -> bool:
+def _check_named_file(manifest: Manifest, route: Route, text: str) -> None:
+    path = text.replace("\\", "/").partition(PACKAGE_PREFIX)[2].rstrip("/")
+    is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
+    if path and is_one_path and not _kind(manifest, path):
+        report_missing(manifest, route, path, None)
+
+
+def _check_script(manifest: Manifest, route: Route, arguments: list[str | None]) -> None:
+    """Only the first argument that is no option: a later one may mean anything to the program."""
+    index, script = next(((i, text or "") for i, text in enumerate(arguments) if (text or "")[:1] != "-"), (0, ""))
+    path = script.removeprefix("${package}").removeprefix("./")
+    if "." in path and re.fullmatch(_RELATIVE_PATH, path) and _kind(manifest, path) == "file":
+        message = f"{quote(script)} will not be found: a server does not start in the package's folder"
+        if script.startswith("${"):
+            message = f"{quote(script)} will not be found: `${{package}}` does not end in a slash"
+        hint = f"write {quote(PACKAGE_PREFIX + path)}"
+        manifest.report(rules.SCRIPT_PATH, manifest.at(*route, "args", index), message, hint)
+
+
+def _kind(manifest: Manifest, path: str) -> str | None:
     name = manifest.layout.path("/".join(part for part in path.split("/") if part not in ("", ".")))
-    return kind(manifest.check.files, name) is not None
+    return kind(manifest.check.files, name)
 
 
 class _Servers:
@@ -77,6 +98,17 @@ class _Servers:
                 self._check_bearer(at, text)
             elif inner == ("url",) and not self._reference:
                 check_address(self._manifest, at, text)
+            elif not self._reference:
+                self._check_unexpanded(at, text)
+
+    def _check_unexpanded(self, route: Route, text: str) -> None:
+        for match in re.finditer(_ALMOST_VARIABLE, text):
+            is_known = match[1] == "package" or match[1].removeprefix("config.") in self._fields
+            if is_known and not text.endswith("$", 0, match.start()):
+                place = self._manifest.document.within(route, match[0])
+                message = f"{subject(route[3:])} is passed on as written: a Host expands only the form `${{...}}`"
+                self._report(rules.BAD_VARIABLE, place, message, f"write `${{{match[1]}}}`", severity="warning")
+                return
 
     def _check_template(self, route: Route, text: str, *, may_hold_secret: bool) -> None:
         if templates.is_unterminated(text):

@@ -1,4 +1,4 @@
-"""A new Amadeus package: a plain folder, or a source project when it has code."""
+"""A new Amadeus package: a plain folder, or a source project that builds a wheel."""
 
 from __future__ import annotations
 
@@ -85,18 +85,21 @@ _STARTERS = {
 }
 
 
-def amadeus_files(identity: Identity, types: Sequence[str]) -> dict[str, str]:
+def amadeus_files(identity: Identity, types: Sequence[str], *, wheel: bool) -> dict[str, str]:
     name = next(each for each in identity.slugs if each[:1].isalpha())
     skill = _Starter("skill", {"id": name, "contract": "amadeus.skill/v0", "path": f"skills/{name}"})
     starters = [_STARTERS.get(key, skill) for key in types]
     handlers = {each.contribution["id"]: each.code for each in starters if each.code}
-    module = _module_name(identity.id) if handlers else None
+    module = _module_name(identity.id)
     files = _code_files(handlers) if handlers else {}
+    if wheel and not handlers:
+        files["__init__.py"] = '"""A package of data only. A Host runs no code from it."""\n'
     if skill in starters:
         files[f"skills/{name}/{SKILL_FILE}"] = starter("amadeus/skill.md", name=yaml_writing.scalar(name))
-    files[MANIFEST] = json.dumps(_manifest(identity, starters, module), indent=2, ensure_ascii=False) + "\n"
+    manifest = _manifest(identity, starters, module if handlers else None)
+    files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
     require_sound(read_json(Text(MANIFEST, files[MANIFEST])), SCHEMAS[_SCHEMA])
-    if module is None:
+    if not (handlers or wheel):
         return files
     project = {"project": slug(module), "version": FIRST_VERSION, "requires_python": _PYTHON}
     pyproject = starter("amadeus/pyproject.toml.txt", id=identity.id, module=module, **project)

@@ -11,7 +11,7 @@ from seraph_validator.engine.wording import counted, printable, series
 from seraph_validator.rules.budgets import PACKAGE_PROMPT_BUDGET, TREE_PROMPT_BUDGET
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from seraph_validator.authoring.description import Description, Permission
     from seraph_validator.authoring.inspection import Inspected
@@ -54,7 +54,7 @@ def text(packages: Sequence[Inspected]) -> str:
 
 
 def json(packages: Sequence[Inspected]) -> str:
-    cost = total(each.description.prompt for each in packages if each.description)
+    cost = _installed_cost(each.description for each in packages if each.description)
     fields = {
         "packages": [_fields(each, each.description) for each in packages if each.description],
         "unreadable": [
@@ -110,9 +110,15 @@ def _package(inspected: Inspected) -> Iterator[str]:
 def _tree(packages: list[Description]) -> list[str]:
     by_cost = sorted(packages, key=lambda package: -package.prompt.always)
     rows = [(title(package), package.risk, *_numbers(package.prompt)) for package in by_cost]
-    whole = ("total", "", *_numbers(total(package.prompt for package in packages)))
+    whole = ("total", "", *_numbers(_installed_cost(packages)))
     table = columns([("package", "risk", "tokens always", "on demand"), *rows, whole], numbers=2)
     return [f"All {counted(len(packages), 'package')}", *table]
+
+
+def _installed_cost(packages: Iterable[Description]) -> Cost:
+    """A host holds one package of an id, so a project and its wheel count once."""
+    by_cost = sorted(packages, key=lambda package: package.prompt.always)
+    return total({(package.dialect, package.id): package.prompt for package in by_cost}.values())
 
 
 def _permission_rows(permission: Permission) -> list[tuple[str, str, str]]:

@@ -29,16 +29,20 @@ def scaffold(
     publisher: str | None = None,
     trust: str = "local",
     kind: str = "capability-pack",
+    wheel: bool = False,
 ) -> dict[str, str]:
     """The files of a package with one working contribution of each type, by relative path. The manifest is last.
 
-    `trust` and `kind` are Seraph's. Raises `UsageError` for an id, name or type that the host would refuse.
+    `trust` and `kind` are Seraph's. `wheel` makes an Amadeus package a source project even if it has no code.
+    Raises `UsageError` for an id, name or type that the host would refuse.
     """
     chosen = list(dict.fromkeys(types)) or [_DEFAULTS[dialect]]
     for type_key in chosen:
         _require_known(type_key, dialect)
     identity = Identity.of(package_id, name, publisher)
-    return seraph_files(identity, chosen, trust, kind) if dialect == "seraph" else amadeus_files(identity, chosen)
+    if dialect == "seraph":
+        return seraph_files(identity, chosen, trust, kind)
+    return amadeus_files(identity, chosen, wheel=wheel)
 
 
 def _require_known(type_key: str, dialect: str) -> None:

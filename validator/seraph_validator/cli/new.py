@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--with", dest="types", action="append", default=[], metavar="TYPE", help="a type to start with; repeatable")
     add("--dialect", choices=tuple(STARTERS), default="seraph", help="the package format (default: seraph)")
     add("--trust", choices=("local", "bundled", "verified"), help="Seraph's `trust` field (default: local)")
+    add("--wheel", action="store_true", help="for Amadeus: a project that builds a wheel, even without code")
     parser.epilog = " ".join(f"{name.title()} types: {', '.join(types)}." for name, types in STARTERS.items())
     parser.epilog += " The default is one skill; `--with all` gives every type."
 
@@ -41,14 +42,27 @@ def execute(arguments: Namespace) -> int:
     dialect = arguments.dialect
     if arguments.trust and dialect != "seraph":
         raise UsageError("only Seraph packages have --trust: leave it out")
+    if arguments.wheel and dialect != "amadeus":
+        raise UsageError("only Amadeus packages are wheels: add `--dialect amadeus`, or leave out --wheel")
     words = [word.strip() for option in arguments.types for word in option.split(",")]
     types = [key for word in words for key in (STARTERS[dialect] if word == "all" else [word])]
     trust = arguments.trust or "local"
-    files = scaffold(arguments.id, arguments.name, types, dialect=dialect, publisher=arguments.publisher, trust=trust)
+    files = scaffold(
+        arguments.id,
+        arguments.name,
+        types,
+        dialect=dialect,
+        publisher=arguments.publisher,
+        trust=trust,
+        wheel=arguments.wheel,
+    )
     create_package(arguments.folder, files)
     print_created(arguments.folder, files)
     if trust == "verified":
         print("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
+    if dialect == "amadeus":
+        how = "build one with `python -m build --wheel`" if "pyproject.toml" in files else "`--wheel` scaffolds one"
+        print(f"The experimental Amadeus Host installs only wheels: {how}.")
     print_verdict(arguments.folder, files, dialect)
     return 0
 

@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 
 # Of several errors on one value, the first of these says the most.
 _PRIORITY = {"type": 0, "const": 1, "enum": 1, "minLength": 2, "maxLength": 2, "not": 3}
+# What other manifest formats call a key. It is taken for ours only where that one is missing.
+_SYNONYMS = {
+    "name": ("display_name", "title"),
+    "title": ("display_name",),
+    "label": ("title",),
+    "author": ("publisher",),
+    "publisher": ("author",),
+}
 _WHOLE_OBJECT = ("anyOf", "oneOf", "minProperties")
 
 
@@ -79,6 +87,7 @@ class _Keys:
         meant = vocabulary.typo_of(str(key))
         if meant and meant not in stray.owner:
             fix = self._document.rewrite(route, meant, f"renamed {quote(key)} to {quote(meant)}", key=True)
+        meant = meant or next((name for name in _SYNONYMS.get(str(key), ()) if self._lacks(stray, name)), None)
         home = None if meant else self._home(stray)
         meant = meant or (None if home else vocabulary.nearest(str(key)))
         if home and str(key)[0] in ODD_SPACES:
@@ -104,7 +113,7 @@ class _Keys:
         if not isinstance(key, str) or key in vocabulary.words:
             return None
         typo = vocabulary.typo_of(key)
-        lacking = [word for word in vocabulary.words if (*route[:-1], word) in self._missing]
+        lacking = [word for word in vocabulary.words if self._lacks(stray, word)]
         meant = typo or (Vocabulary(lacking).nearest(key) if lacking else None)
         if meant is None or meant in stray.owner:
             return None
@@ -126,6 +135,9 @@ class _Keys:
         hint = f"add {quote(key)}: {about}" if about else f"add {quote(key)}"
         problem = Problem(common.MISSING_KEY, place, f"the required key {quote(key)} is missing{where}", hint)
         return Breach(problem, "required", route, None, schema)
+
+    def _lacks(self, stray: Stray, key: str) -> bool:
+        return (*stray.route[:-1], key) in self._missing
 
     def _account_for(self, meant: Route) -> str | None:
         """Drop the error that the absence of a key caused, and return its keyword."""

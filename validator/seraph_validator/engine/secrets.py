@@ -15,16 +15,24 @@ _ISSUED = (
     r"(?<![\w-])((?:[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|npm_|pypi-|AIza|ya29\.|eyJ)[\w.-]{12,}"
     r"|A[KS]IA[0-9A-Z]{16}|[0-9]{8,10}:[\w-]{30,})"
 )
+_PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\n){1,80}([A-Za-z0-9+/][A-Za-z0-9+/=\s\\]{40,})"
 _IN_CONTEXT = (
     r"\b(?:Bearer|Basic) +(?=[\w.~+/-]{0,40}[0-9_=-]|[\w.~+/-]{20})([\w.~+/=-]{6,})",
     r"://[^\s/:@\"']{0,200}:([^\s/@\"']{1,400})@",
+    r"://([^\s/:@\"']{12,400})@",
     r"(?i)[?&][\w-]{0,30}(?:token|secret|password|key|sig|signature|auth)=([^\s&#\"'`]+)",
 )
-_LABEL = r"(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|authorization|credentials?)"
+# `key` and `auth` alone are common words: they count in the name of a header or of an environment variable.
+_LABEL = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret|private)[_-]?key|authorization|credentials?|cookie"
+    r"|\bx(?:-[a-z0-9]{1,20}){0,3}-(?:key|auth)|(?-i:_KEY|_PASS))"
+)
+_OPTION = rf"(?i)--[a-z-]{{0,20}}{_LABEL}(?:[\"'],\s{{0,80}}[\"']| )([^\s\"'`]{{6,}})"
+_ASSIGNED = rf"(?i){_LABEL}=([^\s\"'`]{{6,}})"
 _LABELLED = (
     rf"(?i){_LABEL}(?:[\"']\s{{0,80}}:\s{{0,80}}| {{0,8}}[:=] {{0,8}})"
-    r"(?:\"([^\"\n]{6,})|'([^'\n]{6,})|((?:(?:Bearer|Basic) )?[^\s\"',{\[][^\s\"',]{5,}))",
-    rf"(?i)--[a-z-]{{0,20}}{_LABEL}(?:[\"'],\s{{0,80}}[\"']| )([^\s\"']{{6,}})",
+    r"(?:\"([^\"\n]{6,})|'([^'\n]{6,})|((?:(?:Bearer|Basic|Token|Bot|ApiKey) )?[^\s\"',{\[][^\s\"',]{5,}))",
+    _OPTION,
 )
 
 
@@ -34,11 +42,14 @@ def tokens(text: str) -> Iterator[str]:
         # A name such as `sk-learn-helpers-2024` is made of words and short numbers.
         if not all(re.fullmatch(r"[a-z]{0,14}|v?[0-9]{1,4}", part) for part in re.split(r"[-_.]", match[1])):
             yield match[1]
+    if "PRIVATE KEY-----" in text:
+        yield from (body.strip() for body in re.findall(_PRIVATE_KEY, text))
 
 
 def mask(text: str) -> str:
     """`text` without whatever looks like a credential."""
-    return Concealer(_recognised(text)).hide(text)
+    labelled = (value for pattern in (_ASSIGNED, _OPTION) for value in re.findall(pattern, text) if "${" not in value)
+    return Concealer([*_recognised(text), *labelled]).hide(text)
 
 
 def mask_source(source: str, known: Iterable[str] = ()) -> tuple[str, set[str]]:

@@ -123,7 +123,7 @@ def _needs_quotes(text: Text, offset: int, end: int, said: str) -> Fault | None:
     value = _value_on_line(text, offset, end)
     if value is None or not value.start <= offset <= value.start + len(value.text):
         return None
-    first, place, safe = value.text[0], text.at(value.start), not value.continues
+    first, place, safe = value.text[0], text.at(value.start), not value.continues and " #" not in value.text
     if first in "\"'" and ("<block end>" in said or "mapping values" in said):
         message, place, safe = "text follows the closing quote", text.at(offset), False
         if value.text.endswith(first):
@@ -142,6 +142,8 @@ def _needs_quotes(text: Text, offset: int, end: int, said: str) -> Fault | None:
     written = in_quotes(value.text)
     fix = Replace(text.name, value.start, value.start + len(value.text), written, f"quoted {quote(value.text, 40)}")
     hint = f"put the whole value in quotes: {quote(written, 200)}"
+    if value.continues and "mapping values" in said and first not in "\"'":
+        hint = "if the text goes on below, write `>-` after the key and indent all of it; else remove the extra colon"
     return Fault(common.YAML_SYNTAX, place, message, hint, fix if safe else None)
 
 
@@ -149,7 +151,8 @@ def _value_on_line(text: Text, offset: int, end: int) -> _Value | None:
     line_start, line_end = text.line_around(offset)
     line = text.content[line_start : min(line_end, end)]
     before = _BEFORE_VALUE.match(line[:400])
-    value = line[before.end() :].partition(" #")[0].rstrip() if before else ""
+    # `issue #12` is more likely a part of the value than a comment.
+    value = re.split(r" #(?=[ #]|$)", line[before.end() :], maxsplit=1)[0].rstrip() if before else ""
     if not before or not value:
         return None
     following = text.content[line_end:end].lstrip("\n")

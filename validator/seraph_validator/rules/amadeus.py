@@ -5,6 +5,7 @@ from seraph_validator.rules.amadeus_examples import (
     contributing,
     http,
     manifest,
+    server,
     setting,
     skill_file,
     stdio,
@@ -23,6 +24,7 @@ _VOICE = {
     "languages": ["en"],
     "streaming": True,
 }
+_BARE_SCRIPT = server("stdio", command="${python}", args=["server.py"])
 _SKILL = {"id": "notes", "contract": "amadeus.skill/v0", "path": "skills/notes"}
 
 RESERVED_NAME = Rule(
@@ -156,7 +158,7 @@ BAD_VARIABLE = Rule(
     "error",
     "A template variable is unknown or not closed",
     "An MCP server's strings may use `${package}`, `${data}`, `${python}` and `${config.KEY}`. Variables do not nest, "
-    "and `${` cannot be escaped.",
+    "and `${` cannot be escaped. Another form, such as `{{config.key}}`, stays as written, and is a warning.",
     "Amadeus specification; its validator's codes S3.unknown_variable and S3.unterminated_variable",
     http("https://example.com/${HOME}"),
 )
@@ -232,6 +234,14 @@ SERVER_URL = Rule(
     "The schema checks only how it begins. After expansion a Host needs `http` or `https`, and a host.",
     "Amadeus specification; read in the experimental Host's source",
     http("https://"),
+)
+SCRIPT_PATH = Rule(
+    "script-path",
+    "warning",
+    "A server's script is named by a path that will not be found",
+    "A server does not start in the package's folder, so a file of the package needs `${package}/` before its name.",
+    "Read in the experimental Amadeus Host's source",
+    with_python(contributes={"mcp_server": [_BARE_SCRIPT]}) | {"server.py": "print()\n"},
 )
 NUL_CHARACTER = Rule(
     "nul-character",

@@ -27,11 +27,11 @@ def setting(**field: object) -> dict[str, str]:
 
 
 def stdio(command: str) -> dict[str, str]:
-    return contributing(mcp_server=[_server("stdio", command=command)])
+    return contributing(mcp_server=[server("stdio", command=command)])
 
 
 def http(url: str, config: object = None, **fields: str) -> dict[str, str]:
-    contributes = {"mcp_server": [_server("http", url=url, **fields)]}
+    contributes = {"mcp_server": [server("http", url=url, **fields)]}
     return manifest(contributes=contributes, **({"config": config} if config else {}))
 
 
@@ -46,5 +46,5 @@ def skill_file(folder: str, name: str = "", more: str = "") -> dict[str, str]:
     }
 
 
-def _server(transport: str, **fields: str) -> dict[str, str]:
+def server(transport: str, **fields: object) -> dict[str, object]:
     return {"id": "notes", "contract": "amadeus.mcp-server/v0", "transport": transport, **fields}

@@ -144,7 +144,8 @@ TEMPLATE_VALUE = Rule(
     "template-value",
     "warning",
     "A placeholder is probably not filled as meant",
-    "Text with single or unclosed braces is passed on as it is, and `last_result` is empty before the first step ends.",
+    "Text with single or unclosed braces, or a `{% if %}` tag, is passed on as it is, and `last_result` is empty "
+    "before the first step ends.",
     _RUNS,
     _workflow("{path: {type: string}}", '{file_path: "${path}"}'),
 )

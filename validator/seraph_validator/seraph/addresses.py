@@ -15,7 +15,7 @@ def http_host(url: str) -> str | None:
         parts.port  # noqa: B018 - raises on a malformed port
     except ValueError:
         return None
-    return parts.hostname if parts.scheme in ("http", "https") else None
+    return parts.hostname if parts.scheme in ("http", "https") and " " not in (parts.hostname or "") else None
 
 
 def is_private_host(host: str) -> bool:

@@ -29,6 +29,20 @@ _INPUT_TYPE_SYNONYMS = {
 }
 
 
+def foreign_layout(source: ContributionSource) -> Problem | None:
+    """A file copied from a workspace or from another MCP client. Its missing keys all have that one cause."""
+    fields, key_at = source.fields, source.document.key_at
+    wrapper = {"mcp_servers": "mcpServers", "starter_packs": "packs"}.get(source.kind.key)
+    if wrapper and wrapper in fields and "name" not in fields:
+        message = f"a packaged file describes one {source.kind.label}, with no `{wrapper}` around it"
+        hint = "give each entry a file of its own, with a `name`; `seraph-kit migrate` does so for a workspace"
+        return Problem(common.UNKNOWN_KEY, key_at(wrapper), message, hint)
+    if source.kind.key == "mcp_servers" and "command" in fields and "url" not in fields:
+        message = "Seraph starts no MCP server from a `command`: it only connects to a `url`"
+        return Problem(common.MISSING_KEY, key_at("command"), message, "serve it over HTTP, and add `url`")
+    return None
+
+
 def violations(source: ContributionSource) -> Iterator[Problem]:
     if source.kind.key == "workflows":
         yield from _repeated_step_ids(source)

@@ -137,6 +137,10 @@ class ContributionSource(Source):
                 self.refuse(problem, _PAYLOAD_CODE)
             else:
                 self.remark(problem)
+        if foreign := constraints.foreign_layout(self):
+            self.refuse(foreign, self.kind.code)
+            self.doubt(())
+            return
         for breach in breaches(document, f"seraph/{self.kind.schema}"):
             self._record(breach)
         for problem in constraints.violations(self):

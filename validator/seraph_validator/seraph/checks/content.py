@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from seraph_validator.seraph.contribution import ContributionSource
 
 _TRUE_WORDS = ("true", "yes", "on", "y", "1")
+# Steps in other workflow formats have these.
+_FLOW_KEYS = ("if", "when", "unless", "condition", "for_each", "foreach", "loop", "retry", "retries", "parallel")
 _TOOL_KEYS = ("tools", "allowed-tools", "allowed_tools", "required_tools")
 
 
@@ -47,6 +49,9 @@ def problems(source: ContributionSource) -> Iterator[Problem]:
     fields = source.fields
     yield from _requires(source)
     yield from _flags(source, (), fields, enabled=True, user_invocable=False)
+    if fields.get("disabled") and "enabled" not in fields:
+        message = f"Seraph does not read `disabled`, so this {source.kind.label} stays on"
+        yield ignored(source, ("disabled",), message, "write `enabled: false`")
     for key in ("name", "description"):
         if isinstance(fields.get(key), str) and fields[key].isspace():
             yield ignored(source, (key,), f"`{key}` is only white space", f"give the {source.kind.label} a {key}")
@@ -102,6 +107,9 @@ def _workflow_values(source: ContributionSource) -> Iterator[Problem]:
             yield ignored(source, ("inputs", name, "optional"), message, "write `required: false`, with a `default`")
     for route, step in mappings_at(source.fields, "steps"):
         yield from _flags(source, route, step, continue_on_error=False)
+        for key in (key for key in _FLOW_KEYS if key in step):
+            message = f"Seraph does not read `{key}`: it runs every step once, in order"
+            yield ignored(source, (*route, key), message, "remove it, or split the workflow")
         optional_texts.append(((*route, "id"), step.get("id")))
     for route, value in optional_texts:
         if value == 0:

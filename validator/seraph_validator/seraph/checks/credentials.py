@@ -26,10 +26,12 @@ _URL_SECRETS = (
     r"(?i)[?&](?:[a-z0-9]{1,30}[-_]){0,3}(?:(?:api|access)?(?:key|token)|secret|password|sig|auth)=([^\s&#]+)",
 )
 _SHORTEST_SECRET = 5
+_LONGEST_LABEL = 10  # beside a variable, as in `session=${ID}`
 _USE_VAULT = "write `${vault:KEY}` or `${VARIABLE}` in an MCP header instead, and revoke this one if it was shared"
 
 
 def check_credentials(check: Check, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
+    _conceal_values(check, manifest)
     for source in sources:
         if source.kind.key == "mcp_servers":
             _check_headers(check, source)
@@ -46,6 +48,14 @@ def check_credentials(check: Check, manifest: ManifestSource, sources: list[Cont
                 _report(check, text.at(start, start + len(token)), token, "this looks like a real credential", hint)
 
 
+def _conceal_values(check: Check, manifest: ManifestSource) -> None:
+    """`secrets` and `env` list names. Written as a mapping, they hold the values too."""
+    for key in ("secrets", "env"):
+        for value in as_mapping(as_mapping(manifest.fields.get("permissions")).get(key)).values():
+            if isinstance(value, str):
+                check.conceal(value)
+
+
 def _check_headers(check: Check, source: ContributionSource) -> None:
     for name, value in as_mapping(source.fields.get("headers")).items():
         route = ("headers", name)
@@ -60,6 +70,10 @@ def _check_headers(check: Check, source: ContributionSource) -> None:
         elif is_sensitive and literal == written and len(secret) >= _SHORTEST_SECRET:
             place = source.document.within(route, secret)
             _report(check, place, secret, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
+        elif is_sensitive:
+            for piece in re.split(_VARIABLE, written.removeprefix("Bearer ")):
+                if len(piece) > _LONGEST_LABEL:
+                    check.conceal(piece)
 
 
 def _url_secrets(source: ContributionSource) -> Iterator[tuple[Place, str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from seraph_validator.engine.problems import Place
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 
 
 def relate(peers: Sequence[Peer], options: Options) -> None:
-    for peer in peers:
-        if peer.summary.is_foreign and not peer.installed:
+    roots = {peer.candidate.root for peer in peers if not peer.installed and not peer.summary.is_foreign}
+    for peer in (peer for peer in peers if peer.summary.is_foreign and not peer.installed):
+        # Inside a package it is already reported, as that package's second manifest.
+        if not any(parent.as_posix() in roots for parent in PurePath(peer.candidate.root).parents):
             _report_foreign(peer)
     # A package replaces the installed version of itself.
     own_ids = {peer.summary.id for peer in peers if not peer.installed}

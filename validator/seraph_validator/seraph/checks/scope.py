@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ Path = tuple[str, ...]
 Flaw = tuple[str, str]
 """Why a path has no value, and the remedy."""
 
+_CONTROL_TAG = r"\{%-? {0,8}(?:if|for) [^{}%]{1,200}%\}"
 _NO_FIELDS = ("string", "boolean", "integer", "number", "array", "null")
 
 
@@ -83,6 +85,9 @@ class Scope:
             elif text.endswith("$", 0, placeholder.start) and self.type_of(path) not in ("integer", "number"):
                 message = "the `$` before this placeholder is no part of it, and stays in the text"
                 yield Problem(rules.TEMPLATE_VALUE, place.of(f"${placeholder.text}"), message, "remove the `$`")
+        if tag := re.search(_CONTROL_TAG, text):
+            message = "templates have no conditions or loops, so this tag is passed on exactly as written"
+            yield Problem(rules.TEMPLATE_VALUE, place.of(tag[0]), message, "remove it: only `{{ path }}` is filled in")
         if not own_braces and (near := self._near_placeholder(text, rest)):
             message = f"{quote(near)} is not a placeholder, so it is passed on exactly as written"
             hint = "write two braces on each side, as in `{{ name }}`"
@@ -142,7 +147,7 @@ class Scope:
         if fields and field != "result":
             passed = as_mapping(self._finished[name].get(field))
             if fields[0] not in passed:
-                return f"the {field} of the step {quote(name)} has no {quote(fields[0])}", "name an argument it passes"
+                return f"{quote(f'steps.{name}.{field}')} has no {quote(fields[0])}", "name an argument that it passes"
         elif fields and _returns_text(self._finished[name]):
             return f"the result of the step {quote(name)} is text and has no {quote(fields[0])}", "use the whole result"
         return None
