@@ -1,5 +1,7 @@
 """Requirement lists and schemas are made from the declarations, and must not drift from them."""
 
+import json
+
 import pytest
 
 from seraph_conformance.__main__ import main
@@ -8,10 +10,21 @@ from seraph_conformance.plugin import SUITES
 from tests.conformance.core.toy.plugin import SUITE as TOY
 
 
+def meaning(name, text):
+    """A schema without the keywords that some versions of pydantic add and others leave out."""
+
+    def plain(schema):
+        optional = {"propertyNames", "enum" * ("const" in schema)}
+        return {k: v for k, v in schema.items() if k not in optional and (k, v) != ("additionalProperties", True)}
+
+    return json.loads(text, object_hook=plain) if name.endswith(".json") else text
+
+
 @pytest.mark.parametrize("suite", [None, *SUITES], ids=lambda suite: suite.name if suite else "core")
 def test_the_files_are_current(suite, pytestconfig):
     for name, text in (suite_files(suite) if suite else core_files()).items():
-        assert (pytestconfig.rootpath / name).read_text("utf-8") == text, "run: python -m seraph_conformance generate"
+        stored = (pytestconfig.rootpath / name).read_text("utf-8")
+        assert meaning(name, stored) == meaning(name, text), "run: python -m seraph_conformance generate"
 
 
 def test_ids_are_unique_across_suites():
