@@ -62,7 +62,7 @@ def problems(model: type[WireModel], value: object) -> list[tuple[tuple[int | st
 def _sentence(route: tuple[int | str, ...], kind: str, text: str) -> str:
     place = f"`{'.'.join(map(str, route))}`" if route else "the value"
     reworded = {"missing": "is missing", "model_type": "should be an object"}
-    return f"{place} {reworded.get(kind) or re.sub(r'^(Input|String|List|Value error,) ', '', text)}"
+    return f"{place} {reworded.get(kind) or re.sub(r'^(Input|String|List|Value error,) | after validation', '', text)}"
 
 
 class Software(WireModel):

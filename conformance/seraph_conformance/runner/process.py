@@ -35,6 +35,15 @@ def termination_as_interrupt() -> Iterator[None]:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+def _attached_to(pipes: set[str]) -> Iterator[psutil.Process]:
+    """Whoever has inherited one of these as a standard stream, such as a daemon that was orphaned at its birth."""
+    for pid in set(psutil.pids()) - {os.getpid()} if sys.platform == "linux" else ():
+        for descriptor in range(3):
+            with suppress(OSError, psutil.Error):
+                if os.readlink(f"/proc/{pid}/fd/{descriptor}") in pipes:
+                    yield psutil.Process(pid)
+
+
 class ProcessTree:
     """Starts `command` in a process group of its own. Raises OSError if it cannot be started."""
 
@@ -47,6 +56,7 @@ class ProcessTree:
         self.stdin = cast(BufferedWriter, self._child.stdin)
         self.stdout = cast(BufferedReader, self._child.stdout)
         self.stderr = cast(BufferedReader, self._child.stderr)
+        self._pipes = {f"pipe:[{os.fstat(each.fileno()).st_ino}]" for each in (self.stdin, self.stdout, self.stderr)}
         # psutil remembers each one's start time, so a process id that has been reused is never signalled.
         self._members = {psutil.Process(self.pid)}
         self._lock = threading.RLock()
@@ -76,6 +86,7 @@ class ProcessTree:
         with self._lock:
             if self._reclaimed.is_set():
                 return
+            self._members.update(_attached_to(self._pipes))
             self.note_descendants()
             if sys.platform != "win32":
                 with suppress(ProcessLookupError, PermissionError):

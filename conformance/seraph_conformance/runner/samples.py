@@ -34,6 +34,9 @@ FACTS = (
     "Remember that I am allergic to walnuts and prefer almonds.",
     "Remember that our tortoise Basil hibernates from November.",
 )
+STORY = "Remember my voyage. " + "Afterwards everybody disembarked, congratulating themselves. " * 35
+"""A turn that is longer than a context item may be, in few enough words to fit a large budget."""
+_TITLE_LENGTH = 200
 _serial = itertools.count(1)
 
 
@@ -93,8 +96,8 @@ def query(manifest: Manifest, grants: Sequence[str], user_text: str | None = FAC
 def event(topic: str, words: str = "Water the tomatoes") -> Params:
     now = datetime.now(timezone.utc).isoformat(timespec="seconds")
     if topic == protocol.WORK_TOPIC:
-        ref = f"work-{next(_serial)}"
-        return {"work_item_ref": ref, "title": words, "state": "completed", "project_title": "Home", "updated_at": now}
+        ref, title = f"work-{next(_serial)}", words[:_TITLE_LENGTH]
+        return {"work_item_ref": ref, "title": title, "state": "completed", "project_title": "Home", "updated_at": now}
     return {
         "session_ref": "session-1",
         "turn_id": f"turn-{next(_serial)}",

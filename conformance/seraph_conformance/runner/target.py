@@ -26,7 +26,7 @@ from seraph_validator.amadeus import ranges
 from seraph_validator.amadeus.loading import PackageError
 
 # Upper bounds for one process of pytest, retries and refused requests included.
-_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 25, 75, 55
+_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 26, 75, 55
 
 
 @dataclass(frozen=True)

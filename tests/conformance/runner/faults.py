@@ -110,6 +110,19 @@ def stale_query(puppet, original, job):
     return threading.Timer(0.06, puppet.result, (job.id, puppet.query(job))).start()
 
 
+def forgets_only_the_first(puppet, forget, job):
+    before = dict(puppet.memories)
+    result = forget(job)
+    puppet.memories |= {ref: before[ref] for ref in result["forgotten"][1:]}
+    return result
+
+
+def asks_and_discards(puppet, params):
+    puppet.asked += 1
+    puppet.ask(puppet.asked, "host.presentation.notify", {"fact": "Something happened.", "urgency": "low"})
+    next((line for line in sys.stdin.buffer if "method" not in json.loads(line)), None)
+
+
 def export_elsewhere(puppet, result):
     return {"path": os.path.join(puppet.paths["package"], "amadeus-extension.json")}
 
@@ -217,6 +230,7 @@ Fault("RPC-33", "long-fact", takes("ask", lambda params: params | {"fact": "f" *
 Fault("RPC-34", "answers", instead("answered", lambda p, message: p.error(message["id"], -32601)))
 Fault("RPC-35", "writes", leaves_trace(lambda p: "state"))
 
+Fault("TTS-01", "refuses-a-deadline", refuses("synthesize", lambda params: "deadline_ms" in params))
 Fault("TTS-01", "no-audio", returns("pieces", lambda pieces: []))
 Fault("TTS-01", "second-language", refuses_speech(lambda params: params.get("language") == "ja"))
 Fault("TTS-02", "from-one", chunks(lambda chunk: {"seq": chunk["seq"] + 1}))
@@ -229,6 +243,12 @@ Fault("TTS-04", "unpadded", chunks(lambda chunk: {"pcm_s16le": chunk["pcm_s16le"
 Fault("TTS-05", "empty-last", returns("pieces", lambda pieces: [*pieces, b""]))
 Fault("TTS-06", "off-by-one", returns("synthesize", lambda result: result | {"chunks": result["chunks"] - 1}))
 Fault("TTS-07", "two-percent", returns("synthesize", lambda r: r | {"duration_ms": r["duration_ms"] * 1.02}))
+Fault(
+    "TTS-08",
+    "hangs-on-long-text",
+    before("synthesize", lambda p, job: len(job.params["text"]) > 1000 and hang()),
+    options=SHORT_PATIENCE,
+)
 Fault("TTS-08", "counts-bytes", refuses_speech(lambda params: len(str(params.get("text")).encode()) > 2000))
 Fault("TTS-08", "open-range", refuses_speech(lambda params: params.get("speed") == 2))
 Fault("TTS-09", "insists", refuses_speech(lambda params: "contribution_id" not in params))
@@ -270,6 +290,7 @@ Fault("ASR-07", "any-rate", before("transcribe", lambda p, job: job.params.updat
 
 Fault("CTX-01", "seventeen", instead("trim", lambda p, items, budget: items[:17]))
 Fault("CTX-02", "long-ref", each_item("query", ref="r" * 201))
+Fault("CTX-02", "long-turn-kept-whole", takes("remember", lambda length: None), takes("trim", lambda budget: 2000))
 Fault("CTX-03", "no-offset", each_item("query", observed_at="2026-01-02T03:04:05"))
 Fault("CTX-03", "percent", each_item("query", confidence=80))
 Fault("CTX-04", "needs-text", refuses("query", lambda params: "user_text" not in params))
@@ -301,6 +322,7 @@ Fault(
     "stale-export",
     Bend("export", lambda p, f, job: {"path": "export.json"} if os.path.exists("export.json") else f(job)),
 )
+Fault("MEM-05", "first-of-several", Bend("forget", forgets_only_the_first))
 Fault("MEM-06", "not-saved", before("forget", lambda p, job: setattr(p, "save", nothing)))
 Fault(
     "MEM-06",
@@ -315,6 +337,7 @@ Fault("MEM-08", "not-json", after("export", lambda p, job: Path("export.json").w
 
 Fault("EVT-01", "acknowledges", after("observe", lambda p, params: p.result(None, {})))
 Fault("EVT-02", "needs-project", dies_on("observe", lambda params: "project_title" not in params["event"]))
+Fault("EVT-02", "long-turn", dies_on("observe", lambda params: len(str(params)) > 2000), kinds="memory")
 Fault("EVT-03", "dropped", dies_on("observe", lambda params: "dropped" in params))
 Fault("EVT-04", "slow", before("observe", lambda p, params: time.sleep(0.02)), options=HURRY)
 Fault("EVT-05", "no-grant", instead("may_notify", lambda p: True))
@@ -325,4 +348,5 @@ Fault(
 )
 Fault("EVT-06", "dies-when-denied", dies_on("answered", lambda message: message.get("error", {}).get("code") == -32001))
 Fault("EVT-07", "blocks", after("ask", awaits_the_answer), options=HURRY)
+Fault("EVT-07", "drops-requests", instead("observe", asks_and_discards), options=HURRY)
 Fault("EVT-07", "one-id-space", Bend("requested", mistakes_request_for_answer), options=HURRY)

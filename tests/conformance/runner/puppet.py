@@ -284,11 +284,14 @@ class Puppet:
     def observe(self, params):
         event = params["event"]
         if params["topic"] == "conversation.turn.completed":
-            self.memories[event["turn_id"]] = event["user_text"]
-            self.save()
+            self.remember(event, 2000)
         elif event["state"] == "failed" and self.may_notify():
             self.asked += 1
             self.ask(self.asked, "host.presentation.notify", {"fact": event["title"], "urgency": "low"})
+
+    def remember(self, turn, length):
+        self.memories[turn["turn_id"]] = turn["user_text"][:length]
+        self.save()
 
     def may_notify(self):
         return NOTIFY in self.grants

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from seraph_conformance.runner import session
+from seraph_conformance.runner.process import ProcessTree
 from tests.conformance.runner.packages import puppet_options
 
 IMPATIENT = ("--amadeus-runner-time-scale=0.1", "--amadeus-runner-timeout=5")
@@ -59,6 +60,17 @@ def test_descendant_in_its_own_session_is_reclaimed(run_conformance, tmp_path):
     options = (*puppet_options(tmp_path, "leaves-a-stray"), f"--amadeus-runner-config=record={record}")
     assert run_conformance(*options, "-k", "RPC-10 or RPC-20").status == 0
     assert all(map(_ends_soon, record.read_text().split()))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It is found through /proc")
+def test_stray_of_a_runner_that_died_at_once_is_reclaimed(tmp_path):
+    code = "import subprocess; print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid)"
+    tree = ProcessTree([sys.executable, "-S", "-c", code], cwd=tmp_path, env=os.environ)
+    with tree.stdin, tree.stdout, tree.stderr:
+        stray = tree.stdout.readline()
+        assert tree.wait(30) == 0
+        tree.kill()
+        assert _ends_soon(stray)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that can be caught")

@@ -103,7 +103,7 @@ def test_own_requests(bench: Bench) -> None:
 
 
 @conduct.must("RPC-21", "No error holds the value of a secret.", basis="Core §6.6")
-@throughout("bad_input")
+@throughout("bad_input", "synthesis")
 def test_no_secret_in_errors(bench: Bench) -> None:
     _with_secrets(bench)
 

@@ -15,7 +15,7 @@ from seraph_conformance.runner.checks.support import (
     throughout,
 )
 from seraph_conformance.runner.options import PREFIX
-from seraph_conformance.runner.reference.protocol import CONTEXT_CONTRACT, USER_TEXT_GRANT, ErrorCode
+from seraph_conformance.runner.reference.protocol import CONTEXT_CONTRACT, TURN_TOPIC, USER_TEXT_GRANT, ErrorCode
 from seraph_conformance.runner.session import Session
 from seraph_conformance.runner.work import Work
 
@@ -56,6 +56,11 @@ def test_query_result(bench: Bench) -> None:
 @every_query
 def test_item_text_and_ref(bench: Bench) -> None:
     _answers(bench)
+    if TURN_TOPIC in bench.manifest.topics:
+        # In a source of its own, where it cannot crowd out the items that the other checks need.
+        session = bench.started()
+        plant(bench, session, [samples.STORY])
+        recall(session, samples.STORY[: samples.MEDIUM])
 
 
 @context.must(

@@ -39,7 +39,9 @@ def _variants(topic: str) -> list[samples.Params]:
             samples.event(topic, samples.text(200)),
         ]
     japanese = samples.event(topic, samples.text(40, "ja")) | {"language": "ja"}
-    return [samples.event(topic), samples.event(topic) | {"interrupted": True, "assistant_text": ""}, japanese]
+    interrupted = samples.event(topic) | {"interrupted": True, "assistant_text": ""}
+    long = samples.event(topic, samples.STORY) | {"assistant_text": samples.STORY}
+    return [samples.event(topic), interrupted, japanese, long]
 
 
 def deliver_variants(session: Session) -> None:
@@ -84,7 +86,9 @@ def _next_request(session: Session, patience: float) -> Request | None:
 
 def _notifier(bench: Bench) -> Session:
     """A Runner of its own, once it is known that events make it call the Host."""
-    session = _observing(bench)
+    bench.declared(OBSERVER_CONTRACT)
+    bench.responsive()
+    session = bench.serving()
     if NOTIFY_GRANT not in bench.manifest.capabilities:
         skip(f"the manifest does not request {NOTIFY_GRANT}")
     if not bench.once("notifies", lambda: session.requests or _next_request(session, bench.limits.ping)):
@@ -154,6 +158,7 @@ def test_notify_needs_its_grant(bench: Bench) -> None:
     "EVT-06", "It survives -32001, -32005, -32601, `suppressed` and `rejected` as answers.", basis="Core §5.1, §6.5"
 )
 def test_unwelcome_answers(bench: Bench) -> None:
+    _observing(bench)
     session = _notifier(bench)
     for what, answer in _ANSWERS.items():
         # A Runner may rightly stop calling after a refusal; then a new one is asked.
@@ -179,6 +184,7 @@ def test_unwelcome_answers(bench: Bench) -> None:
     basis="Core §6.2, §6.4",
 )
 def test_serves_while_waiting(bench: Bench) -> None:
+    # Not skipped after EVT-01: a Runner that drops requests while it waits for an answer fails there too.
     works = bench.any_work()
     session = _notifier(bench)
     session.answer_request = lambda request: None

@@ -48,12 +48,14 @@ def _own_source(bench: Bench) -> tuple[Session, list[Item]]:
 
 def _forget_some(session: Session, items: list[Item]) -> tuple[list[Item], list[Item]]:
     """Forget from both ends, where built-in and learned memories lie. Returns those forgotten, and the rest."""
-    gone = [items[0], *items[2:][-1:]]
-    for item in gone:
-        result = govern(session, "memory.forget", {"refs": [item["ref"]]}).result
+    alone, together = items[:1], items[2:][-2:]
+    for batch in filter(None, (alone, together)):
+        refs = [item["ref"] for item in batch]
+        result = govern(session, "memory.forget", {"refs": refs}).result
         forgotten = result.get("forgotten") if isinstance(result, dict) else None
-        if not isinstance(forgotten, list) or item["ref"] not in forgotten:
+        if not isinstance(forgotten, list) or any(ref not in forgotten for ref in refs):
             skip("memory.forget did not report a listed memory as forgotten: see MEM-04")
+    gone = alone + together
     return gone, [item for item in items if item not in gone]
 
 

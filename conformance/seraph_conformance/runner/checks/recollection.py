@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,26 +76,26 @@ def _count(session: Session) -> int:
     return len(items_of(session.call("memory.list", {"limit": protocol.MAX_PAGE})))
 
 
-def plant(bench: Bench, session: Session) -> None:
+def plant(bench: Bench, session: Session, notes: Sequence[str] = _NOTES) -> None:
     """Tell the package's observers things worth remembering: nothing else lets a Host write a memory."""
     if session in bench.planted or not bench.manifest.topics:
         return
     bench.planted.add(session)
     before = _count(session) if bench.manifest.has_memory else 0
     for topic in bench.manifest.topics:
-        for note in _NOTES:
+        for note in notes:
             session.deliver(
                 topic, samples.event(topic, note if topic == protocol.TURN_TOPIC else f"To do: {note.lower()}")
             )
     if not bench.manifest.has_memory or before == protocol.MAX_PAGE:
         session.listen(_SETTLED_SECONDS)
-    elif bench.once("learns", lambda: _await_learning(session, before)):
-        _await_learning(session, before)
+    elif bench.once("learns", lambda: _await_learning(session, before, len(notes))):
+        _await_learning(session, before, len(notes))
 
 
-def _await_learning(session: Session, before: int) -> bool:
+def _await_learning(session: Session, before: int, expected: int) -> bool:
     count, changed_at = before, session.connection.now
-    while count < before + len(_NOTES):
+    while count < before + expected:
         if (now := _count(session)) > count:
             count, changed_at = now, session.connection.now
         elif session.connection.now - changed_at > (session.limits.ping if count == before else _SETTLED_SECONDS):

@@ -17,6 +17,7 @@ from seraph_conformance.runner.checks.support import (
     throughout,
 )
 from seraph_conformance.runner.connection import Call
+from seraph_conformance.runner.options import PREFIX
 from seraph_conformance.runner.reference import protocol
 from seraph_conformance.runner.reference.protocol import TTS_CONTRACT, ErrorCode
 from seraph_conformance.runner.session import Session, outcome
@@ -59,6 +60,9 @@ def test_each_language(bench: Bench) -> None:
         for language in others:
             response = bench.serving().call(SYNTHESIZE, samples.synthesis(work.contribution, language=language))
             _assert_not_refused(response, f"a request in `{language}`")
+        session = bench.serving()
+        params = work.params(session) | {"deadline_ms": round(1000 * bench.limits.long_work)}
+        _assert_not_refused(session.call(SYNTHESIZE, params), "a request with a generous `deadline_ms`")
 
 
 @tts.must("TTS-02", "Chunks carry their request's id, and `seq` counts from 0 in each request.", basis=CONTRACT)
@@ -117,13 +121,23 @@ def test_extremes_are_valid(bench: Bench) -> None:
         for what, params in cases.items():
             _assert_not_refused(session.call(SYNTHESIZE, params), what)
         if bench.allows_long(work):
-            call = work.begin(session, protocol.MAX_TEXT)
-            session.await_answer(call, _LONG_TEXT_SECONDS)
-            _assert_not_refused(call.response, "2000 characters of text, some of them outside ASCII")
-            assert not session.connection.ended, f"Given 2000 characters, the Runner {session.connection.ended}."
-            session.abandon(call)
+            _assert_takes_the_longest_text(session, work)
     if not all(map(bench.allows_long, works)):
         skip(LONG_CALLS)
+
+
+def _assert_takes_the_longest_text(session: Session, work: Work) -> None:
+    """Its first audio shows that; all of it could take minutes."""
+    call, patience = work.begin(session, protocol.MAX_TEXT), session.limits.work
+    session.await_answer(call, min(_LONG_TEXT_SECONDS, patience))
+    is_silent = not session.await_activity(call, patience)
+    assert not session.connection.ended, f"Given 2000 characters, the Runner {session.connection.ended}."
+    if is_silent:
+        session.cancel(call)  # one that is only slow answers this, and one that hangs does not
+        if session.wait(call, 2 * patience).code == ErrorCode.CANCELLED:
+            skip(f"2000 characters gave no audio within {patience:g} s: raise {PREFIX}-timeout")
+    _assert_not_refused(call.response, "2000 characters of text, some of them outside ASCII")
+    session.abandon(call)
 
 
 @tts.must("TTS-09", "`contribution_id` chooses the backend, and may be left out if there is only one.", basis=CONTRACT)
