@@ -66,6 +66,30 @@ def test_what_only_resembles_those_is_sound(tmp_path, arguments):
     assert running(tmp_path, args=arguments, env={"A": "${config.key}"}) == []
 
 
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (amadeus.WITH_RUNNER | {"contributes": {"voice_backend": [amadeus.VOICE | {"role": "asr"}]}}, "write `tts`"),
+        ({"contributes": amadeus.http(transport="stdio")}, "write `http`"),
+    ],
+)
+def test_the_wrong_variant_is_one_mistake(tmp_path, keys, words):
+    assert_one(amadeus.findings(amadeus.wheel(tmp_path, **keys)), "error invalid-value", words)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"), [('"1.0.0",', '"1.0.0"\uff0c', "a plain `,`"), ("meeting", '"meeting"', "inside text")]
+)
+def test_json_slips(tmp_path, old, new, words):
+    root = write_files(tmp_path, {amadeus.MANIFEST: amadeus.manifest().replace(old, new)})
+    assert_one(amadeus.findings(root), "error json-syntax", words)
+
+
+def test_a_zipped_seraph_package(tmp_path):
+    archive = amadeus.archive(tmp_path / "notes.zip", package(skill()))
+    assert_one(amadeus.findings(archive), "error archive-layout", "unpack it")
+
+
 def test_a_url_setting_brings_its_own_scheme(tmp_path):
     config = {"base": {"type": "url", "title": "Address", "required": True}}
     root = amadeus.folder(tmp_path, contributes=amadeus.http("https://${config.base}/mcp"), config=config)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.dialects import DIALECTS
 from seraph_validator.engine.files import join
 from seraph_validator.engine.problems import Fault, Place
 from seraph_validator.engine.wording import quote, series
@@ -61,6 +62,9 @@ def layout_of(archive: Archive, form: Form) -> Layout:
     if near := next((name for name in archive.names() if name.lower().removesuffix(".txt").endswith(MANIFEST)), None):
         message = f"{quote(near)} is not found as a manifest: the name must be exactly {quote(MANIFEST)}"
         raise Fault(ARCHIVE_LAYOUT, Place(near), message, "rename it")
+    if form == "zip" and any(name.rpartition("/")[2] in DIALECTS["seraph"].manifests for name in archive.names()):
+        message = "this looks like a Seraph package, and Seraph installs only folders"
+        raise Fault(ARCHIVE_LAYOUT, Place(""), message, "unpack it, and check the folder")
     hint = {
         "wheel": "put it in the import package, and have the build back end include it as package data",
         "zip": "put it at the root of the archive",

@@ -114,6 +114,10 @@ def read_manifest(check: Check, layout: Layout) -> Manifest | None:
         return None
     manifest = Manifest(check, layout, document)
     found = structural_breaches(document, reference=check.options.reference)
+    if found and not check.options.reference:
+        from seraph_validator.amadeus.variants import blame_variants
+
+        found = blame_variants(document, found)
     for breach in found:
         _report_breach(manifest, breach)
     if check.options.reference:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SPACE = re.compile(r"[ \t\n]*")
 _LITERAL = re.compile(r"true|false|null|NaN|-?Infinity|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _WORDS = {"true": True, "false": False, "null": None}
+_WRONG_COMMAS = (";", "\uff0c", "\u3001")
 _DECODER = json.JSONDecoder()
 
 
@@ -113,12 +114,19 @@ class _Reader:
         if first:
             return True
         if found != ",":
-            raise self.unexpected(f"`,` or `{closing}`", f"add the missing `,` or `{closing}` before this")
+            raise self.unexpected(f"`,` or `{closing}`", self._separator_hint(found, closing))
         comma = self._text.at(self._offset)
         self._offset += 1
         if self.peek() == closing:
             raise Fault(common.JSON_SYNTAX, comma, f"JSON allows no trailing comma before `{closing}`", "remove it")
         return True
+
+    def _separator_hint(self, found: str, closing: str) -> str:
+        if found in _WRONG_COMMAS:
+            return "write a plain `,`"
+        if found.isalnum() and self._content.endswith('"', 0, self._offset):
+            return 'write a quote inside text as `\\"`'
+        return f"add the missing `,` or `{closing}` before this"
 
     def _string(self, route: Route) -> tuple[str, Node]:
         start = self._offset
