@@ -6,7 +6,7 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("validator", "schema")]
 
-from seraph_validator.cli import main, run
-
 if __name__ == "__main__":
+    from seraph_validator.cli import main, run
+
     run(lambda: main(["validate", *sys.argv[1:]]))

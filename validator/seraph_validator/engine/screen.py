@@ -8,7 +8,7 @@ keyword or value that they are unsure of, goes to `jsonschema`. A differential t
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 Test = Callable[[Any], bool]
@@ -120,7 +120,7 @@ def _required(keys: list[str], schema: Any) -> Test:
     return lambda value: type(value) is not dict or value.keys() >= required
 
 
-def _each(kind: type) -> Callable[[Any, Any], Test]:
+def _each(kind: type[Collection[Any]]) -> Callable[[Any, Any], Test]:
     """`items` of a list, or `propertyNames` of a mapping."""
 
     def keyword(member: Any, schema: Any) -> Test:
@@ -159,11 +159,11 @@ def _one_of(schemas: list[Any], schema: Any) -> Test:
     return lambda value: sum(test(value) for test in tests) == 1
 
 
-def _at_least(kind: type) -> Callable[[Any, Any], Test]:
+def _at_least(kind: type[Collection[Any]]) -> Callable[[Any, Any], Test]:
     return lambda limit, schema: lambda value: type(value) is not kind or len(value) >= limit
 
 
-def _at_most(kind: type) -> Callable[[Any, Any], Test]:
+def _at_most(kind: type[Collection[Any]]) -> Callable[[Any, Any], Test]:
     return lambda limit, schema: lambda value: type(value) is not kind or len(value) <= limit
 
 

@@ -102,7 +102,7 @@ class _Reader:
             node.entries[key] = key_node, value_node
             node.end = value_node.end
         if is_flow:
-            node.style, node.end = "{", self._offset + event.end_mark.index
+            self._close_flow(node, "{", event)
         return result
 
     def _sequence(self, node: Node, depth: int, is_flow: bool) -> list[Any]:
@@ -114,5 +114,8 @@ class _Reader:
             node.items.append(item_node)
             node.end = item_node.end
         if is_flow:
-            node.style, node.end = "[", self._offset + event.end_mark.index
+            self._close_flow(node, "[", event)
         return result
+
+    def _close_flow(self, node: Node, style: str, closing: Any) -> None:
+        node.style, node.end = style, self._offset + closing.end_mark.index
