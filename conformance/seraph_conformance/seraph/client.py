@@ -76,8 +76,9 @@ class Host:
     def disable(self, package: Named) -> Reply[models.Extension]:
         return self._send("POST", route(package, "/disable"), None, _extension)
 
-    def configure(self, package: Named, config: Mapping[str, Any]) -> Reply[models.Extension]:
-        return self._send("POST", route(package, "/configure"), {"config": config}, _extension)
+    def configure(self, package: Named, config: Mapping[str, Any]) -> Reply[models.Configured]:
+        path, body = route(package, "/configure"), {"config": config}
+        return self._send("POST", path, body, lambda response: parse(response, models.ConfigureReply).extension)
 
     def remove(self, package: Named) -> Reply[None]:
         def send() -> Reply[None]:

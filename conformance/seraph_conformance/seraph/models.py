@@ -104,9 +104,23 @@ class ExtensionList(Wire):
 
 
 class ExtensionReply(Wire):
-    """The answer to inspect, install, update, enable, disable and configure."""
+    """The answer to inspect, install, update, enable and disable."""
 
     extension: Extension
+    """The package as it now stands."""
+
+
+class Configured(Wire):
+    """A package, of which only the configuration need be given."""
+
+    config: dict[str, Any] = Field(repr=False)
+    """The stored configuration, with secrets masked."""
+
+
+class ConfigureReply(Wire):
+    """The answer to POST /api/extensions/{id}/configure."""
+
+    extension: Configured
     """The package as it now stands."""
 
 
@@ -321,6 +335,7 @@ class Ledger(Wire):
 WIRE_SCHEMAS: dict[str, type[BaseModel]] = {
     "seraph-approval-required": ApprovalRequired,
     "seraph-audit-events": AuditEvents,
+    "seraph-configure": ConfigureReply,
     "seraph-connector": ConnectorReply,
     "seraph-connector-list": ConnectorList,
     "seraph-connector-test": ConnectorTest,

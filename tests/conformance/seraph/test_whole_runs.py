@@ -6,6 +6,7 @@ from seraph_conformance.seraph import models
 from tests.conformance.seraph.hosts import live_host
 
 OTHER_STATUSES = {201: 200, 400: 422, 404: 410, 409: 403, 422: 400}
+WHOLE_ANSWERS = {"validate": models.Validation, "source": models.Source, "configure": models.ConfigureReply}
 ENVELOPES = {
     "extension": models.ExtensionReply,
     "extensions": models.ExtensionList,
@@ -33,11 +34,10 @@ def only_minimal(value):
 def plainer(answer):
     """Answer with the minimal fields alone, and with other status codes than Seraph's."""
     if answer.status < 300 and isinstance(answer.body, dict):
-        if answer.path.endswith("/validate"):
-            answer.body = only_minimal(models.Validation.model_validate(answer.body))
-        elif answer.path.endswith("/source"):
-            answer.body = only_minimal(models.Source.model_validate(answer.body))
-        elif not answer.path.endswith("/review"):
+        action = answer.path.rpartition("/")[2]
+        if action in WHOLE_ANSWERS:
+            answer.body = only_minimal(WHOLE_ANSWERS[action].model_validate(answer.body))
+        else:
             for key in answer.body.keys() & ENVELOPES.keys():
                 answer.body[key] = only_minimal(getattr(ENVELOPES[key].model_validate(answer.body), key))
     answer.status = OTHER_STATUSES.get(answer.status, answer.status)

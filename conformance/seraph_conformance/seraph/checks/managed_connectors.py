@@ -41,9 +41,8 @@ def test_off_until_configured(seraph_host: Host, seraph_packages: PackageBuilder
 def test_config_outside_package(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     package = with_connector(seraph_packages)
     digest, config = seraph_host.install(package).result().package_digest, config_for(package, account="acme")
-    extension = seraph_host.configure(package, config).result()
-    expect(extension.config, config, "the stored config")
-    expect(extension.package_digest, digest, "the package's digest after configure")
+    expect(seraph_host.configure(package, config).result().config, config, "the stored config")
+    expect(seraph_host.inspect(package).package_digest, digest, "the package's digest after configure")
     reference = package["service"].reference
     expect(seraph_host.source(package, reference).result().content, package.read(reference), "the definition")
 

@@ -91,7 +91,7 @@ def test_parallel_installs(seraph_host: Host, seraph_packages: PackageBuilder) -
 def test_parallel_changes(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     first, second, third = (installed(seraph_host, seraph_packages.low_risk()) for _ in range(3))
     seraph_host.disable(first).result()
-    steps = [
+    steps: list[Callable[[], Reply[Any]]] = [
         lambda: seraph_host.enable(first),
         lambda: seraph_host.configure(second, {"note": "held"}),
         lambda: seraph_host.disable(third),
