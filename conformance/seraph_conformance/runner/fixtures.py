@@ -31,8 +31,8 @@ def _amadeus_installation(
 ) -> Iterator[Installation]:
     if pytestconfig.getoption(options.PREFIX) is None:
         pytest.fail(f"This test needs a package to run: pass {options.PREFIX}=PACKAGE", pytrace=False)
+    from seraph_conformance.core.signals import termination_as_interrupt
     from seraph_conformance.runner.installation import Installation
-    from seraph_conformance.runner.process import termination_as_interrupt
     from seraph_conformance.runner.target import target_of
 
     workspace = tmp_path_factory.mktemp("amadeus-runner")

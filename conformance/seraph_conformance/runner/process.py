@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from io import BufferedReader, BufferedWriter
 from pathlib import Path
 from typing import cast
@@ -18,21 +18,6 @@ import psutil
 
 _CENSUS_SECONDS = 0.5
 _KILL_SECONDS = 10
-
-
-@contextmanager
-def termination_as_interrupt() -> Iterator[None]:
-    """Treat SIGTERM like Ctrl-C, so that clean-up runs. A tree has its own group, which the signal does not reach."""
-    is_free = (
-        signal.getsignal(signal.SIGTERM) is signal.SIG_DFL and threading.current_thread() is threading.main_thread()
-    )
-    if is_free:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if is_free:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _attached_to(pipes: set[str]) -> Iterator[psutil.Process]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import pytest
 
 from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
+from seraph_conformance.core.signals import termination_as_interrupt
 from seraph_conformance.seraph.settings import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def _seraph_target(pytestconfig: pytest.Config, seraph_packages: PackageBuilder)
 
     if not settings_of(pytestconfig).host:
         _skip_for(HOST)
-    with closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
+    with termination_as_interrupt(), closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
         target.open()
         yield target
 

@@ -1,6 +1,8 @@
 """Sweeping up after an interrupted run."""
 
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -70,3 +72,18 @@ def test_a_broad_prefix_is_refused(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["--seraph-host=http://host.invalid", "--prefix=k"])
     assert "expected a run's prefix" in capsys.readouterr().err
+
+
+def test_a_run_that_is_terminated_needs_no_sweep(tmp_path):
+    (tmp_path / "test_cancelled.py").write_text(
+        "import signal\n"
+        "def test_cancelled(seraph_host, seraph_packages):\n"
+        "    seraph_host.install(seraph_packages.high_risk()).result()\n"
+        "    signal.raise_signal(signal.SIGTERM)\n"
+    )
+    with live_host(tmp_path) as host:
+        before = host.listings()
+        options = ["-p", "seraph_conformance", host.option, "test_cancelled.py", "-m", "not conformance"]
+        run = subprocess.run([sys.executable, "-m", "pytest", *options], cwd=tmp_path, capture_output=True)
+        assert run.returncode == pytest.ExitCode.INTERRUPTED
+        assert host.listings() == before
