@@ -67,7 +67,7 @@ class Bench:
 
     def shared(self) -> Session:
         """A started Runner with the user's settings and every grant."""
-        if (old := self._shared) and (old.connection.ended or (old.cancelled_speech and not self.frees_slots)):
+        if (old := self._shared) and (not old.connection.is_usable or (old.cancelled_speech and not self.frees_slots)):
             self._retire(old)
         if self._shared is None:
             session = self.launch()

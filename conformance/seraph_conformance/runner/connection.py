@@ -88,6 +88,11 @@ class Connection:
         return time.monotonic() - self._started
 
     @property
+    def is_usable(self) -> bool:
+        """False from the moment the process is gone. `ended` comes later, when the last of its output has been read."""
+        return not self.ended and self.process.wait(0) is None
+
+    @property
     def stderr(self) -> str:
         """The last 64 KiB of stderr."""
         return self._stderr.decode("utf-8", "replace")

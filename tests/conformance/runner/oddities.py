@@ -56,6 +56,12 @@ def start_a_stray(puppet, *arguments):
         print(os.getpid(), child.pid, file=record)
 
 
+def leak_stdout(puppet, *arguments):
+    """An orphan that cannot be traced, and keeps stdout open for a while after the Runner has gone."""
+    script = "exec 9>&1 </dev/null >/dev/null 2>&1; sleep 2 &"
+    subprocess.run(["sh", "-c", script], start_new_session=True, check=True)
+
+
 def record_work(puppet, id, method, params):
     if method in ("tts.synthesize", "asr.transcribe") and puppet.initialized:
         size = len(str(params.get("text", params.get("pcm_s16le")))) if isinstance(params, dict) else 0
@@ -95,6 +101,7 @@ ODDITIES = {
     "floods-audio": [
         instead("pieces", lambda p, job: iter(lambda: bytes(2**20), None)),
     ],
+    "leaks-stdout": [before("leave", leak_stdout)],
     "leaves-a-stray": [after("initialize", start_a_stray)],
     "hangs-with-a-stray": [after("initialize", start_a_stray), after("initialize", hang)],
     "records-work": [before("requested", record_work)],

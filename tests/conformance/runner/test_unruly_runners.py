@@ -62,6 +62,12 @@ def test_descendant_in_its_own_session_is_reclaimed(run_conformance, tmp_path):
     assert all(map(_ends_soon, record.read_text().split()))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="The Runner uses sh")
+def test_runner_that_has_exited_gets_no_more_work_while_its_stdout_is_open(run_conformance, tmp_path):
+    run = run_conformance(*puppet_options(tmp_path, "leaks-stdout", "asr"), "-k", "RPC-20 or ASR-01")
+    assert run.ids("passed") == ["RPC-20", "ASR-01"], run.output
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="It is found through /proc")
 def test_stray_of_a_runner_that_died_at_once_is_reclaimed(tmp_path):
     code = "import subprocess; print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid)"
