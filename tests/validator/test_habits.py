@@ -127,7 +127,7 @@ def test_naming_a_file_of_a_package_leads_to_the_package(tmp_path):
 
 
 def test_quoting_never_turns_the_end_of_a_sentence_into_a_comment(tmp_path, capsys):
-    text = SKILL.replace("Tidy meeting notes", "Use when: issue #12 is open")
+    text = SKILL.replace("Tidy meeting notes", "Use when: ticket #12 is open")
     assert main(["validate", "--fix", str(seraph_package(tmp_path, {"skills/notes.md": text}))]) == 1
-    assert '`"Use when: issue #12 is open"`' in capsys.readouterr().out
+    assert '`"Use when: ticket #12 is open"`' in capsys.readouterr().out
     assert (tmp_path / "skills/notes.md").read_text() == text

@@ -48,6 +48,7 @@ class _Resolver:
     def __init__(self, check: Check) -> None:
         self._root = check.root
         self._archive = check.root if os.path.isfile(check.root) else None
+        self._masked: dict[str, str] = {}
         self._sources: dict[str, tuple[Text, str]] = {}
         # A value may stand in its file with escapes.
         declared = {form for secret in check.secrets for form in (secret, json.dumps(secret)[1:-1], printable(secret))}
@@ -88,7 +89,10 @@ class _Resolver:
         )
 
     def _shown(self, text: str) -> str:
-        return printable(secrets.mask(self._concealer.hide(text)))
+        # Many findings share a hint, and masking is the dearest part of one.
+        if text not in self._masked:
+            self._masked[text] = printable(secrets.mask(self._concealer.hide(text)))
+        return self._masked[text]
 
     def _detail(self, value: object) -> object:
         if isinstance(value, list | tuple):

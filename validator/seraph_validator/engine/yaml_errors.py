@@ -151,7 +151,7 @@ def _value_on_line(text: Text, offset: int, end: int) -> _Value | None:
     line_start, line_end = text.line_around(offset)
     line = text.content[line_start : min(line_end, end)]
     before = _BEFORE_VALUE.match(line[:400])
-    # `issue #12` is more likely a part of the value than a comment.
+    # `ticket #12` is more likely a part of the value than a comment.
     value = re.split(r" #(?=[ #]|$)", line[before.end() :], maxsplit=1)[0].rstrip() if before else ""
     if not before or not value:
         return None
