@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pytest
 
 from seraph_validator.engine.secrets import mask
-from seraph_validator.engine.wording import printable
+from seraph_validator.engine.wording import defused, printable
 
 MASK = "***"
 _SECRETS = pytest.StashKey[set[str]]()
@@ -86,8 +86,7 @@ def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
         head, tail = limit * 3 // 4, limit // 4
         text = f"{text[:head]} [... {len(text) - head - tail:,} characters left out ...] {text[-tail:]}"
     text = "".join(part if index % 2 else mask(part) for index, part in enumerate(_IDENTIFIER.split(text)))
-    # CI runners obey `##[` anywhere in a line.
-    return "\n".join(map(printable, re.split(r"\r?\n", text))).replace("##[", "##\\[")
+    return defused("\n".join(map(printable, re.split(r"\r?\n", text))))
 
 
 def _without_cut_secret(text: str, secret: str) -> str:

@@ -7,6 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from seraph_validator import settings
+from seraph_validator.engine.wording import defused
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -36,5 +37,5 @@ def wants_colour() -> bool:
 
 
 def show(text: str, stream: TextIO | None = None) -> None:
-    """Print text that quotes a package. CI runners obey `##[` anywhere in a line."""
-    print(text.replace("##[", "##\\["), end="", file=stream)
+    """Print text that quotes a package."""
+    print(defused(text), end="", file=stream)

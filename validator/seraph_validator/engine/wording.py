@@ -34,6 +34,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else _ESCAPES.get(c) or _escape(c) for c in text)
 
 
+def defused(text: str) -> str:
+    """Output that is safe in a CI log, where a runner obeys `##[` anywhere in a line."""
+    return text.replace("##[", "##\\[")
+
+
 def _escape(character: str) -> str:
     code = ord(character)
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"

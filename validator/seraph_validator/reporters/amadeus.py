@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.wording import printable
+from seraph_validator.engine.wording import defused, printable
 
 if TYPE_CHECKING:
     from seraph_validator.results import Finding, PackageReport, Report
@@ -22,8 +22,7 @@ def render(report: Report) -> str:
             f"  {_code(finding)} {_pointer(finding, package)}: {_message(finding, package)}"
             for finding in _failures(package)
         ]
-    # CI runners obey `##[` anywhere in a line.
-    return "".join(f"{line}\n" for line in lines).replace("##[", "##\\[")
+    return defused("".join(f"{line}\n" for line in lines))
 
 
 def _failures(package: PackageReport) -> list[Finding]:
