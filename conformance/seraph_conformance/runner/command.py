@@ -9,6 +9,8 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from seraph_conformance.core.commands import split_command
+
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
 
@@ -20,7 +22,7 @@ class Command:
 
 def parse_command(text: str, folder: Path) -> Command:
     """Split `text` as a shell would, and make the words that name files in `folder` absolute. Raises ValueError."""
-    words = [word.strip('"') for word in shlex.split(text, posix=False)] if os.name == "nt" else shlex.split(text)
+    words = split_command(text)
     if not words:
         raise ValueError("it is empty")
     program = _anchored(words[0], folder) if os.path.dirname(words[0]) else words[0]

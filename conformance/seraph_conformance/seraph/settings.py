@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from argparse import ArgumentTypeError
 from base64 import b64encode
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from seraph_conformance.core import Need
+from seraph_conformance.core.commands import split_command
 
 REFERENCE = "reference"
 LOOPBACK = "loopback"
@@ -64,7 +64,7 @@ def _folder(text: str) -> Path:
 
 
 def _command(text: str) -> list[str]:
-    if words := shlex.split(text, posix=os.name != "nt"):
+    if words := split_command(text):
         return words
     raise ArgumentTypeError("the command is empty")
 
