@@ -4,10 +4,9 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "schema"))
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "validator"))
-
-from seraph_validator.cli import main, run
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("validator", "schema")]
 
 if __name__ == "__main__":
+    from seraph_validator.cli import main, run
+
     run(lambda: main(["new", *sys.argv[1:]]))

@@ -32,6 +32,10 @@ class Checked(NamedTuple):
     prompt_tokens: int = 0
     """Counted only when a budget is set."""
 
+    @property
+    def manifest(self) -> str:
+        return self.summary.manifest or self.located.candidate.manifest
+
 
 Spread = Callable[[Callable[[Located], Checked], Sequence[Located]], Iterable[Checked]]
 """Like `map`. The command line passes one that uses every core and shows progress."""
@@ -126,13 +130,12 @@ def _weigh_tree(packages: list[Checked], options: Options) -> None:
 
     costliest = max(packages, key=lambda package: package.prompt_tokens)
     peer = _peer(costliest, options, installed=False)
-    manifest = peer.summary.manifest or peer.candidate.manifest
     # A host holds one package of an id, so a project and its wheel count once.
     by_cost = sorted(packages, key=lambda package: package.prompt_tokens)
     costs = {
         (each.located.dialect, each.summary.id or each.located.candidate.root): each.prompt_tokens for each in by_cost
     }
-    weigh_tree(list(costs.values()), peer.check, manifest)
+    weigh_tree(list(costs.values()), peer.check, costliest.manifest)
     costliest.findings.extend(_finish(peer.check))
 
 
@@ -150,7 +153,7 @@ def _finish(check: Check) -> list[Finding]:
 
 def _verdict(target: str, package: Checked, found: list[Finding], options: Options) -> PackageReport:
     (dialect, candidate), summary = package.located, package.summary
-    manifest = join(candidate.root, summary.manifest or candidate.manifest)
+    manifest = join(candidate.root, package.manifest)
     found.sort(key=lambda finding: (finding.file != manifest, finding.file, finding.line or 0, finding.column or 0))
     findings, ok, suppressed = _weigh(found, options)
     labels = [summary.id, summary.version, summary.name]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from seraph_validator.amadeus.protocol import MIB
 from seraph_validator.engine.archive import LONGEST_NAME, Archive, Member
+from seraph_validator.engine.limits import MIB
 from seraph_validator.engine.problems import Fault, Place, Problem
 from seraph_validator.engine.wording import quote
 from seraph_validator.rules import amadeus as rules

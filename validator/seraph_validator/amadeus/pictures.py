@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from seraph_validator.amadeus import images
 from seraph_validator.amadeus.paths import follow
-from seraph_validator.amadeus.protocol import MIB
 from seraph_validator.engine import wording
+from seraph_validator.engine.limits import MIB
 from seraph_validator.engine.problems import Fault, Route
 from seraph_validator.engine.wording import quote
 from seraph_validator.rules import amadeus_themes as theme_rules

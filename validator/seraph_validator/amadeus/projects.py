@@ -7,9 +7,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.amadeus.distribution import Distribution, EntryPoints, Stated, stated_at
-from seraph_validator.amadeus.protocol import ENTRY_POINT_GROUP, MANIFEST, MIB, PYPROJECT
+from seraph_validator.amadeus.protocol import ENTRY_POINT_GROUP, MANIFEST, PYPROJECT
 from seraph_validator.engine.discovery import is_tool_folder
 from seraph_validator.engine.files import Folder, join, walk
+from seraph_validator.engine.limits import MIB
 from seraph_validator.engine.problems import Fault, Place
 from seraph_validator.engine.text import Text, decode
 from seraph_validator.engine.toml_reader import read_toml

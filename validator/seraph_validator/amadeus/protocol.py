@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from seraph_validator.engine.limits import KIB
+
 MANIFEST = "amadeus-extension.json"
 SKILL_FILE = "SKILL.md"
 PYPROJECT = "pyproject.toml"
 SCHEMAS = {"amadeus.extension/v0": "amadeus/manifest-v0", "amadeus.extension/v1": "amadeus/manifest-v1"}
 
-KIB = 1024
-MIB = 1024 * KIB
 MAX_MANIFEST_BYTES = 256 * KIB
 
 HOST_API = "0.1"

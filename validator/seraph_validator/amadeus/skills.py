@@ -6,9 +6,10 @@ import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from seraph_validator.amadeus.paths import follow, report_link
-from seraph_validator.amadeus.protocol import KIB, MIB, SKILL_FILE
+from seraph_validator.amadeus.protocol import SKILL_FILE
 from seraph_validator.engine import front_matter
 from seraph_validator.engine.files import join, walk
+from seraph_validator.engine.limits import KIB, MIB
 from seraph_validator.engine.problems import Fault, Place, Route
 from seraph_validator.engine.structure import breaches
 from seraph_validator.engine.wording import quote

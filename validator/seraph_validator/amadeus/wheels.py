@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from seraph_validator.amadeus.distribution import Distribution, EntryPoints, Stated, stated_at
 from seraph_validator.amadeus.layout import manifests_in
-from seraph_validator.amadeus.protocol import ENTRY_POINT_GROUP, KIB, MIB, SDK_MODULE
+from seraph_validator.amadeus.protocol import ENTRY_POINT_GROUP, SDK_MODULE
+from seraph_validator.engine.limits import KIB, MIB
 from seraph_validator.engine.problems import Fault, Place
 from seraph_validator.engine.wording import quote, series
 from seraph_validator.rules import archives as rules

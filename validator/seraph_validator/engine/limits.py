@@ -1,6 +1,7 @@
 """Bounds on what is read, far above real use. They keep time and memory small on any input."""
 
-MIB = 1024 * 1024
+KIB = 1024
+MIB = 1024 * KIB
 
 FILE_BYTES = 8 * MIB
 NESTING = 200
