@@ -1,7 +1,4 @@
-"""Faulty Hosts: each is the reference Host with one thing changed, and names the requirement that must catch it.
-
-A patch is (owner, name, change). `change` is called with the original in front of the call's own arguments.
-"""
+"""Faulty Hosts: each is the reference Host with one thing changed, and names the requirement that must catch it."""
 
 import os
 import shutil
@@ -9,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import psutil
 
@@ -33,42 +30,7 @@ from seraph_conformance.runner.messages import TtsChunk
 from seraph_conformance.runner.process import ProcessTree
 from seraph_conformance.runner.wire import Response
 from seraph_validator.amadeus import loading, templates
-
-
-@dataclass(frozen=True)
-class Fault:
-    requirement: str
-    name: str
-    complaint: str
-    """Part of the reason that the report must give."""
-    patches: tuple
-    test: str
-    """Part of the name of the test that catches it, where its requirement has several."""
-
-    def apply(self, monkeypatch):
-        for owner, name, change in self.patches:
-            monkeypatch.setattr(owner, name, _around(getattr(owner, name), change))
-
-
-def _around(original, change):
-    return lambda *args, **kwargs: change(original, *args, **kwargs)
-
-
-def fault(number, name, complaint, *patches, test="test"):
-    return Fault(f"HOST-{number:02}", name, complaint, patches, test)
-
-
-def nothing(original, *args, **kwargs):
-    return None
-
-
-def always(value):
-    return lambda original, *args, **kwargs: value
-
-
-def then(change):
-    """Changes what the original returns."""
-    return lambda original, *args, **kwargs: change(original(*args, **kwargs))
+from tests.conformance.host.patching import always, fault, nothing, then
 
 
 def refusing(condition):
