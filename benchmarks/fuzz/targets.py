@@ -7,7 +7,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from seraph_conformance.runner import wire
+from seraph_conformance.amadeus_runner import wire
 from seraph_validator import validate
 from seraph_validator.amadeus import colours, images
 from seraph_validator.amadeus import templates as amadeus_templates

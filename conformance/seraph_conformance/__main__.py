@@ -11,8 +11,8 @@ from seraph_conformance import _missing_extra
 
 # Each module has `main(argv)`, and is imported only when it is asked for.
 _COMMANDS = {
-    "serve": ("seraph_conformance.seraph.reference.serve", "run the reference Seraph host"),
-    "sweep": ("seraph_conformance.seraph.sweep", "remove what an interrupted run left on a Seraph host"),
+    "serve": ("seraph_conformance.seraph_host.reference.serve", "run the reference Seraph host"),
+    "sweep": ("seraph_conformance.seraph_host.sweep", "remove what an interrupted run left on a Seraph host"),
     "generate": ("seraph_conformance.generate", "in a clone, remake the requirement lists and wire schemas"),
 }
 

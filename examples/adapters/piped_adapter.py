@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from seraph_conformance.host import Claims
-from seraph_conformance.host.process import ProcessAdapter
+from seraph_conformance.amadeus_host import Claims
+from seraph_conformance.amadeus_host.process import ProcessAdapter
 
 
 class PipedAdapter(ProcessAdapter):

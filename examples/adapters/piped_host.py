@@ -8,8 +8,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.host import Limits, Refused
-from seraph_conformance.host.reference.adapter import ReferenceAdapter
+from seraph_conformance.amadeus_host import Limits, Refused
+from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
 
 READERS: dict[str, Any] = {
     "workspace": Path,

@@ -1,0 +1,169 @@
+"""The start of a connection: `initialize`, registration, `ready` and health."""
+
+import secrets
+from collections.abc import Callable
+
+import pytest
+
+from seraph_conformance.amadeus_host import needs
+from seraph_conformance.amadeus_host.driver import HostDriver
+from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
+from seraph_conformance.amadeus_host.probe.contributions import NOTIFY, READ_HISTORY, READ_WORK, setting, tts
+from seraph_conformance.amadeus_host.probe.run import Message
+from seraph_conformance.amadeus_host.shapes import assert_shape
+from seraph_conformance.core import Group
+from seraph_validator.amadeus.protocol import MANIFEST
+
+handshake = Group("handshake")
+
+
+@handshake.must(
+    "HOST-17",
+    "The first message is `initialize`, with all its fields and the manifest's id and version.",
+    basis="core §6.3",
+    needs=[needs.TTS],
+)
+def test_initialize_comes_first(host: HostDriver) -> None:
+    probe = host.probe(version="1.2.3")
+    run = host.activate(probe)
+    first = run.messages[0]
+    assert first.get("method") == "initialize", f"The first message is {first.get('method')}, not initialize."
+    assert "id" in first, "initialize has no id, so it cannot be answered."
+    assert_shape(first)
+    named = {key: run.setup["package"][key] for key in ("id", "version")}
+    assert named == {"id": probe.id, "version": "1.2.3"}, f"initialize names the package {named}."
+    generation = run.setup["activation"]["generation"]
+    assert generation == 1, f"The first Activation has generation {generation}, not 1."
+    assert (run.path("package") / MANIFEST).is_file(), "paths.package is not the folder that holds the manifest."
+
+
+@handshake.must(
+    "HOST-18",
+    "Secret values are sent under `secrets`; the other values, defaults included, under `config`.",
+    basis="core §6.3",
+    needs=[needs.TTS],
+)
+def test_settings_are_split(host: HostDriver) -> None:
+    config = {
+        "key": setting(secret=True),
+        "place": setting(default="nowhere"),
+        "volume": setting(type="integer", default=7),
+        "loud": setting(type="boolean", default=True),
+    }
+    secret = secrets.token_hex(12)
+    setup = host.activate(host.probe(config=config), key=secret, place="Tōkyō 東京", loud=False).setup
+    expected = {"place": "Tōkyō 東京", "volume": 7, "loud": False}
+    assert setup.get("config") == expected, f"Expected config to be {expected}, but it is {setup.get('config')}."
+    assert setup.get("secrets") == {"key": secret}, "`secrets` does not hold exactly the secret setting."
+
+
+@handshake.must(
+    "HOST-19", "`grants` holds just what was both requested and approved.", basis="core §5.1", needs=[needs.TTS]
+)
+def test_nothing_is_granted_unasked(host: HostDriver) -> None:
+    grants = host.activate(host.probe()).setup.get("grants")
+    assert grants == [], f"The package requested nothing, but grants is {grants}."
+
+
+@handshake.also("HOST-19")
+def test_grants_are_the_approved_requests(host: HostDriver) -> None:
+    needs.require(host.claims, needs.GRANTS)
+    probe = host.probe(requests=[NOTIFY, READ_WORK])
+    host.install(probe)
+    host.refusal(host.adapter.grant, probe.id, READ_HISTORY)
+    host.call(host.adapter.grant, probe.id, NOTIFY)
+    host.call(host.adapter.revoke, probe.id, READ_WORK)
+    host.call(host.adapter.enable, probe.id)
+    host.apply()
+    grants = host.serving(probe).setup.get("grants")
+    assert grants == [NOTIFY], f"Only {NOTIFY} was both requested and approved, but grants is {grants}."
+
+
+MISMATCHES: dict[str, Callable[[list[Message]], list[Message]]] = {
+    "extra": lambda declared: [*declared, tts("undeclared").registration],
+    "missing": lambda declared: declared[:1],
+    "altered": lambda declared: [declared[0], {**declared[1], "contract": "amadeus.voice.asr/v0"}],
+}
+
+
+@handshake.must(
+    "HOST-20",
+    "A Runner that registers anything but its manifest's contributions is `failed`, and is not restarted.",
+    basis="core §4.5, §6.3",
+    needs=[needs.TTS],
+)
+@pytest.mark.parametrize("mismatch", MISMATCHES)
+def test_registration_must_match(host: HostDriver, mismatch: str) -> None:
+    host.shorten(restart_delays=(0.05, 0.05, 0.05))
+    probe = host.probe(tts(), tts("second"))
+    probe.registrations = MISMATCHES[mismatch](probe.registrations)
+    host.launch(probe)
+    probe.expect_run()
+    host.expect_state(probe, "failed")
+    delay = sum(host.limits.restart_delays[:1])
+    host.assert_never(lambda: len(probe.runs) > 1, "The Runner was restarted after a mismatch.", after=delay)
+
+
+@handshake.must("HOST-21", "No work is sent before `ready`.", basis="core §6.3", needs=[needs.TTS])
+def test_no_work_before_ready(host: HostDriver) -> None:
+    probe = host.probe()
+    probe.hold("initialize")
+    host.launch(probe)
+    run = probe.expect_run()
+    run.register(run.expect("initialize"), probe.registrations)
+    run.report_health(probe.registrations[0])
+    host.assert_never(lambda: host.state(probe) == "active", "The state is active before ready.")
+    host.assert_no_work(probe, "before ready")
+    run.notify("ready")
+    run.report_health(probe.registrations[0])
+    host.serving(probe)
+    host.assert_speaks(probe, "after ready")
+
+
+@handshake.must(
+    "HOST-22",
+    "An Activation fails if `ready` does not come within 30 s. The Host may then retry.",
+    basis="core §6.3",
+    needs=[needs.TTS],
+)
+def test_late_ready_fails(host: HostDriver) -> None:
+    host.shorten(ready=0.5)
+    limit = host.within_draft("ready")
+    probe = host.probe()
+    probe.handlers["initialize"] = lambda run, request: run.register(request, probe.registrations)
+    host.launch(probe)
+    host.expect(
+        lambda: host.state(probe) in ("failed", "degraded") or len(probe.runs) > 1,
+        "the Host to give up on a Runner that never sends ready",
+        after=limit + host.limits.exit_grace,
+    )
+    for run in probe.runs[:1]:
+        run.expect_end(after=host.limits.exit_grace)
+
+
+@handshake.must(
+    "HOST-23",
+    "Work goes only to a contribution whose health is `ready` or `degraded`.",
+    basis="core §4.3",
+    needs=[needs.TTS],
+)
+def test_health_decides_admission(host: HostDriver) -> None:
+    probe = host.probe(tts(), tts("second"))
+    voice, second = probe.registrations
+    probe.hold("initialize")
+    host.launch(probe)
+    run = probe.expect_run()
+    run.register(run.expect("initialize"), probe.registrations)
+    run.notify("ready")
+    run.report_health(second)
+    run.catch_up()
+    host.assert_no_work(probe, "before the backend's first health report")
+    run.report_health(voice, "degraded", "Slower than usual.")
+    host.serving(probe)
+    host.assert_speaks(probe, "while the backend's health is degraded")
+    run.report_health(voice, "error", "Out of order.")
+    run.catch_up()
+    host.assert_no_work(probe, "while the backend's health is error")
+    run.report_health(voice)
+    run.catch_up()
+    host.assert_speaks(probe, "once the backend's health is ready again")

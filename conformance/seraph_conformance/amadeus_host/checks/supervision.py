@@ -1,0 +1,103 @@
+"""Pings, crashes and restarts."""
+
+from seraph_conformance.amadeus_host import needs
+from seraph_conformance.amadeus_host.claims import DRAFT
+from seraph_conformance.amadeus_host.driver import HostDriver
+from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
+from seraph_conformance.amadeus_host.probe.run import SOUND
+from seraph_conformance.core import Group
+
+supervision = Group("supervision")
+
+EARLY = 0.8
+"""The share of a wait below which it counts as not kept."""
+
+
+@supervision.should("HOST-24", "An idle Runner is pinged about every 15 s.", basis="core §6.4", needs=[needs.TTS])
+def test_idle_runner_is_pinged(host: HostDriver) -> None:
+    host.shorten(ping_interval=0.15)
+    interval = host.within_draft("ping_interval")
+    run = host.activate(host.probe())
+    for number in (1, 2, 3):
+        ping = run.expect("$/ping", number, after=interval)
+        assert "id" in ping, "$/ping has no id, so it cannot be answered."
+    assert host.state(host.probes[0]) == "active", "The Runner answered each ping, but is no longer active."
+
+
+@supervision.must(
+    "HOST-25",
+    "When a Runner exits or misses two pings in a row, its calls in flight fail and it gets no new ones.",
+    basis="core §4.5",
+    needs=[needs.TTS],
+)
+def test_exit_fails_calls_in_flight(host: HostDriver) -> None:
+    probe = host.probe()
+    run = host.activate(probe)
+    probe.hold("tts.synthesize", "initialize")
+    utterance = host.begin_speech(probe.qualified())
+    run.expect("tts.synthesize")
+    run.exit(3)
+    assert utterance.outcome().error is not None, "The Runner exited, but its utterance counts as spoken."
+    host.expect_state(probe, "degraded", "activating")
+    host.assert_no_work(probe, "before a new Runner was ready")
+
+
+@supervision.also("HOST-25")
+def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
+    host.shorten(ping_interval=0.2, ping_timeout=0.2)
+    two_misses = 2 * (host.within_draft("ping_interval") + host.within_draft("ping_timeout"))
+    probe = host.probe()
+    probe.hold("$/ping", "tts.synthesize")
+    probe.handlers["initialize"] = lambda run, request: probe.handshake(run, request) if run is probe.runs[0] else None
+    host.launch(probe)
+    run = probe.expect_run()
+    host.expect(lambda: run.ended or host.state(probe) == "active", "the package to become active")
+    run.catch_up()
+    # The restart-based profile does not ping while a synthesis is pending.
+    utterance = host.begin_speech(probe.qualified()) if host.applies_at_once else None
+    run.expect_end(after=two_misses + host.limits.exit_grace)
+    assert utterance is None or utterance.outcome().error is not None, "The hung Runner's utterance counts as spoken."
+    host.expect_state(probe, "degraded", "activating")
+
+
+@supervision.must(
+    "HOST-26",
+    "Restarts wait 1, 5 and 30 s. After three in ten minutes the state is `failed`, until the user enables it again.",
+    basis="core §4.5",
+    needs=[needs.TTS],
+)
+def test_restart_budget(host: HostDriver) -> None:
+    host.shorten(restart_delays=(0.1, 0.25, 0.6))
+    delays = host.limits.restart_delays
+    assert len(delays) <= len(DRAFT.restart_delays), f"The Host restarts {len(delays)} times; the draft allows three."
+    probe = host.probe()
+    run = host.activate(probe)
+    for number, delay in enumerate(delays, 1):
+        crashed_at = run.exit(3)
+        run = host.serving(probe, number + 1, after=delay)
+        waited = run.started_at - crashed_at
+        assert waited >= delay * EARLY, f"Restart {number} came after {waited:.2f} s, not {delay:g} s."
+    run.exit(3)
+    host.expect_state(probe, "failed")
+    allowed = len(delays) + 1
+    host.assert_never(lambda: len(probe.runs) > allowed, "A failed Runner was restarted.", after=sum(delays[:1]))
+    host.call(host.adapter.enable, probe.id)
+    host.apply()
+    host.serving(probe, allowed + 1)
+
+
+@supervision.must("HOST-27", "A restart repeats no request and no audio.", basis="core §4.5", needs=[needs.TTS])
+def test_restart_replays_nothing(host: HostDriver) -> None:
+    host.shorten(restart_delays=(0.05, 0.05, 0.05))
+    probe = host.probe()
+    first = host.activate(probe)
+    probe.hold("tts.synthesize")
+    utterance = host.begin_speech(probe.qualified(), "Before the crash.")
+    first.send_chunk(first.expect("tts.synthesize"), 0)
+    first.catch_up()
+    probe.behave()
+    first.exit(3)
+    second = host.serving(probe, 2, after=sum(host.limits.restart_delays[:1]))
+    assert utterance.outcome().audio in (b"", SOUND), "The interrupted utterance's audio was played twice."
+    host.assert_speaks(probe, "after the restart")
+    host.assert_never(lambda: len(second.received("tts.synthesize")) > 1, "The new Runner was sent the old request.")

@@ -1,0 +1,282 @@
+"""What the checks hold: the adapter behind time limits, the probes, and the steps that many checks share."""
+
+import itertools
+import socket
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from seraph_conformance.amadeus_host.adapter import METHODS, ConfigValue, HostAdapter
+from seraph_conformance.amadeus_host.claims import DRAFT
+from seraph_conformance.amadeus_host.probe.contributions import Contribution, mcp_server, skill, theme, tts
+from seraph_conformance.amadeus_host.probe.package import Package
+from seraph_conformance.amadeus_host.probe.probe import Probe
+from seraph_conformance.amadeus_host.probe.run import SOUND, Run
+from seraph_conformance.amadeus_host.results import Refused, Speech, State, Status
+from seraph_conformance.amadeus_host.returns import typed_result
+from seraph_conformance.amadeus_host.steps import Step, brief
+from seraph_conformance.amadeus_host.waiting import Pending, comes_true, expect
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+INSTALL_PATIENCE = 4
+"""Building an environment is slow work, so an adapter call gets this many times the usual patience."""
+
+
+class Declined(AssertionError):
+    """A `Refused` from the Host. It fails the check, unless the check asked for it."""
+
+    def __init__(self, action: str, reason: str) -> None:
+        super().__init__(f"The Host refused {action}: {reason}")
+        self.reason = reason
+
+
+class HostDriver:
+    def __init__(self, adapter: HostAdapter, folder: Path) -> None:
+        self.adapter = adapter
+        self.claims = adapter.claims
+        self.limits = DRAFT
+        self.workspace = folder / "workspace"
+        self.scratch = folder / "packages"
+        self.probes: list[Probe] = []
+        self.steps: list[Step] = []
+        self.running = False
+        self._wanted = DRAFT
+        self._utterances = itertools.count(1)
+        self._held_port = socket.socket()
+        self._held_port.bind(("127.0.0.1", 0))
+        self.workspace.mkdir()
+        self.scratch.mkdir()
+
+    @property
+    def applies_at_once(self) -> bool:
+        return self.claims.profile == "full"
+
+    @property
+    def longest_call(self) -> float:
+        return INSTALL_PATIENCE * self.claims.patience + self.limits.drain + 2 * self.limits.exit_grace
+
+    # Calling the adapter
+
+    def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Pending[T]:
+        """Start an adapter call and leave it running."""
+        name = next(name for name in METHODS if getattr(self.adapter, name) == method)
+        step = Step(time.monotonic(), f"{name}({', '.join(map(brief, args))})")
+        self.steps.append(step)
+
+        def call() -> T:
+            try:
+                result: T = typed_result(name, method(*args, **kwargs))
+            except Refused as refusal:
+                step.outcome = f"refused: {refusal}"
+                raise Declined(step.action, str(refusal)) from None
+            step.outcome = "" if result is None else brief(result)
+            return result
+
+        return Pending(call, step.action, self.longest_call)
+
+    def call(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.begin(method, *args, **kwargs).result()
+
+    def refusal(self, method: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -> str | None:
+        """The Host's reason for refusing the call, or None if it obliged."""
+        try:
+            self.call(method, *args, **kwargs)
+        except Declined as declined:
+            return declined.reason
+        return None
+
+    # The Host's life
+
+    def start(self) -> None:
+        self.limits = self.call(self.adapter.start, self.workspace, self._wanted)
+        self.running = True
+
+    def stop(self) -> None:
+        if self.running:
+            self.running = False
+            self.call(self.adapter.stop)
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def shorten(self, **limits: Any) -> None:
+        """Ask for other limits. Only the timers under test are shortened, so the rest stay safe on a busy machine."""
+        self._wanted = replace(self._wanted, **limits)
+        self.restart()
+
+    def apply(self) -> None:
+        """Make the changes so far take effect."""
+        if not self.applies_at_once:
+            self.restart()
+
+    def close(self) -> None:
+        for probe in self.probes:
+            probe.hang_up()
+        try:
+            self.stop()
+        finally:
+            self._held_port.close()
+            for probe in self.probes:
+                probe.close()
+
+    # Packages
+
+    def probe(
+        self,
+        *contributions: Contribution,
+        name: str = "a",
+        version: str = "1.0.0",
+        config: Mapping[str, Any] | None = None,
+        requests: Sequence[str] = (),
+    ) -> Probe:
+        """A new probe, by default with one TTS backend. `requests` are the capabilities that it asks for."""
+        contributions = contributions or (tts(),)
+        probe = Probe(Package(self.scratch, name, version, contributions), contributions, self.claims)
+        self.probes.append(probe)
+        manifest = probe.package.manifest
+        if config:
+            manifest["config"] = dict(config)
+        if requests:
+            asked = [{"capability": capability, "reason": "To test the grant."} for capability in requests]
+            manifest.setdefault("permissions", {})["host"] = asked
+        return probe
+
+    def unserved_url(self) -> str:
+        """An address for an MCP server: a port that this check holds, so a Host that tries it reaches no one else."""
+        return f"http://127.0.0.1:{self._held_port.getsockname()[1]}/mcp"
+
+    def without_runner(self) -> Contribution:
+        """A contribution that needs no Runner, of a kind that the Host claims."""
+        server = mcp_server("tools", transport="http", url=self.unserved_url())
+        choices = {"skill": skill(), "theme": theme(), "mcp_server": server}
+        return next(choice for kind, choice in choices.items() if kind in self.claims.kinds)
+
+    def install(self, probe: Probe) -> None:
+        self.call(self.adapter.install, probe.package.wheel(), None)
+
+    def configure(self, probe: Probe, **values: ConfigValue) -> None:
+        self.call(self.adapter.configure, probe.id, values)
+
+    def set_up(self, probe: Probe, grants: Sequence[str] | None = None, **values: ConfigValue) -> None:
+        """Install, configure and enable. All requested capabilities are granted, unless `grants` names fewer."""
+        self.install(probe)
+        if values:
+            self.configure(probe, **values)
+        for asked in probe.package.manifest.get("permissions", {}).get("host", []):
+            is_granted = grants is None or asked["capability"] in grants
+            self.call(self.adapter.grant if is_granted else self.adapter.revoke, probe.id, asked["capability"])
+        self.call(self.adapter.enable, probe.id)
+
+    def launch(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> None:
+        self.set_up(probe, grants, **values)
+        self.apply()
+
+    def activate(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> Run:
+        self.launch(probe, grants, **values)
+        return self.serving(probe)
+
+    def activate_all(self, *probes: Probe) -> list[Run]:
+        for probe in probes:
+            self.set_up(probe)
+        self.apply()
+        return [self.serving(probe) for probe in probes]
+
+    def serving(self, probe: Probe, number: int = 1, after: float = 0) -> Run:
+        """The probe's `number`th Runner, once the Host has taken in its handshake."""
+        run = probe.expect_run(number, after)
+        self.expect(
+            lambda: any(line.message.get("method") == "ready" for line in run.lines), "the Host to send initialize"
+        )
+        self.expect_state(probe, "active")
+        run.catch_up()
+        return run
+
+    def status(self, probe: Probe) -> Status | None:
+        status = self.call(self.adapter.status, probe.id)
+        # Waits poll the status: keep only its changes for the report.
+        if len(self.steps) > 1 and replace(self.steps[-1], time=self.steps[-2].time) == self.steps[-2]:
+            self.steps.pop()
+        return status
+
+    def state(self, probe: Probe) -> State | None:
+        status = self.status(probe)
+        return status.state if status else None
+
+    def expect_state(self, probe: Probe, *states: State, after: float = 0) -> None:
+        if not comes_true(lambda: self.state(probe) in states, after + self.claims.patience):
+            raise AssertionError(f"Expected the state {' or '.join(states)}, but the Host shows {self.status(probe)}.")
+
+    def files_holding(self, content: bytes) -> list[str]:
+        files = (path for path in self.workspace.rglob("*") if path.is_file() and not path.is_symlink())
+        return [path.relative_to(self.workspace).as_posix() for path in files if content in _read_if_present(path)]
+
+    # Speech
+
+    def begin_speech(self, backend: str | None, text: str = "Hello.", language: str = "en") -> "Utterance":
+        name = f"utterance-{next(self._utterances)}"
+        return Utterance(self, name, self.begin(self.adapter.speak, name, backend, text, language))
+
+    def speak(self, probe: Probe, text: str = "Hello.") -> Speech:
+        return self.begin_speech(probe.qualified(), text).outcome()
+
+    def assert_speaks(self, probe: Probe, when: str) -> None:
+        speech = self.speak(probe)
+        assert speech.error is None, f"Speech failed {when}: {speech.error}"
+        assert speech.audio == SOUND, f"The audio {when} is not what the Runner sent for that utterance."
+
+    def assert_no_work(self, probe: Probe, when: str) -> None:
+        """Ask for speech, which the Host may refuse or hold back, and see that none reaches a Runner."""
+        text = f"This must not be sent {when}."
+        utterance = self.begin_speech(probe.qualified(), text)
+        comes_true(lambda: utterance.done, self.claims.settle)
+        sent = [params.get("text") for run in probe.runs for params in run.params("tts.synthesize")]
+        assert text not in sent, f"The Host sent tts.synthesize {when}."
+
+    # Waiting
+
+    def expect(self, condition: Callable[[], object], what: str, after: float = 0) -> None:
+        expect(condition, what, after + self.claims.patience)
+
+    def assert_never(self, condition: Callable[[], object], complaint: str, after: float = 0) -> None:
+        """Watch for something that a faulty Host would do within `after` seconds."""
+        assert not comes_true(condition, after + self.claims.settle), complaint
+
+    def within_draft(self, limit: str) -> float:
+        """One of the Host's limits, which may be stricter than the draft's but not looser."""
+        own: float = getattr(self.limits, limit)
+        assert own <= getattr(DRAFT, limit), (
+            f"The Host's {limit} limit is {own}; the draft's is {getattr(DRAFT, limit)}."
+        )
+        return own
+
+
+@dataclass(frozen=True)
+class Utterance:
+    _host: HostDriver
+    _name: str
+    _pending: Pending[Speech]
+
+    @property
+    def done(self) -> bool:
+        return self._pending.done
+
+    def interrupt(self) -> None:
+        self._host.call(self._host.adapter.interrupt, self._name)
+
+    def outcome(self, after: float = 0) -> Speech:
+        try:
+            return self._pending.result(after + self._host.claims.patience)
+        except Declined as declined:
+            return Speech(error=declined.reason)
+
+
+def _read_if_present(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""

@@ -1,0 +1,85 @@
+"""Valid contributions of each kind, with the files that they name, for probe packages."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_validator.amadeus.protocol import RUNNER_KINDS
+
+WORK_TOPIC, TURN_TOPIC = protocol.WORK_TOPIC, protocol.TURN_TOPIC
+READ_WORK, READ_HISTORY = protocol.GRANT_OF_TOPIC[WORK_TOPIC], protocol.GRANT_OF_TOPIC[TURN_TOPIC]
+READ_CURRENT, NOTIFY = protocol.USER_TEXT_GRANT, protocol.NOTIFY_GRANT
+MOMENT = "2026-01-02T03:04:05Z"
+
+# No base palette has enough contrast by itself; these few changes give `classic` enough.
+READABLE_TOKENS = {
+    "--faint": "#5B6470",
+    **dict.fromkeys(["--selection-bg", "--subtle-fill", "--selected-fill", "--focus-fill"], "#F0F2F5"),
+}
+
+
+@dataclass(frozen=True)
+class Contribution:
+    kind: str
+    declared: dict[str, Any]
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def needs_runner(self) -> bool:
+        return self.kind in RUNNER_KINDS
+
+    @property
+    def registration(self) -> dict[str, str]:
+        return {"kind": self.kind, "id": self.declared["id"], "contract": self.declared["contract"]}
+
+
+def tts(name: str = "voice", **changes: Any) -> Contribution:
+    declared = {"role": "tts", "deployment": "local", "languages": ["en"], "streaming": True}
+    return Contribution("voice_backend", {"id": name, "contract": protocol.TTS_CONTRACT, **declared, **changes})
+
+
+def asr(name: str = "ears", **changes: Any) -> Contribution:
+    declared = {"role": "asr", "deployment": "local", "languages": ["en"], "speculative": True}
+    return Contribution("voice_backend", {"id": name, "contract": protocol.ASR_CONTRACT, **declared, **changes})
+
+
+def context_source(name: str = "facts", **changes: Any) -> Contribution:
+    declared = {"category": "knowledge", "max_tokens": 100, "deadline_ms": 500}
+    return Contribution("context_source", {"id": name, "contract": protocol.CONTEXT_CONTRACT, **declared, **changes})
+
+
+def observer(*topics: str) -> Contribution:
+    return Contribution("observer", {"id": "watch", "contract": protocol.OBSERVER_CONTRACT, "topics": list(topics)})
+
+
+def mcp_server(name: str, **fields: Any) -> Contribution:
+    return Contribution("mcp_server", {"id": name, "contract": "amadeus.mcp-server/v0", **fields})
+
+
+def skill() -> Contribution:
+    text = b"---\nname: probe-notes\ndescription: Use when asked whether the probe is installed.\n---\n\nSay yes.\n"
+    declared = {"id": "notes", "contract": "amadeus.skill/v0", "path": "skills/probe-notes"}
+    return Contribution("skill", declared, {"skills/probe-notes/SKILL.md": text})
+
+
+def theme(tokens: dict[str, str] = READABLE_TOKENS, background: bytes | None = None) -> Contribution:
+    declared: dict[str, Any] = {"id": "look", "contract": "amadeus.ui.theme/v0", "base": "classic", "tokens": tokens}
+    if background is None:
+        return Contribution("theme", declared)
+    declared["background"] = {"image": "background.png", "fit": "cover", "dim": 0.5}
+    return Contribution("theme", declared, {"background.png": background})
+
+
+def setting(**changes: Any) -> dict[str, Any]:
+    """A config field: a string, unless `changes` say otherwise."""
+    return {"type": "string", "title": "A setting", **changes}
+
+
+def work_event(**changes: Any) -> dict[str, Any]:
+    return {"work_item_ref": "host-work-1", "title": "Tidy up", "state": "running", "updated_at": MOMENT, **changes}
+
+
+def turn_event(**changes: Any) -> dict[str, Any]:
+    ids = {"session_ref": "host-session-1", "turn_id": "host-turn-1"}
+    texts = {"user_text": "Hello.", "assistant_text": "Hello to you.", "language": "en"}
+    return {**ids, **texts, "interrupted": False, "completed_at": MOMENT, **changes}

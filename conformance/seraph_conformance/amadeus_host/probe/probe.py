@@ -1,0 +1,147 @@
+"""A probe: one version of one package, the Runners that a Host has started from it, and how they behave."""
+
+import contextlib
+import json
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from seraph_conformance.amadeus_host.claims import Claims
+from seraph_conformance.amadeus_host.probe import relay
+from seraph_conformance.amadeus_host.probe.contributions import Contribution
+from seraph_conformance.amadeus_host.probe.package import Package
+from seraph_conformance.amadeus_host.probe.run import Launch, Line, Message, Run
+from seraph_conformance.amadeus_host.waiting import comes_true, expect
+
+Handler = Callable[[Run, Message], None]
+
+HEARD = "what the probe heard"
+ADDRESS = "127.0.0.1"
+
+
+class Probe:
+    """Behaves well until a check changes `handlers` or `lingers`, or steers a `Run` itself."""
+
+    def __init__(self, package: Package, contributions: Sequence[Contribution], claims: Claims) -> None:
+        self.package = package
+        self.id = package.id
+        self.token = secrets.token_hex(16)
+        self.registrations: list[Message] = [each.registration for each in contributions if each.needs_runner]
+        self.runs: list[Run] = []
+        self.children: list[Run] = []
+        self.lingers = False
+        """Whether a Runner stays when its stdin closes."""
+        self.handlers: dict[str, Handler] = {}
+        self.behave()
+        self._claims = claims
+        self._relays: list[socket.socket] = []
+        self._listener = socket.create_server((ADDRESS, 0))
+        self._address = self._listener.getsockname()
+        self._has_hung_up = self._is_closed = False
+        if self.registrations:
+            self.carry_runner()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def qualified(self, contribution: str = "voice") -> str:
+        return f"{self.id}/{contribution}"
+
+    def expect_run(self, number: int = 1, after: float = 0) -> Run:
+        what = f"the Host to start {'the Runner' if number == 1 else f'Runner number {number}'} of {self.id}"
+        expect(lambda: len(self.runs) >= number, what, after + self._claims.patience)
+        return self.runs[number - 1]
+
+    def behave(self) -> None:
+        self.handlers = {
+            "initialize": self.handshake,
+            "$/ping": Run.reply,
+            "shutdown": Run.reply,
+            "tts.synthesize": Run.speak,
+            "asr.transcribe": lambda run, request: run.reply(request, text=HEARD),
+            "context.query": lambda run, request: run.reply(request, items=[]),
+        }
+
+    def hold(self, *methods: str) -> None:
+        """Leave these requests unanswered, for the check to answer or not."""
+        self.handlers.update(dict.fromkeys(methods, lambda run, request: None))
+
+    def handshake(self, run: Run, request: Message) -> None:
+        run.register(request, self.registrations)
+        run.notify("ready")
+        for registration in self.registrations:
+            run.report_health(registration)
+
+    def hang_up(self) -> None:
+        """End every process of this probe, and any that the Host starts from now on."""
+        self._has_hung_up = True
+        for connection in self._relays:
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_WR)
+        comes_true(lambda: all(run.ended for run in self.runs + self.children), self._claims.patience)
+
+    def close(self) -> None:
+        self._is_closed = True
+        with contextlib.suppress(OSError):
+            socket.create_connection(self._address).close()  # Closing a listener does not wake its accept().
+
+    def carry_runner(self) -> None:
+        # A Host starts `-m amadeus_extension.runner`. A package of that name is found before the SDK's module of
+        # that name, and overwrites none of the SDK's files, so the probe takes over with no help from the Host.
+        package = self.package
+        package.use_python(entry=f"{package.root}:extension")
+        package.manifest["permissions"] = {"os": {"network": [ADDRESS], "process": ["*"]}}
+        package.files["__init__.py"] = b"extension = None\n"
+        package.files["relay.py"] = Path(relay.__file__).read_bytes()
+        package.files["suite.json"] = json.dumps({"port": self._address[1], "token": self.token}).encode()
+        package.top_level["amadeus_extension/runner/__init__.py"] = b""
+        package.top_level["amadeus_extension/runner/__main__.py"] = (
+            f"from {package.root}.relay import main\n\nmain()\n".encode()
+        )
+
+    def _accept(self) -> None:
+        with self._listener:
+            while not self._is_closed:
+                connection, _ = self._listener.accept()
+                self._relays.append(connection)
+                if self._has_hung_up:
+                    connection.close()
+                else:
+                    threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        with connection, connection.makefile("rb") as reports, contextlib.suppress(ConnectionError):
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            hello = _as_object(reports.readline())
+            if hello.get("token") != self.token:
+                return
+            run = Run(connection, Launch(**hello["launch"]), self._claims)
+            (self.children if hello["child"] else self.runs).append(run)
+            try:
+                for report in reports:
+                    self._take(run, report.removesuffix(b"\n"))
+            finally:
+                run.ended_at = time.monotonic()
+
+    def _take(self, run: Run, report: bytes) -> None:
+        if report == relay.STDIN_CLOSED:
+            run.stdin_closed_at = time.monotonic()
+            if not self.lingers:
+                run.exit(0)
+            return
+        raw = report.removeprefix(relay.LINE)
+        message = _as_object(raw)
+        # Choose first: a check that sees the line may change the handlers at once.
+        handler = self.handlers.get(str(message.get("method")))
+        run.lines.append(Line(time.monotonic(), True, raw, message))
+        if handler:
+            handler(run, message)
+
+
+def _as_object(line: bytes) -> Message:
+    try:
+        value = json.loads(line.decode())
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,139 @@
+"""One installed package while the Host runs: its state, and the hand-over from one generation to the next."""
+
+import itertools
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from seraph_conformance.amadeus_host.claims import Limits
+from seraph_conformance.amadeus_host.reference.activation import Activation
+from seraph_conformance.amadeus_host.reference.layout import Layout
+from seraph_conformance.amadeus_host.reference.log import Log
+from seraph_conformance.amadeus_host.reference.plan import Plan
+from seraph_conformance.amadeus_host.reference.record import Entry
+from seraph_conformance.amadeus_host.reference.supervisor import Supervisor
+from seraph_conformance.amadeus_host.results import Refused, Status
+
+
+class Extension:
+    """At most one supervisor serves, and one is its successor. Any number may be draining."""
+
+    def __init__(self, entry: Entry, layout: Layout, limits: Limits) -> None:
+        self.log = Log(layout.log(entry.install.id))
+        self._wanted = Plan.of(entry.install, entry, {})
+        self._enabled = False
+        self._serving: Supervisor | None = None
+        self._successor: Supervisor | None = None
+        self._draining: list[Supervisor] = []
+        self._generations = itertools.count(1)
+        self._layout = layout
+        self._limits = limits
+        self._lock = threading.Condition()
+
+    def reconcile(self, entry: Entry, secrets: Mapping[str, str], retry: bool = False) -> None:
+        """Bring what runs into line with the record. With `retry`, a failed package gets a new start."""
+        self.log.conceal(secrets.values())
+        with self._lock:
+            self._wanted, self._enabled = Plan.of(entry.install, entry, secrets), entry.enabled
+            for supervisor in self._supervisors():
+                # Each is judged by its own version, so an update that has to wait leaves the old one running.
+                own = Plan.of(supervisor.plan.install, entry, secrets)
+                is_outdated = supervisor is self._successor and not self._is_wanted(supervisor)
+                if not entry.enabled or own.obstacle or is_outdated or (retry and supervisor.state == "failed"):
+                    self._retire(supervisor)
+                else:
+                    supervisor.follow(supervisor.plan.with_live_parts_of(own))
+            for supervisor in self._draining:
+                grants = Plan.of(supervisor.plan.install, entry, secrets).grants
+                supervisor.follow(replace(supervisor.plan, grants=grants))
+            if entry.enabled and not self._wanted.obstacle and not any(map(self._is_wanted, self._supervisors())):
+                self._start()
+
+    def retire(self) -> None:
+        with self._lock:
+            self._enabled = False
+            for supervisor in self._supervisors():
+                self._retire(supervisor)
+
+    def wait_until_started(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        with self._lock:
+            self._lock.wait_for(lambda: not self._successor or self._successor.state == "failed", seconds)
+            status, serving = self.status(), self.serving()
+            if serving is None or self._successor or self._wanted.obstacle:
+                raise Refused(f"{self._wanted.install.id} is {status.state}. {status.reason}".rstrip())
+        if activation := serving[1]:
+            activation.wait_until(lambda: activation.has_reported, deadline - time.monotonic())
+
+    def wait_until_stopped(self) -> None:
+        for supervisor in list(self._draining):
+            supervisor.wait_until_stopped()
+
+    def status(self) -> Status:
+        with self._lock:
+            if current := self._serving or self._successor:
+                reason = " ".join(filter(None, [current.reason, *self._health_details(), self._successor_news()]))
+                return Status(current.state, current.plan.install.version, self.log.redact(reason))
+            version = self._wanted.install.version
+            if self._enabled and self._wanted.obstacle:
+                return self._wanted.obstacle
+            is_draining = any(supervisor.is_alive for supervisor in self._draining)
+            return Status("draining" if is_draining else "inactive", version)
+
+    def serving(self) -> tuple[Plan, Activation | None] | None:
+        """What takes work now, if anything. A package without a Runner has no activation."""
+        with self._lock:
+            current = self._serving or self._successor
+            return (current.plan, current.activation) if current and current.state == "active" else None
+
+    def folders_in_use(self) -> set[str]:
+        with self._lock:
+            return {each.plan.install.folder for each in self._supervisors() + self._draining if each.is_alive}
+
+    def _supervisors(self) -> list[Supervisor]:
+        return [supervisor for supervisor in (self._serving, self._successor) if supervisor]
+
+    def _is_wanted(self, supervisor: Supervisor) -> bool:
+        plan = supervisor.plan
+        return plan.install == self._wanted.install and plan.fixed_values == self._wanted.fixed_values
+
+    def _start(self) -> None:
+        if self._serving and self._serving.state == "failed":
+            self._retire(self._serving)
+        self._successor = Supervisor(self._wanted, self._limits, self._launch, self._on_change)
+        self._successor.start()
+
+    def _launch(self, plan: Plan) -> Activation:
+        return Activation(plan, next(self._generations), self._layout, self._limits, self.log)
+
+    def _on_change(self, supervisor: Supervisor) -> None:
+        self.log.write(f"{supervisor.plan.install.version} is {supervisor.state}. {supervisor.reason}".rstrip())
+        with self._lock:
+            if supervisor is self._successor and supervisor.state == "active":
+                if self._serving:
+                    self._retire(self._serving)
+                self._serving, self._successor = supervisor, None
+            self._lock.notify_all()
+
+    def _retire(self, supervisor: Supervisor) -> None:
+        supervisor.retire()
+        self._draining = [each for each in [*self._draining, supervisor] if each.is_alive]
+        if supervisor is self._serving:
+            self._serving = None
+        else:
+            self._successor = None
+        self._lock.notify_all()
+
+    def _health_details(self) -> list[str]:
+        activation = self._serving.activation if self._serving else None
+        reports = activation.health.values() if activation else ()
+        return [f"{each.id} is {each.health}: {each.detail}" for each in reports if each.health != "ready"]
+
+    def _successor_news(self) -> str:
+        if not self._serving:
+            return ""
+        if self._successor:
+            return f"The next generation is {self._successor.state}. {self._successor.reason}".rstrip()
+        waiting = self._wanted.obstacle
+        return f"Version {waiting.version} waits. {waiting.reason}" if waiting else ""

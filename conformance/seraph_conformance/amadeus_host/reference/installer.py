@@ -1,0 +1,110 @@
+"""Checks a package and unpacks it into a new folder. None of the package's code is run."""
+
+import contextlib
+import hashlib
+import json
+import shutil
+import stat
+import tempfile
+import uuid
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from seraph_conformance.amadeus_host.reference.dependencies import wheels_needed_by
+from seraph_conformance.amadeus_host.reference.layout import Layout
+from seraph_conformance.amadeus_host.reference.plan import incompatibility
+from seraph_conformance.amadeus_host.reference.record import Install
+from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_runner.environment import PrivateEnvironment
+from seraph_validator import validate
+from seraph_validator.amadeus.loading import Package, open_package
+from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.engine.archive import Archive
+from seraph_validator.engine.problems import Fault
+
+
+class Installer:
+    def __init__(self, layout: Layout, wheelhouse: Path | None) -> None:
+        self._layout = layout
+        self._wheelhouse = wheelhouse
+
+    def unpack(self, source: Path, sha256: str | None) -> Install:
+        """The caller commits the result to the record, or else sweeps the new folder away."""
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                # Work on a private copy, so that what was checked is what gets installed.
+                copy = _copy(source, Path(scratch))
+                digest = _digest(copy)
+                if sha256 is not None and sha256.lower() != digest:
+                    raise Refused(f"{source.name} has the SHA-256 {digest}, not {sha256}.")
+                self._validate(copy)
+                with open_package(str(copy)) as package:
+                    return self._place(package, source=str(source), digest=digest)
+        except (OSError, ValueError, Fault, zipfile.BadZipFile) as error:
+            raise Refused(f"{source.name} cannot be installed: {error}") from error
+
+    def _place(self, package: Package, source: str, digest: str) -> Install:
+        if reason := incompatibility(package.manifest):
+            raise Refused(reason)
+        root = package.directory if package.form == "wheel" else None
+        install = Install(folder=uuid.uuid4().hex, root=root, manifest=package.manifest, source=source, digest=digest)
+        copy, folder = Path(package.files.root), self._layout.packages / install.folder
+        if package.form == "wheel":
+            self._install_wheel(copy, install)
+        elif package.manifest["runtime"]["kind"] != "none":
+            raise Refused("A package with a Python runtime is installed from a wheel. Build one first.")
+        elif package.form == "zip":
+            _extract(copy, folder, below=package.directory)
+        else:
+            shutil.copytree(copy, folder, symlinks=True)
+        return install
+
+    def _validate(self, package: Path) -> None:
+        report = validate(package, dialect="amadeus")
+        if not report.ok:
+            errors = [f"{each.message} ({each.rule})" for each in report.findings if each.severity == "error"]
+            raise Refused(f"{package.name} is not valid: {'; '.join(errors)}")
+
+    def _install_wheel(self, wheel: Path, install: Install) -> None:
+        dependencies = (
+            wheels_needed_by(wheel, self._wheelhouse) if "requires_python" in install.manifest["runtime"] else []
+        )
+        environment = PrivateEnvironment.create(self._layout.environment(install).root)
+        site = environment.site_packages
+        for each in [*dependencies, wheel]:
+            _extract(each, site)
+        for library in [*site.glob("*.data/purelib"), *site.glob("*.data/platlib")]:
+            shutil.copytree(library, site, dirs_exist_ok=True)
+        if "entry" in install.manifest["runtime"] and not environment.has_sdk:
+            environment.supply_sdk()
+
+
+def _copy(source: Path, scratch: Path) -> Path:
+    copy = scratch / source.resolve().name
+    if source.is_file() and source.suffix.lower() in (".whl", ".zip"):
+        return shutil.copyfile(source, scratch / source.name)
+    if (source / MANIFEST).exists():
+        return shutil.copytree(source, copy, symlinks=True)
+    raise Refused(f"{source} is not a wheel, a ZIP or a folder with {MANIFEST} in it.")
+
+
+def _digest(package: Path) -> str:
+    if package.is_file():
+        return hashlib.sha256(package.read_bytes()).hexdigest()
+    files = [path for path in package.rglob("*") if path.is_file() and not path.is_symlink()]
+    listing = {file.relative_to(package).as_posix(): _digest(file) for file in files}
+    return hashlib.sha256(json.dumps(listing, sort_keys=True).encode()).hexdigest()
+
+
+def _extract(file: Path, folder: Path, below: str = "") -> None:
+    """The archive lists no name that leads outside it."""
+    with contextlib.closing(Archive(str(file))) as archive:
+        for name in archive.names():
+            member = archive.member(name)
+            if member.kind == "file" and PurePosixPath(name).is_relative_to(below):
+                target = folder / PurePosixPath(name).relative_to(below)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as output:
+                    output.writelines(archive.chunks(member))
+                if member.info.external_attr >> 16 & stat.S_IXUSR:
+                    target.chmod(0o755)

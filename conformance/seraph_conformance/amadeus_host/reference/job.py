@@ -1,0 +1,80 @@
+"""One request to a Runner, from sending it until its answer or its cancelling."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_runner.messages import WireModel, problems
+from seraph_conformance.amadeus_runner.wire import Notification
+
+if TYPE_CHECKING:
+    from seraph_conformance.amadeus_host.reference.activation import Activation
+    from seraph_conformance.amadeus_runner.connection import Call
+
+M = TypeVar("M", bound=WireModel)
+
+
+class Expired(Refused):
+    """The deadline passed."""
+
+
+def parse(model: type[M], value: object) -> M:
+    """A message of either side, or `Refused` with what is wrong with it."""
+    if found := problems(model, value):
+        raise Refused(f"Not valid: {found[0][1]}.")
+    return model.model_validate(value)
+
+
+class Job:
+    def __init__(self, activation: Activation, call: Call, contribution_id: str, seconds: float) -> None:
+        self.contribution_id = contribution_id
+        self._activation = activation
+        self._call = call
+        self._deadline = call.sent_at + seconds
+        self._cancelled: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """A cancelled request is open too, until the Runner answers it."""
+        return self._call.response is None
+
+    @property
+    def is_over(self) -> bool:
+        return not self.is_open or self._cancelled is not None
+
+    def cancel(self, reason: str) -> None:
+        if not self.is_over:
+            self._cancelled = reason
+            self._activation.connection.notify("$/cancel", {"id": self._call.id})
+
+    def progress(self) -> Iterator[Any]:
+        """The params of each notification for this request as it comes, until the answer or a cancel."""
+        pending = self._call.progress
+        while self._wait(for_progress=True) and self._cancelled is None and pending:
+            message = pending.pop(0).line.message
+            if isinstance(message, Notification):
+                yield message.params
+
+    def result(self, model: type[M]) -> M:
+        self._wait(for_progress=False)
+        if self._cancelled is not None:
+            raise Refused(self._cancelled)
+        response, answered_at = self._call.response, self._call.answered_at
+        if response is None and self._activation.connection.ended:
+            raise Refused(f"The Runner {self._activation.connection.ended}.")
+        if response is None or (answered_at or 0) > self._deadline:
+            self.cancel("The deadline passed.")
+            raise Expired("The Runner did not answer in time.")
+        if response.error is not None:
+            data = response.error.get("data")
+            detail = data.get("detail") if isinstance(data, dict) else None
+            raise Refused(self._activation.log.redact(str(detail or response.error.get("message"))))
+        return parse(model, response.result)
+
+    def _wait(self, for_progress: bool) -> bool:
+        remaining = self._deadline - self._activation.connection.now
+        return remaining > 0 and self._activation.wait_until(
+            lambda: self.is_over or (for_progress and self._call.progress), remaining
+        )

@@ -1,0 +1,208 @@
+"""Listing, forgetting and exporting memories."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+
+from seraph_conformance.amadeus_runner import samples
+from seraph_conformance.amadeus_runner.bench import Bench
+from seraph_conformance.amadeus_runner.checks.recollection import Item, govern, items_of, list_all, plant, recall
+from seraph_conformance.amadeus_runner.checks.support import bench_fixture, throughout  # noqa: F401
+from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_runner.session import Session
+from seraph_conformance.core import Group, skip
+
+memory = Group("memory")
+
+CONTRACT = "Context §5"
+_MOST_EXPORT_BYTES = 256 * 1024 * 1024
+
+
+def _source(bench: Bench) -> Session:
+    if not bench.manifest.has_memory:
+        skip("the manifest declares no context source of category `memory`")
+    bench.working(protocol.CONTEXT_CONTRACT)
+    return bench.serving()
+
+
+def _memories(bench: Bench, session: Session) -> list[Item]:
+    plant(bench, session)
+    return list_all(session).items or skip(
+        f"the source lists no memory and learned none from events; {PREFIX}-data can give it some"
+    )
+
+
+def _own_source(bench: Bench) -> tuple[Session, list[Item]]:
+    """A source with data of its own, for a test that forgets. Memories that a query finds come first."""
+    _memories(bench, _source(bench))
+    session = bench.started()
+    items = list({item["ref"]: item for item in _memories(bench, session)}.values())
+    found = {each["ref"] for item in items[:2] + items[-2:] for each in recall(session, item["text"])}
+    return session, sorted(items, key=lambda item: item["ref"] not in found)
+
+
+def _forget_some(session: Session, items: list[Item]) -> tuple[list[Item], list[Item]]:
+    """Forget from both ends, where built-in and learned memories lie. Returns those forgotten, and the rest."""
+    alone, together = items[:1], items[2:][-2:]
+    for batch in filter(None, (alone, together)):
+        refs = [item["ref"] for item in batch]
+        result = govern(session, "memory.forget", {"refs": refs}).result
+        forgotten = result.get("forgotten") if isinstance(result, dict) else None
+        if not isinstance(forgotten, list) or any(ref not in forgotten for ref in refs):
+            skip("memory.forget did not report a listed memory as forgotten: see MEM-04")
+    gone = alone + together
+    return gone, [item for item in items if item not in gone]
+
+
+def _export_path(session: Session) -> Path | None:
+    result = govern(session, "memory.export", {}).result
+    path = result.get("path") if isinstance(result, dict) else None
+    return session.folders.data / path if isinstance(path, str) and "\0" not in path else None
+
+
+def _export_fault(path: Path, data: Path) -> str | None:
+    if not Path(os.path.normpath(path)).is_relative_to(data):
+        return "is outside the data folder"
+    if Path(os.path.realpath(path)) != Path(os.path.normpath(path)):
+        return "goes through a link"
+    if not os.path.isfile(path):
+        return "is not a file"
+    try:
+        _read_export(path)
+    except (OSError, ValueError, RecursionError):
+        return "does not hold JSON"
+    return None
+
+
+def _read_export(path: Path) -> object:
+    with path.open("rb") as file:
+        return json.loads(file.read(_MOST_EXPORT_BYTES))
+
+
+def _exported_text(session: Session) -> str:
+    path = _export_path(session) if session.call("memory.export", {}).ok else None
+    return json.dumps(_read_export(path)) if path and not _export_fault(path, session.folders.data) else ""
+
+
+def _traces(session: Session, gone: list[Item], kept: list[Item]) -> list[str]:
+    """Where these memories show. A text counts by itself only if no other memory has it too."""
+    listed, exported, traces = list_all(session).items, _exported_text(session), []
+    for item in gone:
+        text = item["text"]
+        is_unique = bool(text.strip()) and not any(text in other["text"] for other in kept)
+        recalled = recall(session, text) + recall(session, samples.FACTS[0])
+        for place, found in (("memory.list", listed), ("context.query", recalled)):
+            if any(each["text"] == text and (is_unique or each["ref"] == item["ref"]) for each in found):
+                traces.append(f"{place} still gives the forgotten memory {item['ref']!r}")
+        if is_unique and json.dumps(text)[1:-1] in exported:
+            traces.append(f"memory.export still gives the forgotten memory {item['ref']!r}")
+    return traces
+
+
+@memory.must("MEM-01", "A source of category `memory` implements list, forget and export.", basis=CONTRACT)
+def test_methods_exist(bench: Bench) -> None:
+    session = _source(bench)
+    requests = {"memory.list": {"limit": 1}, "memory.forget": {"refs": ["no-such-memory"]}, "memory.export": {}}
+    absent = [
+        name for name, params in requests.items() if session.call(name, params).code == ErrorCode.METHOD_NOT_FOUND
+    ]
+    assert not absent, f"A memory source must implement {' and '.join(absent)}, but the Runner answers -32601."
+
+
+@memory.must("MEM-02", "A page has at most `limit` items, each with `ref`, `text` and `created_at`.", basis=CONTRACT)
+@throughout("memory")
+def test_listed_items(bench: Bench) -> None:
+    session = _source(bench)
+    list_all(session, max(len(_memories(bench, session)) // 3, 1))
+
+
+@memory.should("MEM-03", "Following `next_cursor` comes to an end, and gives each memory once.", basis=CONTRACT)
+def test_paging(bench: Bench) -> None:
+    session = _source(bench)
+    before = {item["ref"] for item in _memories(bench, session)}
+    for limit in sorted(
+        {min(size, protocol.MAX_PAGE) for size in (len(before) // 50 + 1, len(before) // 3 + 1, len(before))}
+    ):
+        listing = list_all(session, limit)
+        assert listing.ended, f"With a limit of {limit}, `next_cursor` never ends."
+        repeated = [ref for ref, times in Counter(listing.refs).items() if times > 1]
+        assert not repeated, f"With a limit of {limit}, the memory {repeated[0]!r} is listed more than once."
+        missed = (before & set(list_all(session).refs)) - set(listing.refs)
+        assert not missed, f"With a limit of {limit}, the memory {min(missed)!r} is on no page."
+
+
+@memory.must("MEM-04", "Forget takes up to 100 refs, and sorts them into `forgotten` and `missing`.", basis=CONTRACT)
+@throughout("memory")
+def test_forget_result(bench: Bench) -> None:
+    unknown = [f"no-such-memory-{number}" for number in range(protocol.MAX_PAGE)]
+    _assert_sorted(_source(bench), [], unknown)
+    session, items = _own_source(bench)
+    known = [item["ref"] for item in items[:2]]
+    _assert_sorted(session, known, unknown[len(known) :])
+
+
+def _assert_sorted(session: Session, known: list[str], unknown: list[str]) -> None:
+    result = govern(session, "memory.forget", {"refs": unknown + known}).result
+    for name, expected, what in (("forgotten", known, "that exist"), ("missing", unknown, "that do not exist")):
+        got = result.get(name) if isinstance(result, dict) else None
+        right = isinstance(got, list) and sorted(map(str, got)) == sorted(expected)
+        assert right, f"Expected `{name}` to hold exactly the {len(expected)} refs {what}, but it does not."
+
+
+@memory.must("MEM-05", "A forgotten memory is in no later query, list or export.", basis=CONTRACT)
+def test_forgotten_is_gone(bench: Bench) -> None:
+    session, items = _own_source(bench)
+    _traces(session, [items[0], items[-1]], [])  # fills whatever the source caches
+    traces = _traces(session, *_forget_some(session, items))
+    assert not traces, f"{traces[0]}."
+
+
+@memory.must("MEM-06", "A forgotten memory stays gone after a restart on the same data.", basis=CONTRACT)
+def test_forgotten_stays_gone(bench: Bench) -> None:
+    session, items = _own_source(bench)
+    for how in ("a shutdown", "a crash"):
+        gone, kept = _forget_some(session, items)
+        if _traces(session, gone, kept):
+            skip("a forgotten memory is not gone even before a restart: see MEM-05")
+        if how == "a crash":
+            session.connection.close()
+        session.stop(bench.limits.exit)
+        # A Host may empty the cache at any time, which makes the source rebuild any index there.
+        session.folders.clear_cache()
+        session = bench.started(data=session.folders.data)
+        traces = _traces(session, gone, kept)
+        assert not traces, f"After {how} and a restart, {traces[0]}."
+        if not (items := list_all(session).items):
+            return
+
+
+@memory.must("MEM-07", "A query in flight does not return a memory after forgetting it has succeeded.", basis=CONTRACT)
+def test_query_in_flight(bench: Bench) -> None:
+    session, items = _own_source(bench)
+    for item, head_start in zip(items, (0, 0.002, 0.01, 0.03), strict=False):
+        query = session.request("context.query", samples.query(bench.manifest, session.grants, item["text"]))
+        session.await_answer(query, head_start)
+        forget = session.request("memory.forget", {"refs": [item["ref"]]})
+        forgotten, answer = session.wait(forget), session.wait(query)
+        if forgotten.code == ErrorCode.METHOD_NOT_FOUND:
+            skip("the source does not implement memory.forget: see MEM-01")
+        overtaken = forgotten.ok and (forget.answered_at or 0) < (query.answered_at or 0)
+        stale = overtaken and any(each["ref"] == item["ref"] for each in items_of(answer))
+        assert not stale, f"A query returned the memory {item['ref']!r} after memory.forget had answered for it."
+
+
+@memory.must(
+    "MEM-08", "Export gives the path of a JSON file inside the data folder, reached through no link.", basis=CONTRACT
+)
+def test_export(bench: Bench) -> None:
+    session = _source(bench)
+    plant(bench, session)
+    path = _export_path(session)
+    assert path is not None, "The result of memory.export has no `path`."
+    fault = _export_fault(path, session.folders.data)
+    assert not fault, f"The exported path {fault}: {path}"

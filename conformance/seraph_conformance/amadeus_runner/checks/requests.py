@@ -1,0 +1,119 @@
+"""Requests, notifications and pings, whatever the contract."""
+
+from __future__ import annotations
+
+from seraph_conformance.amadeus_runner import samples
+from seraph_conformance.amadeus_runner.bench import Bench
+from seraph_conformance.amadeus_runner.checks.support import (
+    assert_refused,
+    assert_served,
+    bench_fixture,  # noqa: F401
+    some_work,
+    throughout,
+    undisturbed,
+)
+from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_runner.session import RunnerFailure, outcome
+from seraph_conformance.core import Group
+
+requests = Group("requests and notifications")
+
+_IDS = (0, 1, -1, 2**53 - 1, "77", "9f8b6c2e41d04a7bb3c5d6e7f8091a2b", 'ünï "quoted"')
+
+
+@requests.must("RPC-10", "`$/ping` is answered with `{}` within 5 s.", basis="Core §6.4")
+def test_ping(bench: Bench) -> None:
+    for response in (bench.first_ping(), bench.shared().call("$/ping", None, bench.limits.ping)):
+        assert_served(response, "`$/ping`, with empty params or none,")
+        assert response.result == {}, "Expected `{}` as the result of `$/ping`, but got something else."
+
+
+@requests.must("RPC-11", "Pings are answered within 5 s while work is in flight.", basis="Core §6.4")
+def test_ping_during_work(bench: Bench) -> None:
+    bench.responsive()
+    for work in some_work(bench):
+        session = bench.serving()
+        call = work.begin(session, protocol.MAX_TEXT if bench.allows_long(work) else samples.LONG)
+        try:
+            for pause in (0, 0.05, 0.25):
+                session.await_answer(call, pause)
+                session.ping()
+        except RunnerFailure as failure:
+            raise AssertionError(f"During {work.method}, {failure}") from None
+        session.abandon(call)
+
+
+@requests.must(
+    "RPC-03",
+    "Every request gets one response with the same id, of the same type, "
+    "and either a `result` or an `error` with an integer `code` and a string `message`.",
+    basis="JSON-RPC 2.0",
+)
+@throughout()
+def test_every_request_gets_one_response(bench: Bench) -> None:
+    session = bench.responsive()
+    # All at once, so that several lines also arrive in one read.
+    for call in [session.request("$/ping", {}, id=id) for id in _IDS]:
+        session.await_answer(call, bench.limits.ping)
+        assert call.response, f"Expected a response to the ping with the id {call.id!r}, but none came."
+
+
+@requests.must("RPC-04", "A notification gets no response.", basis="JSON-RPC 2.0")
+@throughout("requests", "events", "interruption")
+def test_notifications_get_no_response(bench: Bench) -> None:
+    session = bench.responsive()
+    session.change_config({})
+    session.change_grants(session.grants)
+    session.connection.notify("$/ping", {})
+    ping = session.request("$/ping", {})
+    session.await_answer(ping, bench.limits.ping)  # whether the Runner survives these is for RPC-29 to judge
+
+
+@requests.must("RPC-12", "A request for an unknown method gets error -32601.", basis="Core §6.2")
+def test_unknown_request(bench: Bench) -> None:
+    # The last two are found by a dispatcher that looks methods up as properties of an object.
+    for method in ("conformance.unknown", "$/unknown", "tts.unknown", "constructor", "__class__"):
+        assert_refused(bench.shared(), method, {}, f"the method `{method}`", ErrorCode.METHOD_NOT_FOUND, lawful=True)
+
+
+@requests.must("RPC-13", "An unknown notification is ignored.", basis="Core §6.2")
+def test_unknown_notification(bench: Bench) -> None:
+    session = bench.responsive()
+    with undisturbed(session, "an unknown notification"):
+        session.connection.notify("conformance.unknown", {"value": 1})
+        session.connection.notify("$/unknown")
+
+
+@requests.should("RPC-15", "Cancelling an unknown or finished request has no effect.", basis="The SDK's behaviour")
+def test_needless_cancel(bench: Bench) -> None:
+    works = bench.any_work()
+    session = bench.responsive()
+    finished = works[0].begin(session) if works else session.request("$/ping", {})
+    session.wait(finished)
+    with undisturbed(session, "a cancel of an unknown or finished request"):
+        others = [work.begin(session) for work in works if work.is_steady]
+        for id in (finished.id, finished.id, "never-sent", session.number()):
+            session.connection.notify("$/cancel", {"id": id})
+        for other in others:
+            response = session.wait(other)
+            assert response.ok, f"A cancel of another id ended a running request with {outcome(response)}."
+    answers = sum(response.id == finished.id for response in session.responses(finished.sent_at))
+    assert answers <= 1, "A cancel of a finished request drew a second response to it."
+
+
+@requests.must(
+    "RPC-29", "`config.changed` and `grants.changed` do not disturb the Runner or its work.", basis="Core §6.4"
+)
+def test_changes_do_not_disturb(bench: Bench) -> None:
+    works = bench.any_work()
+    session = bench.responsive()
+    with undisturbed(session, "`config.changed` and `grants.changed`"):
+        running = [work.begin(session) for work in works if work.is_steady]
+        session.change_config({})
+        session.change_grants([])
+        session.change_grants(bench.manifest.capabilities)
+        for call in running:
+            assert_served(session.wait(call), f"a {call.request.method} that was running during the changes")
+    for work in works:
+        assert_served(bench.patiently(session, work), f"a {work.method} after the changes")

@@ -1,0 +1,104 @@
+"""A private Python environment for one package, made in milliseconds: no pip and no network."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from seraph_conformance.amadeus_runner import reference
+from seraph_conformance.amadeus_runner.launch import python_command, runner_variables
+from seraph_validator.amadeus.protocol import SDK_MODULE
+
+_PYTHON_SECONDS = 60
+_DESCRIBE = """
+import importlib.util, json, site, sys
+spec = importlib.util.find_spec(sys.argv[1])
+print(json.dumps(["%d.%d.%d" % sys.version_info[:3], site.getsitepackages(), spec and spec.origin]))
+"""
+
+
+class InterpreterError(Exception):
+    """The chosen Python cannot be used."""
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """What a Python can import when it is started as a Host starts it."""
+
+    version: str
+    site_folders: tuple[Path, ...]
+    sdk: Path | None
+
+    @classmethod
+    def inspect(cls, python: Path) -> Interpreter:
+        output = _run(python, "-c", _DESCRIBE, SDK_MODULE)
+        try:
+            version, folders, origin = json.loads(output.splitlines()[-1])
+        except (IndexError, TypeError, ValueError):
+            raise InterpreterError(f"{python} does not behave like Python") from None
+        return cls(version, tuple(map(Path, folders)), Path(origin).parent if origin else None)
+
+
+@dataclass(frozen=True)
+class PrivateEnvironment:
+    """A virtual environment. Install a package by unpacking or copying it into `site_packages`."""
+
+    root: Path
+
+    @classmethod
+    def create(cls, root: Path, python: Path | None = None) -> PrivateEnvironment:
+        """An empty environment at `root`, on `python` or else on the running interpreter."""
+        if python is None or python == Path(sys.executable):
+            venv.EnvBuilder(symlinks=os.name != "nt").create(root)
+        else:
+            _run(python, "-m", "venv", "--without-pip", str(root))
+        return cls(root)
+
+    @property
+    def python(self) -> Path:
+        return self.root / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+    @property
+    def site_packages(self) -> Path:
+        return self.root / "Lib/site-packages" if os.name == "nt" else next(self.root.glob("lib/*/site-packages"))
+
+    def borrow(self, folders: Iterable[Path]) -> None:
+        """Let the environment import from `folders` too, after its own packages."""
+        with (self.site_packages / "borrowed.pth").open("a", encoding="ascii") as file:
+            file.writelines(f"import site; site.addsitedir({str(folder)!a})\n" for folder in folders)
+
+    @property
+    def has_sdk(self) -> bool:
+        """Whether the environment's own packages include the module that Hosts launch."""
+        return (self.site_packages / SDK_MODULE).is_dir()
+
+    def supply_sdk(self, source: Path | None = None) -> None:
+        """Copy the import package at `source`, by default the reference Runner, to the name that Hosts launch."""
+        shutil.copytree(source or Path(reference.__file__).parent, self.site_packages / SDK_MODULE)
+
+
+def _run(python: Path, *arguments: str) -> str:
+    try:
+        done = subprocess.run(
+            python_command(python, *arguments),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            env=runner_variables(),
+            timeout=_PYTHON_SECONDS,
+        )
+    except OSError as error:
+        raise InterpreterError(f"{python} cannot be run: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise InterpreterError(f"{python} did not finish in {_PYTHON_SECONDS} s") from None
+    if done.returncode:
+        raise InterpreterError(f"{python} exited with status {done.returncode}: {done.stderr.strip()[-500:]}")
+    return done.stdout

@@ -1,0 +1,62 @@
+"""The fixtures of the Runner suite. `amadeus_runner` is the one for an author's own tests."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+from seraph_conformance.amadeus_runner import options
+from seraph_conformance.core import Evidence
+
+if TYPE_CHECKING:
+    from seraph_conformance.amadeus_runner.bench import Bench
+    from seraph_conformance.amadeus_runner.driver import Runner
+    from seraph_conformance.amadeus_runner.installation import Installation
+
+JUDGED_LAST = "_judged_last"
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Put the tests of rules that hold on every exchange after the tests that make those exchanges."""
+    items.sort(key=lambda item: hasattr(getattr(item, "obj", None), JUDGED_LAST))
+
+
+@pytest.fixture(scope="session")
+def _amadeus_installation(
+    pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Installation]:
+    if pytestconfig.getoption(options.PREFIX) is None:
+        pytest.fail(f"This test needs a package to run: pass {options.PREFIX}=PACKAGE", pytrace=False)
+    from seraph_conformance.amadeus_runner.installation import Installation
+    from seraph_conformance.amadeus_runner.target import target_of
+    from seraph_conformance.core.signals import termination_as_interrupt
+
+    workspace = tmp_path_factory.mktemp("amadeus-runner")
+    try:
+        with termination_as_interrupt():
+            yield Installation(target_of(pytestconfig), workspace)
+    finally:
+        shutil.rmtree(workspace, ignore_errors=True)  # it may hold secrets, and pytest keeps its temporary folders
+
+
+@pytest.fixture(scope="session")
+def _amadeus_bench(_amadeus_installation: Installation) -> Iterator[Bench]:
+    from seraph_conformance.amadeus_runner.bench import Bench
+
+    bench = Bench(_amadeus_installation)
+    yield bench
+    bench.stop_all()
+
+
+@pytest.fixture
+def amadeus_runner(_amadeus_installation: Installation, evidence: Evidence) -> Iterator[Runner]:
+    """The Runner of the package named by --amadeus-runner, started for this test on a data folder of its own."""
+    from seraph_conformance.amadeus_runner.driver import Runner
+
+    runner = Runner(_amadeus_installation, evidence)
+    yield runner
+    runner.stop()

@@ -1,0 +1,124 @@
+"""A private copy of the package, from which Runners are launched. The user's own files are never written to."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from seraph_conformance.amadeus_runner.command import Command
+from seraph_conformance.amadeus_runner.connection import Connection
+from seraph_conformance.amadeus_runner.environment import InterpreterError, PrivateEnvironment
+from seraph_conformance.amadeus_runner.launch import python_command, runner_command, runner_variables
+from seraph_conformance.amadeus_runner.leaks import FolderWatch, Secrets
+from seraph_conformance.amadeus_runner.process import ProcessTree
+from seraph_conformance.amadeus_runner.source import copy_folder, unpack
+from seraph_conformance.amadeus_runner.streams import Breach
+from seraph_conformance.amadeus_runner.target import Python, Target
+from seraph_conformance.core import TargetUnavailable
+from seraph_validator.engine.problems import Fault
+
+_MOST_BYTES_SEARCHED = 64 * 1024 * 1024
+_IMPORT_ENTRY = """
+import functools, importlib, sys
+module, _, attribute = sys.argv[1].partition(":")
+functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
+"""
+
+
+class Installation:
+    def __init__(self, target: Target, workspace: Path) -> None:
+        self.target = target
+        self.secrets = Secrets()
+        self._workspace = workspace
+        self._environment = PrivateEnvironment(workspace / "environment")
+        self._numbers = itertools.count(1)
+        try:
+            launcher = target.launcher
+            self.package_folder = self._install(launcher) if isinstance(launcher, Python) else self._copy()
+        except (OSError, Fault, InterpreterError) as error:
+            raise TargetUnavailable(f"The package cannot be installed: {error}") from None
+        # Another command runs the user's own files, which is where such a Runner would write beside itself.
+        watched = [self.package_folder, target.source.folder if isinstance(launcher, Command) else None]
+        self._watches = [FolderWatch(folder, ignored=workspace) for folder in watched if folder is not None]
+
+    def new_data_folder(self) -> Path:
+        folder = self._workspace / f"data-{next(self._numbers)}"
+        if self.target.seed is not None:
+            copy_folder(self.target.seed, folder, self._workspace)
+        return folder
+
+    def launch(self, data: Path, entry: str | None = None) -> ProcessTree:
+        command = self.target.launcher
+        if isinstance(command, Python):
+            command = Command(runner_command(self._environment.python, entry or self.target.manifest.entry))
+        try:
+            return ProcessTree(command.words, cwd=data, env=runner_variables() | command.variables)
+        except OSError as error:
+            raise TargetUnavailable(f"`{command.words[0]}` cannot be run: {error.strerror}.") from None
+
+    def diagnose(self, stderr: str) -> str:
+        """Why a Runner did not start, if it kept that to itself: the SDK swallows the traceback of a failed import."""
+        if not isinstance(self.target.launcher, Python) or "Traceback" in stderr:
+            return ""
+        entry = self.target.manifest.entry
+        command = python_command(self._environment.python, "-c", _IMPORT_ENTRY, entry)
+        trial = Connection(ProcessTree(command, cwd=self._workspace, env=runner_variables()))
+        try:
+            trial.close_input()
+            trial.wait_until(lambda: False, self.target.limits.ping)
+            status = trial.process.wait(0)
+        finally:
+            trial.close()
+        if status is None:
+            return f"\nImporting `{entry}` by itself takes more than {self.target.limits.ping:g} s."
+        if status == 0:
+            return f"\n`{entry}` can be imported: see that it is an Extension, and that its `initialize` hook succeeds."
+        lines = trial.stderr.splitlines()
+        return f"\nImporting `{entry}` fails:\n" + "\n".join(
+            line for line in lines[-40:] if "<frozen importlib" not in line
+        )
+
+    def package_breaches(self) -> Iterator[Breach]:
+        for watch in self._watches:
+            for path in watch.changes():
+                name = path.relative_to(watch.folder).as_posix()
+                yield "RPC-35", f"`{name}` in the package's folder was written or removed. Use `paths.data` instead."
+                if key := self._secret_in(path):
+                    yield "RPC-22", f"`{name}` in the package's folder holds the value of the secret `{key}`."
+
+    def _secret_in(self, path: Path) -> str | None:
+        if os.path.isfile(path):
+            with suppress(OSError), path.open("rb") as file:
+                return self.secrets.key_in(file.read(_MOST_BYTES_SEARCHED).decode("utf-8", "replace"))
+        return None
+
+    def _copy(self, destination: Path | None = None) -> Path:
+        source, destination = self.target.source, destination or self._workspace / "package"
+        if source.folder is None:
+            unpack(source.root, destination)
+            return destination / source.directory
+        copy_folder(source.folder, destination, self._workspace)
+        return destination
+
+    def _install(self, python: Python) -> Path:
+        environment = PrivateEnvironment.create(self._environment.root, python.executable)
+        site, folder = environment.site_packages, self.target.source.folder
+        module = self.target.manifest.entry.partition(":")[0].partition(".")[0]
+        if folder is None:
+            installed = self._copy(site)
+        elif folder.name == module or (folder / "__init__.py").is_file():
+            installed = self._copy(site / module)
+            # A source folder may hold further top-level modules of the project.
+            environment.borrow([folder.parent] if folder.parent.name == "src" or self.target.source.has_sdk else [])
+        else:
+            installed = self._copy()
+            environment.borrow([installed])
+        if python.sdk.path is not None and python.sdk.path.is_file():
+            unpack(python.sdk.path, site)
+        elif python.sdk.origin in ("reference", "option"):
+            environment.supply_sdk(python.sdk.path)
+        environment.borrow(python.interpreter.site_folders)
+        return installed

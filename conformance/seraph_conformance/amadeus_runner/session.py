@@ -1,0 +1,262 @@
+"""One life of a Runner, with the suite as its Host."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import uuid
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from seraph_conformance.amadeus_runner.audit import Audit
+from seraph_conformance.amadeus_runner.connection import Call, Connection, NoAnswer
+from seraph_conformance.amadeus_runner.findings import Findings, as_exchanges
+from seraph_conformance.amadeus_runner.installation import Installation
+from seraph_conformance.amadeus_runner.launch import Folders
+from seraph_conformance.amadeus_runner.manifest import Contribution
+from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_runner.transcript import Entry
+from seraph_conformance.amadeus_runner.wire import Notification, Request, RequestId, Response
+from seraph_conformance.core import Exchange
+from seraph_validator.version import __version__
+
+# No honest answer comes near these, counted from the Host's latest request.
+_FLOOD_LINES, _FLOOD_BYTES = 100_000, 128 * 1024 * 1024
+_STDERR_LINES = 30
+
+
+class RunnerFailure(AssertionError):
+    """The Runner did not answer, or did not start."""
+
+
+def refusal(request: Request, code: ErrorCode, **data: object) -> Response:
+    error: dict[str, Any] = {"code": code, "message": code.name.lower()}
+    return Response(request.id, error={**error, "data": data} if data else error)
+
+
+class Session:
+    """Launches the process; `start` then makes the handshake. Breaches seen on the way go to `findings`."""
+
+    def __init__(
+        self,
+        installation: Installation,
+        findings: Findings,
+        *,
+        values: Mapping[str, Any] | None = None,
+        grants: Sequence[str] | None = None,
+        data: Path | None = None,
+        entry: str | None = None,
+    ) -> None:
+        self.target = installation.target
+        self.manifest, self.limits = self.target.manifest, self.target.limits
+        self.values = dict(values or {})
+        self.grants = list(self.manifest.capabilities if grants is None else grants)
+        self.folders = Folders(installation.package_folder, data or installation.new_data_folder())
+        self.audit = Audit(self.manifest, installation.secrets)
+        self.answer_request: Callable[[Request], Response | None] = self.answer_as_a_host
+        self.registration: Any = None
+        self.ready = False
+        self.health: dict[tuple[str, str], dict[str, Any]] = {}
+        self.requests: list[Request] = []
+        """What the Runner has asked of the Host."""
+        self.broken_streams = 0
+        self.cancelled_speech = False
+        self.seconds_hung = 0.0
+        self._installation, self._findings = installation, findings
+        self._paths = self.folders.create()
+        self._calls: list[Call] = []
+        self._seq: Counter[str] = Counter()
+        self._numbers = itertools.count(1001)
+        self._lines = self._bytes = 0
+        self._connected = threading.Event()  # the connection's threads may call back before it is assigned
+        process = installation.launch(self.folders.data, entry)
+        self.connection = Connection(process, on_entry=self._on_entry, on_stderr=self._on_stderr)
+        self._connected.set()
+
+    def initialize_params(self) -> dict[str, Any]:
+        return {
+            "protocol": protocol.PROTOCOL,
+            "host": {"name": "seraph-kit", "version": __version__, "host_api": protocol.HOST_API},
+            "package": {name: self.manifest.value[name] for name in ("id", "version")},
+            "activation": {"id": str(uuid.uuid4()), "generation": 1},
+            **self.target.settings.to_wire(self.values),
+            "grants": self.grants,
+            "paths": self._paths,
+            "locale": "en-US",
+        }
+
+    def start(self) -> None:
+        call = self.request("initialize", self.initialize_params())
+        self.wait_until(lambda: call.response and (self.ready or not call.response.ok), self.limits.start)
+        if call.response and not call.response.ok:
+            raise RunnerFailure(f"The Runner did not start: it answered `initialize` with {outcome(call.response)}.")
+        if not (call.response and self.ready):
+            missing = "send `ready`" if call.response else "answer `initialize`"
+            why = f": it {self.connection.ended}" if self.connection.ended else f" within {self.limits.start:g} s"
+            raise RunnerFailure(f"The Runner did not {missing}{why}.")
+        self.registration = call.response.result
+
+    def health_of(self, contribution: Contribution) -> dict[str, Any]:
+        return self.health.get((contribution["kind"], contribution["id"]), {})
+
+    def is_ill(self, contribution: Contribution) -> bool:
+        return self.health_of(contribution).get("health") == "error"
+
+    def number(self) -> int:
+        """An integer id that has not been used. Other requests get strings, as the experimental Host sends."""
+        return next(self._numbers)
+
+    def request(self, method: str, params: Any = None, *, id: RequestId | None = None) -> Call:
+        self._lines = self._bytes = 0
+        call = self.connection.request(method, params, id=id)
+        self._calls = [*self.open_calls, call]
+        return call
+
+    @property
+    def open_calls(self) -> list[Call]:
+        return [call for call in self._calls if call.response is None]
+
+    def wait_until(self, condition: Callable[[], object], timeout: float) -> bool:
+        """Wait for something that is due."""
+        if self.connection.wait_until(condition, timeout):
+            return True
+        self.seconds_hung += 0 if self.connection.ended else timeout
+        return False
+
+    def wait(self, call: Call, timeout: float | None = None) -> Response:
+        timeout = self.limits.work if timeout is None else timeout
+        try:
+            return self.connection.wait(call, timeout)
+        except NoAnswer as error:
+            self.seconds_hung += 0 if self.connection.ended else timeout
+            # A short wait shows only that an answer is late, and a lost ping only that the Runner is gone.
+            is_lost = self.connection.ended or timeout >= self.limits.work
+            if is_lost and not self.audit.provoking and call.request.method != "$/ping":
+                self.report("RPC-03", f"{error}.")
+            raise RunnerFailure(f"{error}.") from None
+
+    def call(self, method: str, params: Any = None, timeout: float | None = None) -> Response:
+        return self.wait(self.request(method, params), timeout)
+
+    def ping(self) -> Response:
+        """Also a barrier: once it returns, the Runner has read everything that was sent before."""
+        return self.call("$/ping", {}, self.limits.ping)
+
+    def listen(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        """Wait for something that need not come."""
+        return self.connection.wait_until(until, seconds)
+
+    def await_answer(self, call: Call, seconds: float) -> Response | None:
+        """The response, if it comes in that time. Its absence is for the caller to judge."""
+        self.listen(seconds, lambda: call.response)
+        return call.response
+
+    def await_activity(self, call: Call, seconds: float) -> bool:
+        """Whether the response or a first chunk comes in that time."""
+        return self.listen(seconds, lambda: call.progress or call.response)
+
+    def cancel(self, call: Call) -> None:
+        self.cancelled_speech |= call.response is None and call.request.method == "tts.synthesize"
+        self.connection.notify("$/cancel", {"id": call.id})
+
+    def abandon(self, *calls: Call) -> None:
+        """Cancel what is no longer of interest. How that goes is for other checks to judge."""
+        for call in calls:
+            if call.response is None:
+                self.cancel(call)
+        if not self.listen(self.limits.moment, lambda: all(call.response for call in calls)):
+            self.connection.close()
+
+    def deliver(self, topic: str, event: Mapping[str, Any], skip: int = 0, **more: int) -> None:
+        self._seq[topic] += 1 + skip
+        self.connection.notify("events.deliver", {"topic": topic, "seq": self._seq[topic], "event": event, **more})
+
+    def change_config(self, values: Mapping[str, Any]) -> None:
+        self.connection.notify("config.changed", self.target.settings.to_wire({**self.values, **values}))
+        self.values.update(values)
+
+    def change_grants(self, grants: Sequence[str]) -> None:
+        self.grants = list(grants)
+        self.connection.notify("grants.changed", {"grants": self.grants})
+
+    def answer_as_a_host(self, request: Request) -> Response:
+        if request.method != protocol.NOTIFY_METHOD:
+            return refusal(request, ErrorCode.METHOD_NOT_FOUND)
+        if protocol.NOTIFY_GRANT not in self.grants:
+            return refusal(request, ErrorCode.CAPABILITY_DENIED, capability=protocol.NOTIFY_GRANT)
+        return Response(request.id, {"disposition": "queued"})
+
+    def stop(self, patience: float | None = None) -> None:
+        """Ask the Runner to leave, then make sure that it has."""
+        patience = patience or self.limits.moment
+        try:
+            if not self.connection.ended:
+                shutdown = self.request("shutdown", {})
+                self.await_answer(shutdown, patience)
+                self.connection.close_input()
+                self.listen(patience)
+        finally:
+            self.connection.close()
+
+    def responses(self, since: float) -> list[Response]:
+        received = (entry for entry in self.connection.transcript if entry.seconds >= since and not entry.sent)
+        return [entry.line.message for entry in received if isinstance(entry.line.message, Response)]
+
+    def exchanges(self, since: float = 0) -> list[Exchange]:
+        """The transcript from `since` on, the way the process ended, and the end of its stderr."""
+        shown = list(as_exchanges(entry for entry in self.connection.transcript if entry.seconds >= since))
+        if self.connection.ended:
+            shown.append(Exchange(f"The Runner {self.connection.ended}"))
+        if stderr := self.connection.stderr.splitlines()[-_STDERR_LINES:]:
+            shown.append(Exchange("The end of stderr", received="\n".join(stderr)))
+        return shown
+
+    def report(self, requirement: str, message: str) -> None:
+        """Record a breach, with the transcript from the Host's last but one request."""
+
+        def exchanges() -> list[Exchange]:
+            asked = [
+                each for each in self.connection.transcript if each.sent and isinstance(each.line.message, Request)
+            ]
+            return self.exchanges(asked[-2:][0].seconds if asked else 0)
+
+        self._findings.add(requirement, message, exchanges)
+
+    def _on_entry(self, entry: Entry) -> None:
+        self._connected.wait()
+        for requirement, text in self.audit.observe(entry):
+            self.broken_streams += requirement.startswith("TTS-")
+            self.report(requirement, text)
+        if entry.sent:
+            return
+        self._lines, self._bytes = self._lines + 1, self._bytes + len(entry.line.raw)
+        if self._lines > _FLOOD_LINES or self._bytes > _FLOOD_BYTES:
+            self.seconds_hung += self.limits.work
+            self.connection.close("was stopped for flooding its output")
+        message = entry.line.message
+        if isinstance(message, Request):
+            self.requests.append(message)
+            if response := self.answer_request(message):
+                self.connection.send(response)
+        elif isinstance(message, Response):
+            self._findings.error_codes.add(message.code)
+        elif isinstance(message, Notification):
+            self.ready |= message.method == "ready"
+            if message.method == "contribution.health" and isinstance(report := message.params, dict):
+                self.health[str(report.get("kind")), str(report.get("id"))] = report
+
+    def _on_stderr(self, text: str) -> None:
+        if key := self._installation.secrets.key_in(text):
+            line = next((line for line in text.splitlines() if self._installation.secrets.key_in(line)), text)
+            shown = [Exchange("A line of stderr", received=line)]
+            self._findings.add("RPC-23", f"stderr holds the value of the secret `{key}`.", lambda: shown)
+
+
+def outcome(response: Response) -> str:
+    """A response in a few words, for a message."""
+    if response.error is None:
+        return "a result"
+    return f"error {response.error.get('code')} ({response.error.get('message')})"

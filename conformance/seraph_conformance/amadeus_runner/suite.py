@@ -1,0 +1,62 @@
+"""The suite for Amadeus Runners, as the plugin sees it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pytest
+
+from seraph_conformance.amadeus_runner import needs, options
+from seraph_conformance.core import Suite
+
+# `handshake` is first, to report a Runner that cannot start.
+_CHECKS = (
+    "handshake",
+    "requests",
+    "bad_input",
+    "interruption",
+    "synthesis",
+    "recognition",
+    "context",
+    "memory",
+    "events",
+    "settings",
+    "stopping",
+    "conduct",
+)
+
+
+def _target(config: pytest.Config) -> str | None:
+    if config.getoption(options.PREFIX) is None:
+        if stray := options.stray_options(config):
+            raise pytest.UsageError(f"{stray[0]} needs the package whose manifest applies: {SUITE.usage}")
+        return None
+    from seraph_conformance.amadeus_runner.target import describe_target
+
+    return describe_target(config)
+
+
+def _wire_models() -> dict[str, Any]:
+    from seraph_conformance.amadeus_runner import messages
+
+    def name(method: str, part: str) -> str:
+        return f"amadeus-{method.removeprefix('$/').replace('.', '-')}-{part}"
+
+    return {
+        **{name(method, "params"): model for method, model in (messages.HOST_PARAMS | messages.RUNNER_PARAMS).items()},
+        **{name(method, "result"): model for method, model in messages.RESULTS.items()},
+        "amadeus-contribution-error-data": messages.ContributionErrorData,
+    }
+
+
+SUITE = Suite(
+    name="amadeus-runner",
+    title="Amadeus Runner",
+    usage=f"{options.PREFIX}=PACKAGE",
+    checks=[f"seraph_conformance.amadeus_runner.checks.{name}" for name in _CHECKS],
+    target=_target,
+    add_options=options.add_options,
+    fixtures=["seraph_conformance.amadeus_runner.fixtures"],
+    is_met=needs.is_met,
+    wire_models=_wire_models,
+)

@@ -1,0 +1,105 @@
+"""Config and secret values, from the command line. No message here quotes a value."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from seraph_conformance.amadeus_runner.manifest import Manifest
+from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.core import TargetUnavailable, conceal
+from seraph_validator.amadeus.config import DEFAULT_MAX_LENGTH, refusal, resolve
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Values by key, secret or not."""
+
+    manifest: Manifest
+    given: Values
+    made_up: Values
+    """A value for each secret that the user left out."""
+    changed: Values
+    failing: Values
+
+    @classmethod
+    def of(cls, config: pytest.Config, manifest: Manifest) -> Settings:
+        def read(suffix: str) -> Values:
+            return dict(_read(config, manifest, PREFIX + suffix))
+
+        given = read("-config") | read("-secret") | read("-secret-env")
+        # With no secret declared, one is sent all the same, to see whether errors repeat what the Host sent.
+        unset = [key for key in manifest.secret_keys or ["conformance_canary"] if not given.get(key)]
+        made_up = {key: _made_up_secret(manifest.fields.get(key, {})) for key in unset}
+        for secret in made_up.values():
+            conceal(config, secret)
+            conceal(config, rotated(secret))
+        return cls(manifest, given, made_up, read("-changed"), read("-failing"))
+
+    @property
+    def stand_ins(self) -> Values:
+        """The made-up secrets without which a Host would not start the Runner."""
+        return {key: value for key, value in self.made_up.items() if self.manifest.fields.get(key, {}).get("required")}
+
+    def require_completeness(self) -> None:
+        """Raises `TargetUnavailable` if a Host would not start the Runner with these values."""
+        resolved = resolve(self.manifest.fields, self.given | self.stand_ins)
+        faults = [f"The required setting `{key}` has no value" for key in resolved.missing]
+        faults += [f"The default of `{key}` {reason}" for key, reason in resolved.refused.items()]
+        if faults:
+            raise TargetUnavailable(f"{'. '.join(faults)}. Pass {PREFIX}-config=KEY=VALUE.")
+
+    def to_wire(self, changes: Mapping[str, Any]) -> dict[str, Values]:
+        """`config` and `secrets`, as `initialize` and `config.changed` carry them. Raises ValueError."""
+        fields = {key: {"type": "string", "secret": True} for key in self.made_up} | self.manifest.fields
+        resolved = resolve(fields, {**self.given, **self.stand_ins, **changes})
+        for key, reason in resolved.refused.items():
+            raise ValueError(f"The value of `{key}` {reason}")
+        return {"config": resolved.config, "secrets": resolved.secrets}
+
+
+def rotated(secret: str) -> str:
+    """The successor of a made-up secret."""
+    return secret[::-1]
+
+
+def _made_up_secret(field: Mapping[str, Any]) -> str:
+    return f"canary-{secrets.token_hex(8)}"[-int(field.get("max_length", DEFAULT_MAX_LENGTH)) :]
+
+
+def _read(config: pytest.Config, manifest: Manifest, option: str) -> Iterator[tuple[str, Any]]:
+    for pair in config.getoption(option) or ():
+        key, equals, text = pair.partition("=")
+        if not equals or key not in manifest.fields:
+            known = ", ".join(manifest.fields) or "none"
+            raise pytest.UsageError(
+                f"{option} takes KEY=VALUE with a key from the manifest's config. Its keys: {known}"
+            )
+        field = manifest.fields[key]
+        if "-secret" in option and not field.get("secret"):
+            raise pytest.UsageError(f"{option}: `{key}` is not a secret in the manifest; use {PREFIX}-config")
+        if option.endswith("-env"):
+            text = os.environ.get(text, "")
+            if not text:
+                raise pytest.UsageError(f"{option}: the variable named for `{key}` is not set")
+        if field.get("secret"):
+            conceal(config, text)
+        value = _typed(field, text)
+        if refused := refusal(field, value):
+            raise pytest.UsageError(f"{option}: the value of `{key}` {refused.reason}")
+        yield key, value
+
+
+def _typed(field: Mapping[str, Any], text: str) -> Any:
+    try:
+        return json.loads(text) if field["type"] in ("boolean", "integer", "number") else text
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,151 @@
+"""JSON-RPC 2.0, one message a line: pure functions between bytes and messages."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NoReturn
+
+from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES, is_request_id
+
+RequestId = str | int | float
+
+
+@dataclass(frozen=True)
+class Request:
+    id: RequestId | None
+    method: str
+    params: Any = None
+
+
+@dataclass(frozen=True)
+class Notification:
+    method: str
+    params: Any = None
+
+
+@dataclass(frozen=True)
+class Response:
+    """An answer. `error` is None for a success, and otherwise the error object as it was sent."""
+
+    id: RequestId | None
+    result: Any = None
+    error: dict[str, Any] | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    @property
+    def code(self) -> int | None:
+        code = (self.error or {}).get("code")
+        return code if isinstance(code, int) else None
+
+
+Message = Request | Notification | Response
+
+
+class Flaw(Enum):
+    FRAMING = "framing"  # not one UTF-8 JSON-RPC 2.0 object and a newline
+    SIZE = "size"
+    RESPONSE = "response"  # a response with the wrong members
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line: its bytes, what is wrong with it, and the message, if one can be made out despite that."""
+
+    raw: bytes
+    message: Message | None
+    flaws: tuple[tuple[Flaw, str], ...] = ()
+
+
+def encode(message: Message) -> bytes:
+    """The line that carries `message`. Params of None are left out."""
+    members: dict[str, Any] = {"jsonrpc": "2.0"}
+    if not isinstance(message, Notification):
+        members["id"] = message.id
+    if isinstance(message, Response):
+        members.update({"result": message.result} if message.ok else {"error": message.error})
+    else:
+        members["method"] = message.method
+        if message.params is not None:
+            members["params"] = message.params
+    # A lone surrogate has no UTF-8 form; `backslashreplace` happens to write its JSON escape.
+    text = json.dumps(members, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.encode("utf-8", "backslashreplace") + b"\n"
+
+
+def parse_line(raw: bytes) -> Line:
+    """Read one line, newline included. Never raises, whatever the bytes."""
+    flaws: list[tuple[Flaw, str]] = []
+    if len(raw) > MAX_LINE_BYTES:
+        flaws.append((Flaw.SIZE, f"is longer than {MAX_LINE_BYTES:,} bytes"))
+    elif not raw.endswith(b"\n"):
+        flaws.append((Flaw.FRAMING, "does not end in a newline"))
+    try:
+        value = _strict_json(raw)
+    except ValueError as error:
+        if not flaws:
+            flaws.append((Flaw.FRAMING, str(error)))
+        value = _salvage(raw)
+        if value is None:
+            return Line(raw, None, tuple(flaws))
+    message = _message(value, flaws)
+    return Line(raw, message, tuple(flaws))
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"holds {name}, which is not JSON")
+
+
+def _strict_json(raw: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(raw.decode("utf-8"), parse_constant=_refuse_constant)
+    except UnicodeDecodeError:
+        raise ValueError("is not UTF-8") from None
+    except (json.JSONDecodeError, RecursionError):
+        raise ValueError("is not one JSON value" if raw.strip() else "is blank") from None
+    if not isinstance(value, dict):
+        raise ValueError("is JSON, but not an object")
+    return value
+
+
+def _salvage(raw: bytes) -> Any:
+    """The first object on a spoilt line, so that stray output does not also look like a missing answer."""
+    text = raw.decode("utf-8", "replace")
+    try:
+        return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def _message(value: dict[str, Any], flaws: list[tuple[Flaw, str]]) -> Message | None:
+    versioned = value.get("jsonrpc") == "2.0"
+    if not versioned:
+        flaws.append((Flaw.FRAMING, 'lacks "jsonrpc": "2.0"'))
+    request_id, method = value.get("id"), value.get("method")
+    if request_id is not None and not is_request_id(request_id):
+        flaws.append((Flaw.FRAMING, "has an id that is neither a string nor a number"))
+    elif isinstance(method, str):
+        params = value.get("params")
+        return Request(request_id, method, params) if "id" in value else Notification(method, params)
+    elif "result" in value or "error" in value or (versioned and "id" in value and method is None):
+        return _response(value, flaws)
+    elif versioned:
+        flaws.append((Flaw.FRAMING, "is not a request, a notification or a response"))
+    return None
+
+
+def _response(value: dict[str, Any], flaws: list[tuple[Flaw, str]]) -> Response:
+    error = value.get("error")
+    if ("result" in value) == ("error" in value):
+        flaws.append((Flaw.RESPONSE, "must have exactly one of `result` and `error`"))
+    elif "error" in value and not (
+        isinstance(error, dict) and type(error.get("code")) is int and isinstance(error.get("message"), str)
+    ):
+        flaws.append((Flaw.RESPONSE, "needs an `error` with an integer `code` and a string `message`"))
+    if error is None and ("result" in value or "error" not in value):
+        return Response(value.get("id"), value.get("result"))
+    return Response(value.get("id"), error=error if isinstance(error, dict) else {"message": error})

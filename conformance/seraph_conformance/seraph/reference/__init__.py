@@ -1,6 +1,0 @@
-"""The reference Seraph host: the extension lifecycle API, with no model and no workflow engine behind it."""
-
-from seraph_conformance.seraph.reference.app import create_app
-from seraph_conformance.seraph.reference.errors import WorkspaceError
-
-__all__ = ["WorkspaceError", "create_app"]

@@ -1,0 +1,133 @@
+"""Lifecycle actions leave a record, in the audit log and in the activity ledger."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from seraph_conformance.core import Group
+from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, expect, installed, with_dangling_link
+from seraph_conformance.seraph_host.client import Host
+from seraph_conformance.seraph_host.packages import Package, PackageBuilder
+from seraph_conformance.seraph_host.reply import Reply
+
+audit = Group("audit")
+
+
+@dataclass(frozen=True)
+class Record:
+    action: str
+    succeeded: bool
+    has_error: bool
+
+    @classmethod
+    def of(cls, details: dict[str, Any], *, failed: bool) -> "Record":
+        return cls(str(details.get("action")), not failed, bool(details.get("error")))
+
+    def __str__(self) -> str:
+        if self.succeeded:
+            return f"{self.action} succeeded"
+        return f"{self.action} failed" + ("" if self.has_error else " with no error")
+
+
+def eight_actions(host: Host, package: Package) -> Iterator[str]:
+    """Take each audited action in turn, and yield its name."""
+    skill = package["skill"].reference
+    actions: dict[str, Callable[[], Reply[Any]]] = {
+        "validate": lambda: host.validate(package),
+        "install": lambda: host.install(package),
+        "update": lambda: host.update(package.copy(version="2.0.0")),
+        "disable": lambda: host.disable(package),
+        "enable": lambda: host.enable(package),
+        "configure": lambda: host.configure(package, {"note": "audited"}),
+        "save_source": lambda: host.save_source(package, skill, package.read(skill) + "Edited.\n"),
+        "remove": lambda: host.remove(package),
+    }
+    for name, act in actions.items():
+        act().result()
+        yield name
+
+
+def is_about(details: dict[str, Any] | None, package: Package) -> bool:
+    """A host that could not read a package knows it only by its path."""
+    return details is not None and details.get("name") in (package.id, package.host_path, package.root.name)
+
+
+def audited(host: Host, package: Package) -> list[Record]:
+    return [
+        Record.of(event.details, failed="fail" in event.event_type or bool(event.details.get("error")))
+        for event in host.audit_events()
+        if event.details and is_about(event.details, package)
+    ]
+
+
+def in_ledger(host: Host, package: Package) -> list[Record]:
+    return [
+        Record.of(item.metadata, failed=item.status == "failed")
+        for item in host.ledger()
+        if item.kind == "extension" and item.metadata and is_about(item.metadata, package)
+    ]
+
+
+def expect_record(records: list[Record], action: str, succeeded: bool, place: str) -> None:
+    if not any(
+        each.action == action and each.succeeded == succeeded and (succeeded or each.has_error) for each in records
+    ):
+        found = ", ".join(map(str, records)) or "nothing"
+        wanted = f"a successful {action}" if succeeded else f"a failed {action}, with its error,"
+        raise AssertionError(f"Expected {wanted} in the {place}, but for this package it has: {found}.")
+
+
+@audit.must(
+    "AUDIT-01",
+    "Validate, install, update, enable, disable, configure, source save and remove are audited.",
+    basis=OVERVIEW,
+)
+def test_audit_log(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = seraph_packages.low_risk()
+    for action in eight_actions(seraph_host, package):
+        expect_record(audited(seraph_host, package), action, True, "audit log")
+
+
+@audit.must("AUDIT-02", "The same eight actions appear in the activity ledger.", basis=OVERVIEW)
+def test_ledger(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = seraph_packages.low_risk()
+    actions = list(eight_actions(seraph_host, package))
+    records = in_ledger(seraph_host, package)
+    for action in actions:
+        expect_record(records, action, True, "activity ledger")
+
+
+@audit.must("AUDIT-03", "Refused actions are recorded as failed, with action, package and error.", basis=OVERVIEW)
+def test_refusals(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    invalid = seraph_packages.low_risk().declare("skills", "skills/absent.md")
+    seraph_host.install(invalid).expect_refusal("for an invalid package")
+    expect_record(audited(seraph_host, invalid), "install", False, "audit log")
+    package = installed(seraph_host, seraph_packages.low_risk())
+    if seraph_host.save_source(package, package["skill"].reference, "No front matter.\n").approved().refused:
+        expect_record(audited(seraph_host, package), "save_source", False, "audit log")
+    expect_record(in_ledger(seraph_host, invalid), "install", False, "activity ledger")
+
+
+@audit.must("AUDIT-04", "An action that fails midway is recorded too.", basis=OVERVIEW)
+def test_failure_midway(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = with_dangling_link(seraph_packages)
+    reply = seraph_host.install(package).approved()
+    place = f"audit log (a package with a dangling link gave status {reply.status})"
+    expect_record(audited(seraph_host, package), "install", reply.succeeded, place)
+
+
+@audit.should("AUDIT-05", "Approval events match what was decided.", basis=OBSERVED)
+def test_approval_events(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = seraph_packages.high_risk()
+    approval_id = seraph_host.install(package).expect_pause()
+    # Decisions name no approval, so this validation's event marks where ours begin.
+    seraph_host.validate(package).expect_success()
+    seraph_host.deny(approval_id)
+    seraph_host.decide(approval_id, "approve")
+    decisions = set()
+    for event in seraph_host.audit_events():
+        if is_about(event.details, package) and (event.details or {}).get("action") == "validate":
+            break
+        decisions.add(event.event_type)
+    decisions &= {"approval_approved", "approval_denied"}
+    expect(sorted(decisions), ["approval_denied"], "what is audited for a denial and a later attempt to approve")

@@ -1,0 +1,108 @@
+"""The documents that requirements rest on, and steps that several groups share."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Barrier
+from typing import TypeVar
+
+from seraph_conformance.core import untestable
+from seraph_conformance.seraph_host.client import Host, Named, id_of
+from seraph_conformance.seraph_host.models import Extension
+from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder
+
+Value = TypeVar("Value")
+
+# Seraph's public pages.
+OVERVIEW = "Extension Platform Overview"
+CREATE = "Create A Capability Pack"
+MANIFEST_REFERENCE = "Manifest Reference"
+DOCTOR = "Validation And Doctor"
+TYPES = "Contribution Types"
+MIGRATION = "Migration Guide"
+WORKSTREAM = "Workstream 07: Ecosystem And Delegation"
+OBSERVED = "Sound behaviour; no page promises it"
+
+BROKEN_YAML = "name: [never closed\n"
+
+
+def pages(*titles: str) -> str:
+    return "; ".join(titles)
+
+
+def implied(title: str) -> str:
+    return f"Implied by {title}"
+
+
+def expect(found: object, expected: object, what: str) -> None:
+    if found != expected:
+        raise AssertionError(f"Expected {what} to be {expected!r}, but it is {found!r}.")
+
+
+def expect_absent(host: Host, package: Named, when: str) -> None:
+    if host.find(package) is not None:
+        raise AssertionError(f"Expected {id_of(package)} to be unknown {when}, but the host has it.")
+    expect(sorted(host.switches(package)), [], f"the runtime's list of its skills and workflows {when}")
+
+
+def expect_switches(host: Host, package: Package, labels: Sequence[str], enabled: bool, when: str) -> None:
+    """These, and no others, are the package's skills and workflows in the runtime's listings."""
+    expected = {package[label].name: enabled for label in labels}
+    expect(host.switches(package), expected, f"the runtime's list of what is on {when}")
+
+
+def installed(host: Host, package: Package) -> Package:
+    host.install(package).result()
+    return package
+
+
+def bundled_packages(host: Host) -> list[Extension]:
+    """The smallest first, since overriding that one disturbs least."""
+    bundled = [extension for extension in host.extensions() if extension.location == "bundled"]
+    if not bundled:
+        untestable("the host has no bundled package")
+    return sorted(bundled, key=lambda extension: (len(extension.contributions), extension.id))
+
+
+def override_of(packages: PackageBuilder, bundled_id: str) -> Package:
+    return packages.low_risk(id=bundled_id, version="9999.1.1")
+
+
+def link(path: Path, target: Path) -> None:
+    """The link is relative, so that it means the same where the host knows the shared folder by another name."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.symlink_to(os.path.relpath(target, path.parent), target_is_directory=target.is_dir())
+    except OSError as error:
+        untestable(f"the shared folder cannot hold a symbolic link: {error.strerror}")
+
+
+def has_copy_of(host: Host, package: Package, reference: str, marker: str) -> bool:
+    """Whether the installed package holds an undeclared skill file with this text in it."""
+    # Only a declared file can be read back. If the host left the file out, or kept a link, the save is refused.
+    host.save_source(package, MANIFEST, package.copy().declare("skills", reference).read(MANIFEST)).approved()
+    return marker in str(host.source(package, reference).field("content"))
+
+
+def with_dangling_link(packages: PackageBuilder) -> Package:
+    package = packages.low_risk()
+    link(package.root / "notes.txt", package.root / "absent.txt")
+    return package
+
+
+def wrongly_signed(packages: PackageBuilder) -> Package:
+    digest = "0" * 64
+    signature = {"key_id": "kit-test", "digest": digest, "signature": f"seraph-sha256-v1:kit-test:{digest}"}
+    return packages.low_risk(trust="verified", governance={"provenance": {"source": "test"}, "signature": signature})
+
+
+def at_once(steps: Sequence[Callable[[], Value]]) -> list[Value]:
+    barrier = Barrier(len(steps))
+
+    def run(step: Callable[[], Value]) -> Value:
+        barrier.wait()
+        return step()
+
+    with ThreadPoolExecutor(len(steps)) as pool:
+        return list(pool.map(run, steps))

@@ -1,0 +1,111 @@
+"""Managed connectors, their configuration and their secrets."""
+
+import secrets
+from typing import Any
+
+from seraph_conformance.core import Group
+from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, TYPES, expect, installed, pages
+from seraph_conformance.seraph_host.client import Host
+from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder
+
+connectors = Group("connectors")
+
+
+def with_connector(packages: PackageBuilder, *, password: bool = False) -> Package:
+    package = packages.empty(kind="connector-pack")
+    package.add_managed_connector(password=password)
+    return package
+
+
+def config_for(package: Package, **values: str) -> dict[str, Any]:
+    return {"managed_connectors": {package["service"].name: values}}
+
+
+def expect_hidden(host: Host, secret: str) -> None:
+    """Search every answer that this test has had."""
+    if leaks := sorted({str(response.request) for response in host.history if secret in response.text}):
+        raise AssertionError(f"Expected a stored password never to be echoed, but it is in: {', '.join(leaks)}.")
+
+
+@connectors.must("CONN-12", "A managed connector is off until it is configured.", basis=pages(OVERVIEW, TYPES))
+def test_off_until_configured(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = installed(seraph_host, with_connector(seraph_packages))
+    reference = package["service"].reference
+    connector = seraph_host.connector(package, reference)
+    expect((connector.enabled, connector.health.ready), (False, False), "`enabled` and `ready` after install")
+    seraph_host.switch_connector(package, reference, True).expect_refusal("for a connector with no config")
+    seraph_host.enable(package).expect_refusal("for a package whose only connector has no config")
+
+
+@connectors.must("CONN-13", "A managed connector's config lives outside the package.", basis=pages(OVERVIEW, TYPES))
+def test_config_outside_package(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = with_connector(seraph_packages)
+    digest, config = seraph_host.install(package).result().package_digest, config_for(package, account="acme")
+    expect(seraph_host.configure(package, config).result().config, config, "the stored config")
+    expect(seraph_host.inspect(package).package_digest, digest, "the package's digest after configure")
+    reference = package["service"].reference
+    expect(seraph_host.source(package, reference).result().content, package.read(reference), "the definition")
+
+
+@connectors.must("CONN-14", "Both its own switch and its package's control a managed connector.", basis=OVERVIEW)
+def test_both_switches(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = installed(seraph_host, with_connector(seraph_packages))
+    reference = package["service"].reference
+    seraph_host.configure(package, config_for(package, account="acme")).result()
+    for enabled in (True, False):
+        connector = seraph_host.switch_connector(package, reference, enabled).result()
+        expect(
+            (connector.enabled, connector.health.ready), (enabled, enabled), "`enabled` and `ready` by its own switch"
+        )
+    for enabled, switch in ((True, seraph_host.enable), (False, seraph_host.disable)):
+        switch(package).result()
+        connector = seraph_host.connector(package, reference)
+        expect(
+            (connector.enabled, connector.health.ready), (enabled, enabled), "`enabled` and `ready` by its package's"
+        )
+
+
+@connectors.should("CONN-15", "Config is checked against the connector's declared fields.", basis=OBSERVED)
+def test_config_is_checked(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = installed(seraph_host, with_connector(seraph_packages))
+    configs = {
+        "a missing required field": config_for(package, base_url="https://kit-test.invalid"),
+        "an unknown field": config_for(package, account="acme", colour="red"),
+        "a malformed URL": config_for(package, account="acme", base_url="not a URL"),
+        "an unknown connector": {"managed_connectors": {seraph_packages.unique_name(): {"account": "acme"}}},
+    }
+    for defect, config in configs.items():
+        seraph_host.configure(package, config).expect_refusal(f"for {defect}")
+
+
+@connectors.should("CONN-16", "A stored secret is never echoed, and its mask can be sent back.", basis=OBSERVED)
+def test_secret_is_hidden(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
+    reference = package["service"].reference
+    reply = seraph_host.configure(package, config_for(package, account="acme", token=secret))
+    seraph_host.pending_approvals()
+    masked = reply.result().config
+    seraph_host.extensions()
+    seraph_host.inspect(package)
+    seraph_host.connectors(package)
+    seraph_host.source(package, MANIFEST)
+    seraph_host.source(package, reference)
+    seraph_host.audit_events()
+    seraph_host.ledger()
+    expect_hidden(seraph_host, secret)
+    seraph_host.configure(package, masked).approved().expect_success("for the config as it was read")
+    connector = seraph_host.switch_connector(package, reference, True).result()
+    expect(connector.health.ready, True, "`ready`, once the mask has been sent back and the connector is on,")
+    seraph_host.test_connector(package, reference)
+    expect_hidden(seraph_host, secret)
+
+
+@connectors.should("CONN-17", "A stored secret stays hidden when its connector's definition changes.", basis=OBSERVED)
+def test_secret_outlasts_definition(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
+    seraph_host.configure(package, config_for(package, account="acme", token=secret)).result()
+    renamed = package.copy(version="2.0.0")
+    renamed.add_managed_connector(password=True, name=seraph_packages.unique_name())
+    seraph_host.update(renamed).approved()
+    seraph_host.inspect(package)
+    expect_hidden(seraph_host, secret)

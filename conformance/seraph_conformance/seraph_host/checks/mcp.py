@@ -1,0 +1,189 @@
+"""Connector health, and MCP servers that come in packages."""
+
+from typing import Any
+
+from seraph_conformance.core import Group
+from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, expect, installed
+from seraph_conformance.seraph_host.client import MCP_SERVERS, Host
+from seraph_conformance.seraph_host.mcp_server import McpTestServer
+from seraph_conformance.seraph_host.models import McpServer
+from seraph_conformance.seraph_host.packages import UNREACHABLE_URL, Package, PackageBuilder
+from seraph_conformance.seraph_host.settings import DISPOSABLE, MCP
+
+connectors = Group("connectors")
+
+OTHER_URL = f"{UNREACHABLE_URL}/other"
+
+
+def with_server(host: Host, packages: PackageBuilder, **fields: Any) -> Package:
+    package = packages.empty(kind="connector-pack")
+    package.add_mcp_server(**fields)
+    return installed(host, package)
+
+
+def connected(host: Host, packages: PackageBuilder, server: McpTestServer, **fields: Any) -> Package:
+    package = with_server(host, packages, url=server.url, **fields)
+    host.switch_connector(package, package["server"].reference, True).result()
+    return package
+
+
+def registered(host: Host, name: str) -> McpServer:
+    if (server := host.mcp_servers().get(name)) is None:
+        raise AssertionError(f"Expected {name} among the host's MCP servers, but it is not there.")
+    return server
+
+
+def expect_unregistered(host: Host, name: str, when: str) -> None:
+    if name in host.mcp_servers():
+        raise AssertionError(f"Expected {name} to leave the host's MCP servers {when}, but it is still there.")
+
+
+@connectors.must("CONN-01", "All four types of connector report their health in one shape.", basis=OVERVIEW)
+def test_health_shape(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = seraph_packages.empty(kind="connector-pack")
+    # The observer and the adapter are off, so that they displace none of the host's own.
+    types = {
+        package.add_mcp_server().reference: "mcp_servers",
+        package.add_managed_connector().reference: "managed_connectors",
+        package.add_observer(enabled=False).reference: "observer_definitions",
+        package.add_channel(enabled=False).reference: "channel_adapters",
+    }
+    listed = seraph_host.connectors(installed(seraph_host, package))
+    expect({reference: each.type for reference, each in listed.items()}, types, "the connectors' types")
+    for reference, connector in listed.items():
+        assert connector.name, f"Expected the connector {reference} to have a name, but it has none."
+        assert connector.enabled is not None, f"Expected the connector {reference} to have `enabled`, but it has not."
+        if not connector.enabled:
+            expect(connector.health.ready, False, f"`ready` of {reference}, which is off,")
+        seraph_host.test_connector(package, reference).expect_success(f"for {reference}, whatever the test finds")
+
+
+@connectors.should("CONN-02", "An MCP server installs switched off, and leaves with its package.", basis=OBSERVED)
+def test_server_installs_off(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = with_server(seraph_host, seraph_packages, enabled=True)
+    server = package["server"]
+    expect(seraph_host.connector(package, server.reference).enabled, False, "the connector's `enabled` after install")
+    expect(registered(seraph_host, server.name).enabled, False, "the registered server's `enabled` after install")
+    seraph_host.remove(package).result()
+    expect_unregistered(seraph_host, server.name, "with its package")
+
+
+@connectors.must("CONN-03", "The connector route switches a packaged MCP server.", basis=OVERVIEW, needs=[MCP])
+def test_switch_server(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+    package = with_server(seraph_host, seraph_packages, url=seraph_mcp_server.url)
+    server = package["server"]
+    for enabled in (True, False):
+        connector = seraph_host.switch_connector(package, server.reference, enabled).result()
+        expect(connector.enabled, enabled, "the connector's `enabled` once switched")
+        expect(registered(seraph_host, server.name).enabled, enabled, "the registered server's `enabled`")
+
+
+@connectors.must("CONN-04", "Testing an MCP connector really connects to its server.", basis=OVERVIEW, needs=[MCP])
+def test_live_test(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+    package = connected(seraph_host, seraph_packages, seraph_mcp_server)
+    seraph_mcp_server.reset()  # Only a new connection can learn the tool's new name.
+    outcome = seraph_host.test_connector(package, package["server"].reference).result()
+    expect(outcome.tools, [seraph_mcp_server.tool], f"the list of tools from a test with the status {outcome.status!r}")
+
+
+@connectors.must("CONN-05", "The raw MCP routes refuse to change, test or remove a packaged server.", basis=OVERVIEW)
+def test_raw_routes_refuse(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    name = with_server(seraph_host, seraph_packages)["server"].name
+    before, path = registered(seraph_host, name), f"{MCP_SERVERS}/{name}"
+    requests = [
+        ("PUT", path, {"url": OTHER_URL, "enabled": False}),
+        ("POST", f"{path}/test", None),
+        ("POST", f"{path}/token", {"token": "not-a-token"}),
+        ("DELETE", path, None),
+    ]
+    for request in requests:
+        seraph_host.request(*request).expect_refusal("for a packaged server")
+    after = registered(seraph_host, name)
+    expect((after.url, after.enabled), (before.url, before.enabled), "the server's address and switch afterwards")
+
+
+@connectors.must("CONN-06", "A manual server can still be edited on the raw MCP routes.", basis=OVERVIEW)
+def test_manual_server(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    name = seraph_packages.unique_name()
+    seraph_host.add_mcp_server(name, UNREACHABLE_URL).result()
+    seraph_host.request("PUT", f"{MCP_SERVERS}/{name}", {"url": OTHER_URL, "enabled": False}).result()
+    expect(registered(seraph_host, name).url, OTHER_URL, "the server's address after an edit")
+
+
+def expect_refresh(host: Host, package: Package, url: str, enabled: bool) -> None:
+    newer = package.copy(version="2.0.0")
+    name = newer.add_mcp_server(url=url, description="Second", auth_hint="Second hint", enabled=not enabled).name
+    host.update(newer).result()
+    server = registered(host, name)
+    found = (server.enabled, server.url, server.description, server.auth_hint)
+    expect(found, (enabled, url, "Second", "Second hint"), "the server's switch, address, description and hint")
+
+
+@connectors.must(
+    "CONN-07", "Update keeps an MCP server's switch and refreshes its URL, description and hint.", basis=OVERVIEW
+)
+def test_update_while_off(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    expect_refresh(seraph_host, with_server(seraph_host, seraph_packages, auth_hint="First hint"), OTHER_URL, False)
+
+
+@connectors.also("CONN-07")
+def test_update_while_on(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+    package = connected(seraph_host, seraph_packages, seraph_mcp_server, auth_hint="First hint")
+    expect_refresh(seraph_host, package, f"{seraph_mcp_server.url}/other", True)
+
+
+@connectors.should("CONN-08", "A rejected credential is reported as such.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
+def test_rejected_credential(
+    seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
+) -> None:
+    package = connected(seraph_host, seraph_packages, seraph_mcp_server, headers={"Authorization": "Bearer expired"})
+    seraph_mcp_server.rejects_credentials = True
+    outcome = seraph_host.test_connector(package, package["server"].reference).result()
+    words = [outcome.status, *([outcome.health.state] if outcome.health else [])]
+    names_it = any("auth" in word or "credential" in word for word in words)
+    assert names_it, f"Expected a status such as auth_required when the server answers 401, but the host says {words}."
+
+
+@connectors.should("CONN-09", "A server that an update drops is unregistered.", basis=OBSERVED, needs=[DISPOSABLE])
+def test_dropped_server(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    package = with_server(seraph_host, seraph_packages)
+    renamed = package.copy(version="2.0.0")
+    renamed.add_mcp_server(name=seraph_packages.unique_name())
+    seraph_host.update(renamed).result()
+    expect_unregistered(seraph_host, package["server"].name, "once an update renames it")
+
+
+@connectors.should("CONN-10", "A package never takes over another's server.", basis=OBSERVED, needs=[DISPOSABLE])
+def test_takeover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    name = seraph_packages.unique_name()
+    seraph_host.add_mcp_server(name, OTHER_URL).result()
+    intruder = seraph_packages.empty()
+    intruder.add_mcp_server(name=name)
+    update = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0")
+    update.add_mcp_server(name=name)
+    for action, step, package in (("install", seraph_host.install, intruder), ("update", seraph_host.update, update)):
+        step(package).approved()
+        server = registered(seraph_host, name)
+        found = (server.url, server.extension_id or None)
+        expect(found, (OTHER_URL, None), f"a manual server's address and owner, after an {action} that uses its name,")
+
+
+@connectors.should("CONN-11", "A refused update leaves MCP servers as they were.", basis=OBSERVED, needs=[DISPOSABLE])
+def test_refused_update(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+    taken = seraph_packages.unique_name()
+    seraph_host.add_mcp_server(taken, UNREACHABLE_URL).result()
+    package = seraph_packages.empty()
+    first = package.add_mcp_server("first")
+    package.add_mcp_server("second")
+    installed(seraph_host, package)
+    loopback = McpTestServer(("127.0.0.1", 0))
+    seraph_host.footprint.defer(loopback.close)
+    # Hosts refuse different things, so try until one is refused. The servers are off, so none is contacted.
+    for number, second in enumerate([{"url": loopback.url}, {"name": taken}, {"url": ""}], 2):
+        before, newer = registered(seraph_host, first.name).url, package.copy(version=f"{number}.0.0")
+        newer.add_mcp_server("first", url=f"{OTHER_URL}/{number}")
+        newer.add_mcp_server("second", **second)
+        if not (reply := seraph_host.update(newer).approved()).succeeded:
+            break
+    reply.expect_refusal("for a server with no address")
+    expect(registered(seraph_host, first.name).url, before, "the first server's address, after the second was refused,")

@@ -1,0 +1,131 @@
+"""Random sequences of lifecycle requests, judged against a model. Hypothesis shrinks a failure to the shortest."""
+
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+import pytest
+from hypothesis import HealthCheck, Phase, Verbosity, settings
+from hypothesis.errors import Flaky
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.strategies import sampled_from
+
+from seraph_conformance.core import Evidence, Exchange, Group, HarnessError
+from seraph_conformance.seraph_host.checks.common import OBSERVED
+from seraph_conformance.seraph_host.checks.lifecycle_model import CHANGES, RISKS, Step, Trial
+from seraph_conformance.seraph_host.packages import PackageBuilder
+from seraph_conformance.seraph_host.target import Target
+from seraph_conformance.seraph_host.transcript import exchanges
+
+robustness = Group("robustness")
+
+SEQUENCES, STEPS = 12, 12
+# On a slow host the search stops after this long, once it has checked STEPS steps. Shrinking may take longer.
+SEARCH_SECONDS, SHRINK_SECONDS = 20, 120
+
+Steps = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Failure:
+    steps: Steps
+    message: str
+    exchanges: list[Exchange]
+
+
+class Stop(BaseException):
+    """Ends the search. Hypothesis would take an ordinary exception for one more failure to shrink."""
+
+
+@dataclass
+class Search:
+    """Remembers every sequence that has been tried: shrinking asks about many, and requests are slow."""
+
+    target: Target
+    packages: PackageBuilder
+    started: float = field(default_factory=time.monotonic)
+    sound: set[Steps] = field(default_factory=set)
+    failures: dict[Steps, Failure] = field(default_factory=dict)
+    error: HarnessError | None = None
+
+    @property
+    def shortest(self) -> Failure | None:
+        return self.failures[min(self.failures, key=len)] if self.failures else None
+
+    def is_worth_trying(self, steps: Steps) -> bool:
+        return steps not in self.sound and all(len(steps) < len(failing) for failing in self.failures)
+
+    def stop_if_late(self) -> None:
+        limit = SHRINK_SECONDS if self.failures else SEARCH_SECONDS
+        if time.monotonic() - self.started > limit and (self.failures or len(self.sound) >= STEPS):
+            raise Stop
+
+
+class Lifecycles(RuleBasedStateMachine):
+    def __init__(self, search: Search) -> None:
+        super().__init__()
+        self._search, self._exit = search, ExitStack()
+        self._steps: Steps = ()
+        self._installed: set[str] = set()
+        self._trial: Trial | None = None
+
+    def teardown(self) -> None:
+        self._exit.close()
+
+    @rule(change=sampled_from(CHANGES), risk=sampled_from(RISKS), misplaced=sampled_from([False] * 5 + [True]))
+    def take_step(self, change: str, risk: str, misplaced: bool) -> None:
+        """Mostly install what is absent and change what is installed, so that most steps have an effect."""
+        step = Step(change if (risk in self._installed) != misplaced else "install", risk)
+        if self._steps[-2:] == (step, step):
+            return
+        self._steps += (step,)
+        if step.action == "install":
+            self._installed.add(risk)
+        elif step.action == "remove":
+            self._installed.discard(risk)
+        if self._search.is_worth_trying(self._steps):
+            self._search.stop_if_late()
+            try:
+                self._try_on_host()
+            except HarnessError as error:
+                self._search.error = error
+                raise Stop from None
+        if self._steps in self._search.failures:
+            raise AssertionError(self._search.failures[self._steps].message)
+
+    def _try_on_host(self) -> None:
+        """The host is not touched until a sequence goes beyond what is known. Then it catches up."""
+        if self._trial is None:
+            self._trial = Trial(self._exit.enter_context(self._search.target.client()), self._search.packages)
+        try:
+            for step in self._steps[len(self._trial.steps) :]:
+                self._trial.take(step)
+            self._trial.compare()
+        except AssertionError as error:
+            self._search.failures[self._steps] = Failure(self._steps, str(error), list(exchanges(self._trial.host)))
+        else:
+            self._search.sound.add(self._steps)
+
+
+@robustness.should("MODEL-01", "Any sequence of lifecycle requests leaves the state that it should.", basis=OBSERVED)
+def test_random_lifecycles(request: pytest.FixtureRequest, seraph_packages: PackageBuilder, evidence: Evidence) -> None:
+    search = Search(request.getfixturevalue("_seraph_target"), seraph_packages)
+    bounds = settings(
+        max_examples=SEQUENCES,
+        stateful_step_count=STEPS,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate, Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    with suppress(Stop, AssertionError, Flaky):  # each is on record in the search
+        run_state_machine_as_test(lambda: Lifecycles(search), settings=bounds)  # type: ignore[arg-type]
+    if failure := search.shortest:
+        evidence.add_source(lambda: failure.exchanges)
+        steps = "\n".join(f"{number}. {step}" for number, step in enumerate(failure.steps, 1))
+        raise AssertionError(f"{failure.message}\nThe shortest sequence found that shows it:\n{steps}")
+    if search.error:
+        raise search.error

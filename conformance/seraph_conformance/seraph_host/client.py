@@ -1,0 +1,235 @@
+"""A typed client for a Seraph host. Reads return their value; changes return a `Reply` to judge."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from seraph_conformance.seraph_host import models
+from seraph_conformance.seraph_host.connection import Connection, ConnectionLost, Request, Response
+from seraph_conformance.seraph_host.footprint import Footprint
+from seraph_conformance.seraph_host.packages import RUN_PREFIX, Package
+from seraph_conformance.seraph_host.reply import Model, Reply, Value, parse
+
+Named = Package | str
+"""A package, or its id."""
+
+EXTENSIONS = "/api/extensions"
+MCP_SERVERS = "/api/mcp/servers"
+
+
+def id_of(package: Named) -> str:
+    return package if isinstance(package, str) else package.id
+
+
+def route(package: Named, tail: str = "") -> str:
+    """The path of a package's own route."""
+    return f"{EXTENSIONS}/{quote(id_of(package), safe='')}{tail}"
+
+
+def _extension(response: Response) -> models.Extension:
+    return parse(response, models.ExtensionReply).extension
+
+
+def _nothing(response: Response) -> None:
+    return None
+
+
+class Host:
+    """One test's view of the host. It remembers what it makes there, and `clean_up` takes that away again."""
+
+    def __init__(self, connection: Connection, *, disposable: bool = False) -> None:
+        self.disposable = disposable
+        self.history: list[Response] = []
+        self.unanswered: list[Request] = []
+        self.footprint = Footprint(self)
+        self._connection = connection
+
+    def __repr__(self) -> str:
+        return "<Seraph host>"
+
+    def request(self, method: str, path: str, body: object = None) -> Reply[Any]:
+        """Any other request. `body` is a JSON value, or text to send as it is."""
+        return self._send(method, path, body, lambda response: response.json)
+
+    def clean_up(self) -> None:
+        self.footprint.erase()
+
+    # Packages
+
+    def validate(self, package: Package | str) -> Reply[models.Validation]:
+        """Validate a package, or a path on the host."""
+        path = package if isinstance(package, str) else package.host_path
+        if not path.strip("/\\. "):
+            raise ValueError("the host searches a path recursively, so name one package's folder")
+        return self._send("POST", f"{EXTENSIONS}/validate", {"path": path}, lambda r: parse(r, models.Validation))
+
+    def install(self, package: Package) -> Reply[models.Extension]:
+        return self._place("install", package)
+
+    def update(self, package: Package) -> Reply[models.Extension]:
+        return self._place("update", package)
+
+    def enable(self, package: Named) -> Reply[models.Extension]:
+        return self._send("POST", route(package, "/enable"), None, _extension)
+
+    def disable(self, package: Named) -> Reply[models.Extension]:
+        return self._send("POST", route(package, "/disable"), None, _extension)
+
+    def configure(self, package: Named, config: Mapping[str, Any]) -> Reply[models.Configured]:
+        path, body = route(package, "/configure"), {"config": config}
+        return self._send("POST", path, body, lambda response: parse(response, models.ConfigureReply).extension)
+
+    def remove(self, package: Named) -> Reply[None]:
+        def send() -> Reply[None]:
+            reply = self._send("DELETE", route(package), None, _nothing, send)
+            if reply.succeeded:
+                self.footprint.packages.discard(id_of(package))
+            return reply
+
+        return send()
+
+    def govern(self, package: Named, action: str) -> Reply[Any]:
+        """`review`, `quarantine`, `reentry` or `rollback`."""
+        body = {} if action == "rollback" else {"reason": "A conformance test."}
+        return self.request("POST", route(package, f"/{action}"), body)
+
+    def extensions(self) -> list[models.Extension]:
+        return self._get(EXTENSIONS, models.ExtensionList).extensions
+
+    def inspect(self, package: Named) -> models.Extension:
+        return self._get(route(package), models.ExtensionReply).extension
+
+    def find(self, package: Named) -> models.Extension | None:
+        """Like `inspect`, but None if the host does not know the id."""
+        reply = self._send("GET", route(package), None, _extension)
+        return None if reply.refused else reply.expect_success()
+
+    # Sources
+
+    def source(self, package: Named, reference: str) -> Reply[models.Source]:
+        path = route(package, f"/source?{urlencode({'reference': reference})}")
+        return self._send("GET", path, None, lambda response: parse(response, models.Source))
+
+    def save_source(self, package: Named, reference: str, content: str) -> Reply[models.Source]:
+        body = {"reference": reference, "content": content}
+        return self._send("POST", route(package, "/source"), body, lambda response: parse(response, models.Source))
+
+    def save_draft(self, kind: str, content: str, **fields: str) -> Reply[models.SavedDraft]:
+        """Save one of the `skills` or `workflows`. No route takes a draft away again."""
+        body = {"content": content, **fields}
+        return self._send("POST", f"/api/{kind}/save", body, lambda response: parse(response, models.SavedDraft))
+
+    # The runtime
+
+    def skills(self) -> list[models.Skill]:
+        return self._get("/api/skills", models.SkillList).skills
+
+    def workflows(self) -> list[models.Workflow]:
+        return self._get("/api/workflows", models.WorkflowList).workflows
+
+    def switches(self, package: Named) -> dict[str, bool]:
+        """Whether each of a package's skills and workflows is on, by name, as the runtime lists them."""
+        listed = [*self.skills(), *self.workflows()]
+        return {entry.name: entry.enabled for entry in listed if entry.extension_id == id_of(package)}
+
+    def reload(self) -> None:
+        """Make the host notice changes on its disk."""
+        for kind in ("skills", "workflows"):
+            self.request("POST", f"/api/{kind}/reload").expect_success()
+
+    # Connectors
+
+    def connectors(self, package: Named) -> dict[str, models.Connector]:
+        """By reference."""
+        listed = self._get(route(package, "/connectors"), models.ConnectorList).connectors
+        return {connector.reference: connector for connector in listed}
+
+    def connector(self, package: Named, reference: str) -> models.Connector:
+        listed = self.connectors(package)
+        if reference not in listed:
+            raise AssertionError(f"Expected {reference} among the connectors of {id_of(package)}, but it is not there.")
+        return listed[reference]
+
+    def test_connector(self, package: Named, reference: str) -> Reply[models.ConnectorTest]:
+        path = route(package, "/connectors/test")
+        return self._send("POST", path, {"reference": reference}, lambda r: parse(r, models.ConnectorTest))
+
+    def switch_connector(self, package: Named, reference: str, enabled: bool) -> Reply[models.Connector]:
+        path, body = route(package, "/connectors/enabled"), {"reference": reference, "enabled": enabled}
+        return self._send("POST", path, body, lambda response: parse(response, models.ConnectorReply).connector)
+
+    def mcp_servers(self) -> dict[str, models.McpServer]:
+        """By name."""
+        return {server.name: server for server in self._get(MCP_SERVERS, models.McpServerList).servers}
+
+    def add_mcp_server(self, name: str, url: str) -> Reply[None]:
+        """Add a manual server, switched off."""
+        if RUN_PREFIX.match(name) or name not in self.mcp_servers():
+            self.footprint.servers.add(name)
+        return self._send("POST", MCP_SERVERS, {"name": name, "url": url, "enabled": False}, _nothing)
+
+    def remove_mcp_server(self, name: str) -> Reply[None]:
+        return self._send("DELETE", f"{MCP_SERVERS}/{quote(name, safe='')}", None, _nothing)
+
+    # Approvals and records
+
+    def pending_approvals(self) -> list[models.PendingApproval]:
+        return self._get("/api/approvals/pending?limit=100", models.PendingApprovals).root
+
+    def decide(self, approval_id: str, decision: str) -> Reply[Any]:
+        """`approve` or `deny`."""
+        reply = self.request("POST", f"/api/approvals/{quote(approval_id, safe='')}/{decision}")
+        if reply.succeeded:
+            self.footprint.note_decision(approval_id, approved=decision == "approve")
+        return reply
+
+    def approve(self, approval_id: str) -> None:
+        self.decide(approval_id, "approve").expect_success()
+
+    def deny(self, approval_id: str) -> None:
+        self.decide(approval_id, "deny").expect_success()
+
+    def audit_events(self) -> list[models.AuditEvent]:
+        """The newest hundred, newest first."""
+        return self._get("/api/audit/events?limit=100", models.AuditEvents).root
+
+    def ledger(self) -> list[models.LedgerItem]:
+        return self._get("/api/activity/ledger?limit=200", models.Ledger).items
+
+    def _place(self, action: str, package: Package) -> Reply[models.Extension]:
+        """Claim the id before sending, since even a 500 can install. An id that was there before is never claimed."""
+        claimed = self.footprint.packages
+        is_new = package.id not in claimed and (bool(RUN_PREFIX.match(package.id)) or not self._holds(package))
+        if is_new:
+            claimed.add(package.id)
+        body = {"path": package.host_path}
+        reply = self._send("POST", f"{EXTENSIONS}/{action}", body, _extension, lambda: self._place(action, package))
+        if is_new and (reply.paused or reply.refused):
+            claimed.discard(package.id)
+        return reply
+
+    def _holds(self, package: Package) -> bool:
+        return any(each.id == package.id and each.location != "bundled" for each in self.extensions())
+
+    def _get(self, path: str, model: type[Model]) -> Model:
+        return self._send("GET", path, None, lambda response: parse(response, model)).expect_success()
+
+    def _send(
+        self,
+        method: str,
+        path: str,
+        body: object,
+        read: Callable[[Response], Value],
+        resend: Callable[[], Reply[Value]] | None = None,
+    ) -> Reply[Value]:
+        request = Request(method, path, body if body is None or isinstance(body, str) else json.dumps(body))
+        try:
+            response = self._connection.send(request)
+        except ConnectionLost:
+            self.unanswered.append(request)
+            raise
+        self.history.append(response)
+        reply = Reply(response, read, resend or (lambda: self._send(method, path, body, read)), self)
+        self.footprint.note_reply(reply)
+        return reply

@@ -1,0 +1,114 @@
+"""Fixtures for the suite and for the user's own tests. Each imports what it needs only when it is first used."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import pytest
+
+from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
+from seraph_conformance.core.signals import termination_as_interrupt
+from seraph_conformance.seraph_host.settings import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
+
+if TYPE_CHECKING:
+    from seraph_conformance.seraph_host.client import Host
+    from seraph_conformance.seraph_host.mcp_server import McpTestServer
+    from seraph_conformance.seraph_host.packages import PackageBuilder
+    from seraph_conformance.seraph_host.process import HostProcess
+    from seraph_conformance.seraph_host.target import Target
+    from seraph_conformance.seraph_host.workspace import Workspace
+
+
+def _skip_for(need: Need) -> NoReturn:
+    skip(f"needs {need.name}: {need.how}")
+
+
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    settings = settings_of(config)
+    if settings.meets(HOST) and not settings.meets(DISPOSABLE):
+        return ["seraph: test packages are removed again; their audit events and update snapshots stay on the host"]
+    return []
+
+
+@pytest.fixture(scope="session")
+def seraph_packages(pytestconfig: pytest.Config) -> Iterator[PackageBuilder]:
+    """Builds packages with unique ids, in a folder that the host can read. It works without a host too."""
+    from seraph_conformance.seraph_host.packages import PackageBuilder, new_run_prefix
+
+    settings, prefix = settings_of(pytestconfig), new_run_prefix()
+    root = (settings.shared_dir or Path(tempfile.gettempdir()).resolve()) / prefix
+    try:
+        root.mkdir()
+    except OSError as error:
+        raise TargetUnavailable(f"Could not make {root}: {error.strerror}. See --seraph-shared-dir.") from None
+    on_host = settings.shared_dir_on_host
+    yield PackageBuilder(root, f"{on_host.rstrip('/')}/{prefix}" if on_host else str(root), prefix)
+    shutil.rmtree(root, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def _seraph_target(pytestconfig: pytest.Config, seraph_packages: PackageBuilder) -> Iterator[Target]:
+    from seraph_conformance.seraph_host.target import Target
+
+    if not settings_of(pytestconfig).host:
+        _skip_for(HOST)
+    with termination_as_interrupt(), closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
+        target.open()
+        yield target
+
+
+@pytest.fixture
+def seraph_host(_seraph_target: Target, evidence: Evidence) -> Iterator[Host]:
+    """A typed client. What the test installs is removed afterwards, and the approvals that it left are denied."""
+    from seraph_conformance.seraph_host.transcript import exchanges
+
+    with _seraph_target.client() as host:
+        evidence.add_source(lambda: exchanges(host))
+        yield host
+
+
+@pytest.fixture
+def seraph_workspace(_seraph_target: Target, seraph_packages: PackageBuilder) -> Workspace:
+    """The host's own folder. Needs --seraph-workspace."""
+    from seraph_conformance.seraph_host.workspace import Workspace
+
+    if _seraph_target.settings.workspace is None:
+        _skip_for(WORKSPACE)
+    return Workspace(_seraph_target.settings.workspace, seraph_packages.root)
+
+
+@pytest.fixture
+def seraph_process(_seraph_target: Target) -> HostProcess:
+    """Stops, kills and restarts the host. Needs --seraph-host-command."""
+    if _seraph_target.process is None:
+        _skip_for(PROCESS)
+    return _seraph_target.process
+
+
+@pytest.fixture(scope="session")
+def _seraph_mcp_server(_seraph_target: Target) -> Iterator[McpTestServer]:
+    from seraph_conformance.seraph_host.mcp_server import McpTestServer
+
+    settings = _seraph_target.settings
+    if not settings.mcp:
+        _skip_for(MCP)
+    try:
+        server = McpTestServer(
+            settings.mcp_listen or ("127.0.0.1", 0), None if settings.mcp == LOOPBACK else settings.mcp
+        )
+    except OSError as error:
+        raise HarnessError(f"The MCP test server cannot listen (--seraph-mcp-listen): {error.strerror}.") from None
+    with closing(server):
+        yield server
+
+
+@pytest.fixture
+def seraph_mcp_server(_seraph_mcp_server: McpTestServer, seraph_host: Host) -> Iterator[McpTestServer]:
+    """An MCP server with one tool, which the host reaches at `.url`. Needs --seraph-mcp."""
+    yield _seraph_mcp_server
+    _seraph_mcp_server.reset()

@@ -1,0 +1,116 @@
+"""A host's answer, read as done, paused or refused. No exact status code is assumed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from seraph_conformance.seraph_host.connection import NOT_JSON, Response
+from seraph_conformance.seraph_host.models import ApprovalRequired
+
+Value = TypeVar("Value")
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Approver(Protocol):
+    def approve(self, approval_id: str) -> object: ...
+
+
+def parse(response: Response, model: type[Model]) -> Model:
+    """The body as a minimal response. The message names fields and never quotes values, which may be secret."""
+    if response.json is NOT_JSON:
+        raise AssertionError(f"Expected JSON from {response.request}, but the body is something else.")
+    try:
+        return model.model_validate(response.json)
+    except ValidationError as error:
+        faults = [
+            f"/{'/'.join(map(str, fault['loc']))}: {fault['msg'].partition(' or instance of')[0]}"
+            for fault in error.errors()
+        ]
+        more = f"; and {len(faults) - 3} more" if len(faults) > 3 else ""
+        raise AssertionError(f"The answer to {response.request} is malformed: {'; '.join(faults[:3])}{more}.") from None
+
+
+def approval_asked_by(response: Response) -> str | None:
+    """The approval that a response waits for, if it is a pause."""
+    detail = response.json.get("detail") if isinstance(response.json, dict) else None
+    if response.status < 500 and isinstance(detail, dict) and detail.get("type") == "approval_required":
+        return parse(response, ApprovalRequired).detail.approval_id
+    return None
+
+
+@dataclass(frozen=True, repr=False)
+class Reply(Generic[Value]):
+    """`result()` is the usual way to read one. The `expect_` methods fail the test if the host did otherwise."""
+
+    response: Response
+    _read: Callable[[Response], Value]
+    resend: Callable[[], "Reply[Value]"]
+    """Send the same request again."""
+    _approver: Approver
+
+    def __repr__(self) -> str:
+        return f"<{self.response.request}: {self.status}>"
+
+    @property
+    def status(self) -> int:
+        return self.response.status
+
+    @property
+    def paused(self) -> bool:
+        """The host waits for an approval."""
+        return approval_asked_by(self.response) is not None
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.status < 300 and not self.paused
+
+    @property
+    def refused(self) -> bool:
+        """Any 4xx that is not a pause."""
+        return 400 <= self.status < 500 and not self.paused
+
+    def field(self, *keys: str) -> Any:
+        """A value from the body, by its path of keys. None if it is not there."""
+        value = self.response.json
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def approved(self) -> "Reply[Value]":
+        """If the request is paused, approve it and send it again."""
+        if approval_id := approval_asked_by(self.response):
+            self._approver.approve(approval_id)
+            return self.resend()
+        return self
+
+    def result(self) -> Value:
+        """The outcome of a request that should succeed, approved if the host asks for that."""
+        reply = self.approved()
+        return reply.expect_success("once approved" if reply is not self else "")
+
+    def expect_success(self, when: str = "") -> Value:
+        """The outcome of a request that should succeed with no approval."""
+        self._expect(self.succeeded, "to succeed", when)
+        return self._read(self.response)
+
+    def expect_pause(self, when: str = "") -> str:
+        """The id of the approval that the request should wait for."""
+        self._expect(self.paused, "to pause for approval", when)
+        return str(approval_asked_by(self.response))
+
+    def expect_refusal(self, when: str = "") -> None:
+        """A host may ask for an approval first and refuse afterwards."""
+        reply = self.approved()
+        reply._expect(reply.refused, "to be refused", when)
+
+    def _expect(self, holds: bool, expectation: str, when: str) -> None:
+        if holds:
+            return
+        if self.paused:
+            found = "paused for approval"
+        else:
+            verb = "succeeded with" if self.succeeded else "was refused with" if self.refused else "gave"
+            found = f"{verb} status {self.status}"
+        raise AssertionError(f"Expected {self.response.request} {f'{expectation} {when}'.strip()}, but it {found}.")

@@ -1,0 +1,112 @@
+"""`--extension-packages`, and the fixtures in a user's own tests."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from seraph_conformance.seraph_host.packages import PackageBuilder
+from tests.conformance.seraph_host.hosts import live_host
+
+MANUAL = Path(__file__).parents[3] / "docs" / "seraph-hosts.md"
+
+
+@pytest.fixture
+def mine(tmp_path):
+    root = tmp_path / "mine"
+    root.mkdir()
+    return PackageBuilder(root, str(root), "mine")
+
+
+def checks(run, id):
+    """The outcome and reason of each package's test."""
+    return {re.search(r"\[(.*)\]", each["node_id"])[1]: each for each in run.requirements[id]["checks"]}
+
+
+def test_without_a_host_each_package_is_validated(run_conformance, mine):
+    mine.low_risk(id="acme.sound")
+    mine.low_risk(id="acme.broken").declare("skills", "skills/absent.md")
+    run = run_conformance(f"--extension-packages={mine.root}")
+    results = checks(run, "PKG-01")
+    assert {id: each["outcome"] for id, each in results.items()} == {"acme.sound": "passed", "acme.broken": "failed"}
+    assert re.search(r"manifest\.yaml:\d+:\d+: .*skills/absent\.md", results["acme.broken"]["reason"])
+    assert "--seraph-host" in run.requirements["PKG-02"]["reason"]
+    assert run.status == 1
+
+
+def test_a_folder_with_no_package_fails(run_conformance, mine):
+    run = run_conformance(f"--extension-packages={mine.root}")
+    assert (run.outcome("PKG-01"), run.status) == ("failed", 1)
+
+
+def test_the_round_trip_spares_what_the_host_has(run_conformance, tmp_path, mine):
+    with live_host(tmp_path) as host:
+        resident = host.packages.low_risk(id="acme.installed")
+        host.operator.install(resident).result()
+        mine.high_risk(id="acme.risky")
+        mine.empty(id="acme.unconfigured").add_managed_connector()
+        mine.low_risk(id="acme.installed", version="2.0.0")
+        mine.low_risk(id="seraph.core-capabilities")
+        mine.empty(id="acme.namesake").add_skill(name=resident["skill"].name)
+        mine.empty(id="acme.observer").add_observer()
+        before = host.listings()
+        run = run_conformance(host.option, f"--extension-packages={mine.root}", "-k", "PKG")
+        assert host.listings() == before
+        events = [event for event in host.operator.audit_events() if event.tool_name == "extension:acme.risky"]
+    assert [event.details["action"] for event in reversed(events)] == ["install", "enable", "disable", "remove"]
+    results = checks(run, "PKG-02")
+    assert [id for id, each in results.items() if each["outcome"] == "passed"] == ["acme.risky", "acme.unconfigured"]
+    assert "already has acme.installed" in results["acme.installed"]["reason"]
+    assert "already has seraph.core-capabilities" in results["seraph.core-capabilities"]["reason"]
+    assert all("--seraph-disposable" in results[id]["reason"] for id in ("acme.namesake", "acme.observer"))
+
+
+def test_a_round_trip_that_the_host_spoils_fails(run_conformance, tmp_path, mine):
+    def stay_on(answer):
+        if answer.path.endswith("/disable"):
+            answer.body["extension"]["enabled"] = True
+
+    mine.low_risk()
+    with live_host(tmp_path, stay_on) as host:
+        before = host.listings()
+        run = run_conformance(host.option, f"--extension-packages={mine.root}", "-k", "PKG")
+        assert host.listings() == before
+    assert run.outcome("PKG-02") == "failed"
+
+
+def test_the_manuals_example_passes_and_is_cleaned_up(run_conformance, tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    (tmp_path / "test_from_manual.py").write_text(example, encoding="utf-8")
+    with live_host(tmp_path) as host:
+        before = host.listings()
+        run = run_conformance(host.option, "test_from_manual.py", "-m", "not conformance", cwd=tmp_path, report=False)
+        assert host.listings() == before
+    assert "2 passed" in run.output
+    assert run.status == 0
+    hostless = run_conformance("test_from_manual.py", "-rs", cwd=tmp_path, report=False)
+    assert "2 skipped" in hostless.output
+    assert "pass --seraph-host=URL" in hostless.output
+
+
+def test_clean_up_never_removes_a_package_that_was_there_before(tmp_path):
+    def crash_on_refusal(answer):
+        if answer.path.endswith("/install") and answer.status >= 400:
+            answer.status = 500
+
+    with live_host(tmp_path, crash_on_refusal) as host:
+        package = host.packages.low_risk()
+        host.operator.request("POST", "/api/extensions/install", {"path": package.host_path}).result()
+        assert host.operator.install(package).status == 500
+        host.operator.clean_up()
+        assert host.operator.find(package) is not None
+
+
+def test_clean_up_uses_up_an_approval_and_denies_the_pending(tmp_path):
+    with live_host(tmp_path) as host:
+        approved, pending = host.packages.high_risk(), host.packages.high_risk()
+        host.operator.approve(host.operator.install(approved).expect_pause())
+        host.operator.install(pending).expect_pause()
+        host.operator.clean_up()
+        assert host.operator.pending_approvals() == []
+        assert host.operator.find(approved) is None
+        assert host.operator.install(approved).paused
