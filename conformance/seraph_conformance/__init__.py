@@ -8,12 +8,16 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from seraph_conformance import aliases
+
 if TYPE_CHECKING:
     import pytest
 
 __all__: list[str] = []
 
 _EXTRA_MODULES = ("fastapi", "httpx", "hypothesis", "jinja2", "psutil", "pydantic", "pytest", "uvicorn")
+
+aliases.install()
 
 
 def _missing_extra() -> str | None:
@@ -32,4 +36,5 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 
     if advice := _missing_extra():
         raise pytest.UsageError(advice)
+    aliases.install()  # Again, since each pytest run puts an importer of its own first.
     pluginmanager.import_plugin("seraph_conformance.plugin")
