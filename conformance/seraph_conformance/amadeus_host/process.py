@@ -15,9 +15,9 @@ from seraph_conformance.amadeus_host.claims import Limits
 from seraph_conformance.amadeus_host.results import Refused
 from seraph_conformance.amadeus_host.returns import typed_result
 from seraph_conformance.amadeus_runner.connection import Connection, NoAnswer
-from seraph_conformance.amadeus_runner.process import ProcessTree
 from seraph_conformance.amadeus_runner.transcript import Entry
 from seraph_conformance.core import HarnessError
+from seraph_conformance.core.processes import ProcessTree
 
 REFUSED = -32000
 """The JSON-RPC error code that stands for `Refused`."""

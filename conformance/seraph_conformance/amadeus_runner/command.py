@@ -9,7 +9,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seraph_conformance.core.commands import split_command
+from seraph_conformance.core.processes import split_command
 
 _SHELLS = ("sh", "bash", "dash", "zsh")
 

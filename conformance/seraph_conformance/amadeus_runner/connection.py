@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from seraph_conformance.amadeus_runner.process import ProcessTree
 from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES, is_request_id
 from seraph_conformance.amadeus_runner.transcript import Entry, Transcript
 from seraph_conformance.amadeus_runner.wire import (
@@ -24,6 +23,7 @@ from seraph_conformance.amadeus_runner.wire import (
     encode,
     parse_line,
 )
+from seraph_conformance.core.processes import ProcessTree
 
 # A line somewhat over the limit is still read whole, so that its message can be judged apart from its size.
 _MAX_READ_BYTES = 3 * MAX_LINE_BYTES

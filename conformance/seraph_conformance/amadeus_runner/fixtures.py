@@ -33,12 +33,10 @@ def _amadeus_installation(
         pytest.fail(f"This test needs a package to run: pass {options.PREFIX}=PACKAGE", pytrace=False)
     from seraph_conformance.amadeus_runner.installation import Installation
     from seraph_conformance.amadeus_runner.target import target_of
-    from seraph_conformance.core.signals import termination_as_interrupt
 
     workspace = tmp_path_factory.mktemp("amadeus-runner")
     try:
-        with termination_as_interrupt():
-            yield Installation(target_of(pytestconfig), workspace)
+        yield Installation(target_of(pytestconfig), workspace)
     finally:
         shutil.rmtree(workspace, ignore_errors=True)  # it may hold secrets, and pytest keeps its temporary folders
 

@@ -13,11 +13,11 @@ from seraph_conformance.amadeus_runner.connection import Connection
 from seraph_conformance.amadeus_runner.environment import InterpreterError, PrivateEnvironment
 from seraph_conformance.amadeus_runner.launch import python_command, runner_command, runner_variables
 from seraph_conformance.amadeus_runner.leaks import FolderWatch, Secrets
-from seraph_conformance.amadeus_runner.process import ProcessTree
 from seraph_conformance.amadeus_runner.source import copy_folder, unpack
 from seraph_conformance.amadeus_runner.streams import Breach
 from seraph_conformance.amadeus_runner.target import Python, Target
 from seraph_conformance.core import TargetUnavailable
+from seraph_conformance.core.processes import ProcessTree
 from seraph_validator.engine.problems import Fault
 
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024

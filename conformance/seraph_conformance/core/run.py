@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from seraph_conformance.core import baseline, reports, terminal
 from seraph_conformance.core.checking import Checking
 from seraph_conformance.core.evidence import presentable
 from seraph_conformance.core.options import Options
+from seraph_conformance.core.processes import termination_as_interrupt
 from seraph_conformance.core.results import BROKEN, Report, RequirementResult, SuiteResult, binds, count
 from seraph_conformance.core.suite import Suite
 from seraph_conformance.core.tally import Record, Tally
@@ -25,6 +27,9 @@ _LISTING_OPTIONS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_p
 def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
     options = Options.of(config)
     known = baseline.read(options.baseline) if options.baseline else {}
+    until_the_end = ExitStack()
+    until_the_end.enter_context(termination_as_interrupt())
+    config.add_cleanup(until_the_end.close)
     if config.args_source != pytest.Config.ArgsSource.ARGS:
         config.args = []  # Only the paths that the user names run beside the suites.
     config.option.continue_on_collection_errors = True

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NoReturn
 import pytest
 
 from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
-from seraph_conformance.core.signals import termination_as_interrupt
 from seraph_conformance.seraph_host.settings import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ def _seraph_target(pytestconfig: pytest.Config, seraph_packages: PackageBuilder)
 
     if not settings_of(pytestconfig).host:
         _skip_for(HOST)
-    with termination_as_interrupt(), closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
+    with closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
         target.open()
         yield target
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from seraph_conformance.core import Need
-from seraph_conformance.core.commands import split_command
+from seraph_conformance.core.processes import split_command
 
 REFERENCE = "reference"
 LOOPBACK = "loopback"

@@ -6,7 +6,7 @@ import pytest
 
 from seraph_conformance.amadeus_runner.connection import Connection, NoAnswer
 from seraph_conformance.amadeus_runner.launch import runner_variables
-from seraph_conformance.amadeus_runner.process import ProcessTree
+from seraph_conformance.core.processes import ProcessTree
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from seraph_conformance.amadeus_runner import session
-from seraph_conformance.amadeus_runner.process import ProcessTree
+from seraph_conformance.core.processes import ProcessTree
 from tests.conformance.amadeus_runner.packages import puppet_options
 
 IMPATIENT = ("--amadeus-runner-time-scale=0.1", "--amadeus-runner-timeout=5")

@@ -15,11 +15,11 @@ from seraph_conformance.amadeus_host.results import Refused
 from seraph_conformance.amadeus_runner import messages
 from seraph_conformance.amadeus_runner.connection import Connection
 from seraph_conformance.amadeus_runner.launch import runner_command, runner_variables
-from seraph_conformance.amadeus_runner.process import ProcessTree
 from seraph_conformance.amadeus_runner.reference import protocol
 from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.transcript import Entry
 from seraph_conformance.amadeus_runner.wire import Notification, Request, Response
+from seraph_conformance.core.processes import ProcessTree
 from seraph_validator import __version__
 from seraph_validator.amadeus.protocol import RUNNER_KINDS
 
