@@ -7,7 +7,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from seraph_conformance.amadeus_runner import wire
+from seraph_conformance.amadeus_protocol import wire
 from seraph_validator import validate
 from seraph_validator.amadeus import colours, images
 from seraph_validator.amadeus import templates as amadeus_templates
@@ -67,7 +67,7 @@ def archive(data):
 
 def runner_line(data):
     line = wire.parse_line(data + b"\n")
-    assert line.message is not None or line.flaws
+    assert line.message is not None or line.errors
 
 
 def _validate_file(name, data):

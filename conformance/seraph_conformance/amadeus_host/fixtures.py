@@ -11,8 +11,8 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.loading import described
 from seraph_conformance.amadeus_host.probe.run import Run
 from seraph_conformance.amadeus_host.suite import FACTORY
-from seraph_conformance.amadeus_runner import wire
-from seraph_conformance.amadeus_runner.transcript import Entry
+from seraph_conformance.amadeus_protocol import wire
+from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.core import Evidence, Exchange, HarnessError, TargetUnavailable
 
 
@@ -51,7 +51,7 @@ def _life(run: Run, name: str, zero: float) -> Iterator[Exchange]:
         if moment is not None:
             yield Exchange(f"{name}: {event}", time=moment - zero)
     for line in run.lines:
-        text = Entry(line.time, line.from_host, wire.Line(line.raw, None)).text
+        text = TranscriptEntry(line.time, line.from_host, wire.Line(line.raw, None)).text
         if line.from_host:
             yield Exchange(f"Host to {name}", received=text, time=line.time - zero)
         else:

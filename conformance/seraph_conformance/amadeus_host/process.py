@@ -14,8 +14,7 @@ from seraph_conformance.amadeus_host.adapter import METHODS, HostAdapter
 from seraph_conformance.amadeus_host.claims import Limits
 from seraph_conformance.amadeus_host.results import Refused
 from seraph_conformance.amadeus_host.returns import typed_result
-from seraph_conformance.amadeus_runner.connection import Connection, NoAnswer
-from seraph_conformance.amadeus_runner.transcript import Entry
+from seraph_conformance.amadeus_protocol.connection import Connection, NoAnswer, TranscriptEntry
 from seraph_conformance.core import HarnessError
 from seraph_conformance.core.processes import ProcessTree
 
@@ -44,7 +43,7 @@ class ProcessAdapter(HostAdapter):
             process = ProcessTree(self.command, cwd=Path.cwd(), env=os.environ)
         except OSError as error:
             raise HarnessError(f"Cannot run {self.command[0]}: {error.strerror}.") from None
-        self._stray_output: list[Entry] = []
+        self._stray_output: list[TranscriptEntry] = []
         self._connection = Connection(process, on_entry=self._note_stray_output)
         try:
             params = {"workspace": workspace, "limits": dataclasses.asdict(limits)}
@@ -62,8 +61,8 @@ class ProcessAdapter(HostAdapter):
             self._connection.close()
             raise HarnessError("The Host's process answered `stop`, but did not exit when its stdin was closed.")
 
-    def _note_stray_output(self, entry: Entry) -> None:
-        if entry.line.flaws:
+    def _note_stray_output(self, entry: TranscriptEntry) -> None:
+        if entry.line.errors:
             self._stray_output.append(entry)
 
     def _request(self, method: str, params: dict[str, Any], seconds: float = threading.TIMEOUT_MAX) -> Any:

@@ -7,20 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from seraph_conformance.amadeus_runner import messages
+from seraph_conformance.amadeus_protocol import constants, messages
+from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.messages import schema_errors
+from seraph_conformance.amadeus_protocol.wire import Line, LineError, Message, Notification, Request, Response
 from seraph_conformance.amadeus_runner.leaks import Secrets
 from seraph_conformance.amadeus_runner.manifest import Manifest
-from seraph_conformance.amadeus_runner.messages import problems
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.streams import Breach, Stream
-from seraph_conformance.amadeus_runner.transcript import Entry
-from seraph_conformance.amadeus_runner.wire import Flaw, Line, Message, Notification, Request, Response
 
 STRAY_ID = "stray"
 """Begins the id of whatever the suite sends that is no request."""
 
-_LINE_RULES = {Flaw.FRAMING: "RPC-01", Flaw.SIZE: "RPC-02"}
+_LINE_RULES = {LineError.FRAMING: "RPC-01", LineError.SIZE: "RPC-02"}
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Audit:
         # A revoked grant counts as gone only once the Runner has answered something sent after the revocation.
         self._may_notify = False
 
-    def observe(self, entry: Entry) -> list[Breach]:
+    def observe(self, entry: TranscriptEntry) -> list[Breach]:
         if entry.sent:
             self._note(entry.line.message)
             return []
@@ -66,7 +65,7 @@ class Audit:
             self._secrets.add(params.get("secrets", {}))
         if message.method in ("initialize", "grants.changed"):
             self._grants = params.get("grants", self._grants)
-            self._may_notify |= protocol.NOTIFY_GRANT in self._grants
+            self._may_notify |= constants.NOTIFY_GRANT in self._grants
         if isinstance(message, Request):
             self._open[str(message.id)] = _Open(message, self._grants, lawful=not self.provoking)
             return
@@ -75,9 +74,9 @@ class Audit:
             target.cancelled = True
 
     def _judge(self, line: Line) -> Iterator[Breach]:
-        for flaw, text in line.flaws:
-            if flaw in _LINE_RULES:
-                yield _LINE_RULES[flaw], f"A line on stdout {text}."
+        for kind, text in line.errors:
+            if kind in _LINE_RULES:
+                yield _LINE_RULES[kind], f"A line on stdout {text}."
         if isinstance(line.message, Response):
             yield from self._response(line.message, line)
         elif isinstance(line.message, Request):
@@ -94,11 +93,11 @@ class Audit:
             return
         self._answered.add(str(response.id))
         if asked.grants is self._grants:
-            self._may_notify = protocol.NOTIFY_GRANT in self._grants
+            self._may_notify = constants.NOTIFY_GRANT in self._grants
         method = asked.request.method
         if type(response.id) is not type(asked.request.id):
             yield "RPC-03", f"The request with id {_shown(asked.request.id)} was answered as {_shown(response.id)}."
-        shape = [text for flaw, text in line.flaws if flaw is Flaw.RESPONSE]
+        shape = [text for kind, text in line.errors if kind is LineError.RESPONSE]
         yield from (("RPC-03", f"The response to `{method}` {text}.") for text in shape)
         self._initialized |= method == "initialize" and response.ok
         if response.ok and not shape:
@@ -123,7 +122,9 @@ class Audit:
         if key := self._secrets.key_in(response.error):
             yield "RPC-21", f"An error holds the value of the secret `{key}`."
         if response.code == ErrorCode.CONTRIBUTION_ERROR:
-            for _, sentence in problems(messages.ContributionErrorData, (response.error or {}).get("data") or {})[:1]:
+            for _, sentence in schema_errors(messages.ContributionErrorData, (response.error or {}).get("data") or {})[
+                :1
+            ]:
                 yield "RPC-31", f"In the `data` of a -32010 error, {sentence}."
 
     def _result(self, asked: _Open, result: Any) -> Iterator[Breach]:
@@ -131,7 +132,7 @@ class Audit:
         if method == "tts.synthesize":
             yield from asked.stream.finish(result, audio_is_owed=asked.lawful and not asked.cancelled)
         elif method in messages.RESULTS and asked.lawful:
-            for route, sentence in problems(messages.RESULTS[method], result):
+            for route, sentence in schema_errors(messages.RESULTS[method], result):
                 yield _result_rule(method, route), f"In the result of {method}, {sentence}."
         if method == "initialize":
             self._known |= {(each.get("kind"), each.get("id")) for each in registrations(result)}
@@ -140,13 +141,13 @@ class Audit:
         if _shown(request.id) in self._own_ids:
             yield "RPC-17", f"The Runner used the id {_shown(request.id)} for two of its requests."
         self._own_ids.add(_shown(request.id))
-        if request.method != protocol.NOTIFY_METHOD:
+        if request.method != constants.NOTIFY_METHOD:
             yield "RPC-33", f"The Runner sent the request {_shown(request.method)}, which Hosts do not offer."
             return
-        for _, sentence in problems(messages.NotifyParams, request.params):
+        for _, sentence in schema_errors(messages.NotifyParams, request.params):
             yield "RPC-33", f"In the params of {request.method}, {sentence}."
         if not self._may_notify:
-            yield "EVT-05", f"The Runner called {request.method} while it did not hold {protocol.NOTIFY_GRANT}."
+            yield "EVT-05", f"The Runner called {request.method} while it did not hold {constants.NOTIFY_GRANT}."
 
     def _notification(self, notification: Notification) -> Iterator[Breach]:
         params = notification.params if isinstance(notification.params, dict) else {}
@@ -176,9 +177,9 @@ class Audit:
     def _health(self, params: dict[str, Any]) -> Iterator[Breach]:
         if key := self._secrets.key_in(params):
             yield "RPC-22", f"A health report holds the value of the secret `{key}`."
-        flaws = problems(messages.HealthReport, params)
-        yield from (("RPC-09", f"In a health report, {sentence}.") for _, sentence in flaws)
-        if not flaws and (params["kind"], params["id"]) not in self._known:
+        errors = schema_errors(messages.HealthReport, params)
+        yield from (("RPC-09", f"In a health report, {sentence}.") for _, sentence in errors)
+        if not errors and (params["kind"], params["id"]) not in self._known:
             yield "RPC-09", f"A health report names {params['kind']} {_shown(params['id'])}, which is not registered."
 
 

@@ -9,25 +9,25 @@ from typing import Any, TypeVar
 
 import pytest
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner.audit import registrations
 from seraph_conformance.amadeus_runner.findings import Findings
 from seraph_conformance.amadeus_runner.installation import Installation
 from seraph_conformance.amadeus_runner.manifest import Contribution, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import RunnerFailure, Session, outcome
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.amadeus_runner.work import Work, works_of
 from seraph_conformance.core import Evidence, Exchange, TargetUnavailable, skip
 
 Result = TypeVar("Result")
 
 _CONTRACT_NAMES = {
-    protocol.TTS_CONTRACT: "TTS backend",
-    protocol.ASR_CONTRACT: "ASR backend",
-    protocol.CONTEXT_CONTRACT: "context source",
-    protocol.OBSERVER_CONTRACT: "observer",
+    constants.TTS_CONTRACT: "TTS backend",
+    constants.ASR_CONTRACT: "ASR backend",
+    constants.CONTEXT_CONTRACT: "context source",
+    constants.OBSERVER_CONTRACT: "observer",
 }
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_runner import messages, samples
-from seraph_conformance.amadeus_runner.connection import Call
+from seraph_conformance.amadeus_protocol import constants, messages
+from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.wire import Response
+from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.findings import Findings
 from seraph_conformance.amadeus_runner.installation import Installation
 from seraph_conformance.amadeus_runner.manifest import Contribution
-from seraph_conformance.amadeus_runner.reference import protocol
 from seraph_conformance.amadeus_runner.session import RunnerFailure, Session, outcome
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.amadeus_runner.work import chunks_of
 from seraph_conformance.core import Evidence
 
@@ -59,7 +59,7 @@ class Runner:
         return self._result(self._session.request(method, params))
 
     def synthesize(self, text: str, **params: Any) -> Speech:
-        backend = self._contribution(protocol.TTS_CONTRACT, params.get("contribution_id"))
+        backend = self._contribution(constants.TTS_CONTRACT, params.get("contribution_id"))
         call = self._session.request("tts.synthesize", samples.synthesis(backend) | {"text": text} | params)
         result = messages.SynthesizeResult.model_validate(self._result(call))
         chunks = [messages.TtsChunk.model_validate(each) for each in chunks_of(call)]
@@ -73,7 +73,7 @@ class Runner:
         return messages.TranscribeResult.model_validate(result).text
 
     def query(self, user_text: str | None = None, **params: Any) -> list[messages.ContextItem]:
-        self._contribution(protocol.CONTEXT_CONTRACT)
+        self._contribution(constants.CONTEXT_CONTRACT)
         query = samples.query(self._session.manifest, self._session.grants, user_text)
         return messages.QueryResult.model_validate(self.call("context.query", query | params)).items
 
@@ -82,7 +82,7 @@ class Runner:
         connection = self._session.connection
         deadline = connection.now + self._session.limits.work
         while True:
-            items = messages.ListResult.model_validate(self.call("memory.list", {"limit": protocol.MAX_PAGE})).items
+            items = messages.ListResult.model_validate(self.call("memory.list", {"limit": constants.MAX_PAGE})).items
             if len(items) >= at_least:
                 return items
             if connection.now > deadline:

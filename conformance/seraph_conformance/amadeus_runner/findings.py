@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from seraph_conformance.amadeus_runner.transcript import Entry
-from seraph_conformance.amadeus_runner.wire import Notification
+from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
+from seraph_conformance.amadeus_protocol.wire import Notification
 from seraph_conformance.core import Exchange
 
 _KEPT_OF_A_RUN = 3
@@ -41,7 +41,7 @@ class Findings:
         return self._first.get(requirement)
 
 
-def as_exchanges(entries: Iterable[Entry]) -> Iterator[Exchange]:
+def as_exchanges(entries: Iterable[TranscriptEntry]) -> Iterator[Exchange]:
     """A transcript for people. Of a long run of like notifications, such as audio, only both ends are shown."""
     for (sent, method), group in itertools.groupby(entries, _likeness):
         run = list(group)
@@ -52,12 +52,12 @@ def as_exchanges(entries: Iterable[Entry]) -> Iterator[Exchange]:
         yield from map(_exchange, run)
 
 
-def _likeness(entry: Entry) -> tuple[bool, str]:
+def _likeness(entry: TranscriptEntry) -> tuple[bool, str]:
     message = entry.line.message
     return entry.sent, message.method if isinstance(message, Notification) else "" if message else "lines"
 
 
-def _exchange(entry: Entry) -> Exchange:
+def _exchange(entry: TranscriptEntry) -> Exchange:
     text = entry.text or "(a blank line)"
     if entry.sent:
         return Exchange("Host", sent=text, time=entry.seconds)

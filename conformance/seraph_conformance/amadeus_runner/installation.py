@@ -8,10 +8,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from seraph_conformance.amadeus_protocol.connection import Connection
+from seraph_conformance.amadeus_protocol.launch import (
+    InterpreterError,
+    PrivateEnvironment,
+    python_command,
+    runner_command,
+    runner_variables,
+)
+from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.command import Command
-from seraph_conformance.amadeus_runner.connection import Connection
-from seraph_conformance.amadeus_runner.environment import InterpreterError, PrivateEnvironment
-from seraph_conformance.amadeus_runner.launch import python_command, runner_command, runner_variables
 from seraph_conformance.amadeus_runner.leaks import FolderWatch, Secrets
 from seraph_conformance.amadeus_runner.source import copy_folder, unpack
 from seraph_conformance.amadeus_runner.streams import Breach
@@ -119,6 +125,6 @@ class Installation:
         if python.sdk.path is not None and python.sdk.path.is_file():
             unpack(python.sdk.path, site)
         elif python.sdk.origin in ("reference", "option"):
-            environment.supply_sdk(python.sdk.path)
+            environment.supply_sdk(python.sdk.path or Path(reference.__file__).parent)
         environment.borrow(python.interpreter.site_folders)
         return installed

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_protocol import constants
 
 Contribution = dict[str, Any]
 
@@ -38,7 +38,7 @@ class Manifest:
     @property
     def contributions(self) -> list[Contribution]:
         """Those that need a Runner, each with its `kind`."""
-        kinds = dict.fromkeys(protocol.KIND_OF_CONTRACT.values())
+        kinds = dict.fromkeys(constants.KIND_OF_CONTRACT.values())
         return [{**each, "kind": kind} for kind in kinds for each in self.value["contributes"].get(kind, [])]
 
     def serving(self, contract: str) -> list[Contribution]:
@@ -46,15 +46,15 @@ class Manifest:
 
     @property
     def topics(self) -> list[str]:
-        observers = self.serving(protocol.OBSERVER_CONTRACT)
+        observers = self.serving(constants.OBSERVER_CONTRACT)
         return list(dict.fromkeys(topic for observer in observers for topic in observer["topics"]))
 
     def topics_under(self, grants: Collection[str]) -> list[str]:
-        return [topic for topic in self.topics if protocol.GRANT_OF_TOPIC[topic] in grants]
+        return [topic for topic in self.topics if constants.GRANT_OF_TOPIC[topic] in grants]
 
     @property
     def has_memory(self) -> bool:
-        return any(source["category"] == "memory" for source in self.serving(protocol.CONTEXT_CONTRACT))
+        return any(source["category"] == "memory" for source in self.serving(constants.CONTEXT_CONTRACT))
 
 
 def is_remote(contribution: Contribution) -> bool:

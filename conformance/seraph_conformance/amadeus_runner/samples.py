@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.messages import encode_pcm
 from seraph_conformance.amadeus_runner.manifest import Contribution, Manifest
-from seraph_conformance.amadeus_runner.reference import protocol
 
 Params = dict[str, Any]
 
@@ -51,7 +52,7 @@ def text(length: int, language: str = "en") -> str:
 
 def tone(seconds: float) -> bytes:
     """A loud 400 Hz tone at the rate that recognisers take."""
-    period = protocol.ASR_RATE // 400
+    period = constants.ASR_RATE // 400
     wave = struct.pack(f"<{period}h", *(round(12000 * math.sin(math.tau * step / period)) for step in range(period)))
     return wave * round(seconds * 400)
 
@@ -75,14 +76,14 @@ def transcription(pcm: bytes) -> Params:
     return {
         "segment_id": f"segment-{next(_serial)}",
         "mode": "final",
-        "sample_rate": protocol.ASR_RATE,
-        "pcm_s16le": protocol.encode_pcm(pcm),
+        "sample_rate": constants.ASR_RATE,
+        "pcm_s16le": encode_pcm(pcm),
     }
 
 
 def query(manifest: Manifest, grants: Sequence[str], user_text: str | None = FACTS[0]) -> Params:
     """A query does not say which source it is for, so it keeps within the budget and deadline of every one."""
-    sources = manifest.serving(protocol.CONTEXT_CONTRACT)
+    sources = manifest.serving(constants.CONTEXT_CONTRACT)
     params = {
         "turn_id": f"turn-{next(_serial)}",
         "session_ref": "session-1",
@@ -90,12 +91,14 @@ def query(manifest: Manifest, grants: Sequence[str], user_text: str | None = FAC
         "budget_tokens": int(min(source["max_tokens"] for source in sources)),
         "deadline_ms": int(min(source["deadline_ms"] for source in sources)),
     }
-    return params | {"user_text": user_text} if user_text is not None and protocol.USER_TEXT_GRANT in grants else params
+    if user_text is not None and constants.USER_TEXT_GRANT in grants:
+        params["user_text"] = user_text
+    return params
 
 
 def event(topic: str, words: str = "Water the tomatoes") -> Params:
     now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-    if topic == protocol.WORK_TOPIC:
+    if topic == constants.WORK_TOPIC:
         ref, title = f"work-{next(_serial)}", words[:_TITLE_LENGTH]
         return {"work_item_ref": ref, "title": title, "state": "completed", "project_title": "Home", "updated_at": now}
     return {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from seraph_conformance.amadeus_runner.environment import Interpreter
+from seraph_conformance.amadeus_protocol.launch import Interpreter
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.amadeus_runner.source import Source
 from seraph_conformance.core import TargetUnavailable

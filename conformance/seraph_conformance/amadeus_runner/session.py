@@ -10,16 +10,15 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.connection import Call, Connection, NoAnswer, TranscriptEntry
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.launch import Folders
+from seraph_conformance.amadeus_protocol.wire import Notification, Request, RequestId, Response
 from seraph_conformance.amadeus_runner.audit import Audit
-from seraph_conformance.amadeus_runner.connection import Call, Connection, NoAnswer
 from seraph_conformance.amadeus_runner.findings import Findings, as_exchanges
 from seraph_conformance.amadeus_runner.installation import Installation
-from seraph_conformance.amadeus_runner.launch import Folders
 from seraph_conformance.amadeus_runner.manifest import Contribution
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
-from seraph_conformance.amadeus_runner.transcript import Entry
-from seraph_conformance.amadeus_runner.wire import Notification, Request, RequestId, Response
 from seraph_conformance.core import Exchange
 from seraph_validator.version import __version__
 
@@ -78,8 +77,8 @@ class Session:
 
     def initialize_params(self) -> dict[str, Any]:
         return {
-            "protocol": protocol.PROTOCOL,
-            "host": {"name": "seraph-kit", "version": __version__, "host_api": protocol.HOST_API},
+            "protocol": constants.PROTOCOL,
+            "host": {"name": "seraph-kit", "version": __version__, "host_api": constants.HOST_API},
             "package": {name: self.manifest.value[name] for name in ("id", "version")},
             "activation": {"id": str(uuid.uuid4()), "generation": 1},
             **self.target.settings.to_wire(self.values),
@@ -183,10 +182,10 @@ class Session:
         self.connection.notify("grants.changed", {"grants": self.grants})
 
     def answer_as_a_host(self, request: Request) -> Response:
-        if request.method != protocol.NOTIFY_METHOD:
+        if request.method != constants.NOTIFY_METHOD:
             return refusal(request, ErrorCode.METHOD_NOT_FOUND)
-        if protocol.NOTIFY_GRANT not in self.grants:
-            return refusal(request, ErrorCode.CAPABILITY_DENIED, capability=protocol.NOTIFY_GRANT)
+        if constants.NOTIFY_GRANT not in self.grants:
+            return refusal(request, ErrorCode.CAPABILITY_DENIED, capability=constants.NOTIFY_GRANT)
         return Response(request.id, {"disposition": "queued"})
 
     def stop(self, patience: float | None = None) -> None:
@@ -225,7 +224,7 @@ class Session:
 
         self._findings.add(requirement, message, exchanges)
 
-    def _on_entry(self, entry: Entry) -> None:
+    def _on_entry(self, entry: TranscriptEntry) -> None:
         self._connected.wait()
         for requirement, text in self.audit.observe(entry):
             self.broken_streams += requirement.startswith("TTS-")

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from seraph_conformance.amadeus_runner.messages import SynthesizeResult, TtsChunk, problems
-from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_protocol.messages import SynthesizeResult, TtsChunk, duration_ms, schema_errors
 
 Breach = tuple[str, str]
 """A requirement's id and what was wrong."""
@@ -27,7 +26,7 @@ class Stream:
     measurable: bool = True
 
     def add(self, params: dict[str, Any]) -> Iterator[Breach]:
-        flawed = {str(route[0]): sentence for route, sentence in problems(TtsChunk, params)}
+        flawed = {str(route[0]): sentence for route, sentence in schema_errors(TtsChunk, params)}
         for name, sentence in flawed.items():
             yield _CHUNK_RULES[name], f"In a tts.chunk, {sentence}."
         if "seq" not in flawed and params["seq"] != self.chunks and self.in_order:
@@ -48,7 +47,7 @@ class Stream:
 
     def finish(self, result: object, audio_is_owed: bool) -> Iterator[Breach]:
         flawed = set()
-        for route, sentence in problems(SynthesizeResult, result if isinstance(result, dict) else {}):
+        for route, sentence in schema_errors(SynthesizeResult, result if isinstance(result, dict) else {}):
             flawed.add(route[0])
             yield _RESULT_RULES[str(route[0])], f"In the result of tts.synthesize, {sentence}."
         if audio_is_owed and self.measurable and not self.pcm_bytes:
@@ -58,6 +57,6 @@ class Stream:
         if "chunks" not in flawed and result["chunks"] != self.chunks:
             yield "TTS-06", f"The result counts {result['chunks']} chunks, but {self.chunks} came before it."
         if "duration_ms" not in flawed and self.measurable:
-            actual = protocol.duration_ms(self.pcm_bytes, self.sample_rate or 1)
+            actual = duration_ms(self.pcm_bytes, self.sample_rate or 1)
             if abs(result["duration_ms"] - actual) > max(1, actual / 100):
                 yield "TTS-07", f"`duration_ms` is {result['duration_ms']}, but the audio lasts {actual:.1f} ms."

@@ -37,7 +37,7 @@ def _target(config: pytest.Config) -> str | None:
 
 
 def _wire_models() -> dict[str, Any]:
-    from seraph_conformance.amadeus_runner import messages
+    from seraph_conformance.amadeus_protocol import messages
 
     def name(method: str, part: str) -> str:
         return f"amadeus-{method.removeprefix('$/').replace('.', '-')}-{part}"

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 
+from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, TTS_CONTRACT
+from seraph_conformance.amadeus_protocol.launch import Interpreter, InterpreterError
 from seraph_conformance.amadeus_runner.command import Command, parse_command
-from seraph_conformance.amadeus_runner.environment import Interpreter, InterpreterError
 from seraph_conformance.amadeus_runner.limits import Limits
 from seraph_conformance.amadeus_runner.manifest import Manifest, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference.protocol import ASR_CONTRACT, TTS_CONTRACT
 from seraph_conformance.amadeus_runner.sdk import Sdk, choose_sdk
 from seraph_conformance.amadeus_runner.source import Source
 from seraph_conformance.amadeus_runner.values import Settings

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, CONTEXT_CONTRACT, TTS_CONTRACT
+from seraph_conformance.amadeus_protocol.wire import Notification, RequestId
 from seraph_conformance.amadeus_runner import samples
-from seraph_conformance.amadeus_runner.connection import Call
 from seraph_conformance.amadeus_runner.manifest import Contribution, Manifest
-from seraph_conformance.amadeus_runner.reference.protocol import ASR_CONTRACT, CONTEXT_CONTRACT, TTS_CONTRACT
 from seraph_conformance.amadeus_runner.session import Session
-from seraph_conformance.amadeus_runner.wire import Notification, RequestId
 
 _METHODS = {TTS_CONTRACT: "tts.synthesize", ASR_CONTRACT: "asr.transcribe", CONTEXT_CONTRACT: "context.query"}
 _FIRST_REQUIREMENTS = {TTS_CONTRACT: "TTS-01", ASR_CONTRACT: "ASR-01", CONTEXT_CONTRACT: "CTX-01"}

@@ -25,9 +25,9 @@ from seraph_conformance.amadeus_host.reference.plan import Plan
 from seraph_conformance.amadeus_host.reference.record import Store
 from seraph_conformance.amadeus_host.reference.supervisor import Supervisor
 from seraph_conformance.amadeus_host.reference.voice import Voice
-from seraph_conformance.amadeus_runner.connection import Connection
-from seraph_conformance.amadeus_runner.messages import TtsChunk
-from seraph_conformance.amadeus_runner.wire import Response
+from seraph_conformance.amadeus_protocol.connection import Connection
+from seraph_conformance.amadeus_protocol.messages import TtsChunk
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.core.processes import ProcessTree
 from seraph_validator.amadeus import loading, templates
 from tests.conformance.amadeus_host.patching import always, fault, nothing, then

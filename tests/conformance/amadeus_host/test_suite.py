@@ -14,8 +14,8 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.reference import activation
 from seraph_conformance.amadeus_host.reference.activation import Activation
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
-from seraph_conformance.amadeus_runner.connection import Connection
-from seraph_conformance.amadeus_runner.environment import PrivateEnvironment
+from seraph_conformance.amadeus_protocol.connection import Connection
+from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 
 ADAPTERS = "--amadeus-host=tests.conformance.amadeus_host.adapters"
 

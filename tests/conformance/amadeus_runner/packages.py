@@ -5,28 +5,28 @@ import shlex
 import sys
 from pathlib import Path
 
-from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_protocol import constants
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[2] / "examples" / "amadeus"
 EVERY_KIND = "tts asr memory work"
 
-_TTS = {"contract": protocol.TTS_CONTRACT, "role": "tts", "languages": ["en", "ja"], "streaming": True}
-_ASR = {"contract": protocol.ASR_CONTRACT, "role": "asr", "languages": ["en"], "speculative": True}
-_SOURCE = {"contract": protocol.CONTEXT_CONTRACT, "category": "memory", "max_tokens": 400, "deadline_ms": 100}
+_TTS = {"contract": constants.TTS_CONTRACT, "role": "tts", "languages": ["en", "ja"], "streaming": True}
+_ASR = {"contract": constants.ASR_CONTRACT, "role": "asr", "languages": ["en"], "speculative": True}
+_SOURCE = {"contract": constants.CONTEXT_CONTRACT, "category": "memory", "max_tokens": 400, "deadline_ms": 100}
 _PARTS = {
     "tts": [("voice_backend", {"id": "voice", **_TTS})],
     "second": [("voice_backend", {"id": "another-voice", **_TTS})],
     "asr": [("voice_backend", {"id": "ears", **_ASR})],
     "memory": [
         ("context_source", {"id": "recall", **_SOURCE}),
-        ("observer", {"id": "learn", "contract": protocol.OBSERVER_CONTRACT, "topics": [protocol.TURN_TOPIC]}),
+        ("observer", {"id": "learn", "contract": constants.OBSERVER_CONTRACT, "topics": [constants.TURN_TOPIC]}),
     ],
-    "work": [("observer", {"id": "watch", "contract": protocol.OBSERVER_CONTRACT, "topics": [protocol.WORK_TOPIC]})],
+    "work": [("observer", {"id": "watch", "contract": constants.OBSERVER_CONTRACT, "topics": [constants.WORK_TOPIC]})],
 }
 _CAPABILITIES = {
-    "memory": [protocol.USER_TEXT_GRANT, protocol.GRANT_OF_TOPIC[protocol.TURN_TOPIC]],
-    "work": [protocol.NOTIFY_GRANT, protocol.GRANT_OF_TOPIC[protocol.WORK_TOPIC]],
+    "memory": [constants.USER_TEXT_GRANT, constants.GRANT_OF_TOPIC[constants.TURN_TOPIC]],
+    "work": [constants.NOTIFY_GRANT, constants.GRANT_OF_TOPIC[constants.WORK_TOPIC]],
 }
 _CONFIG = {
     "pitch": {"type": "integer", "title": "Pitch", "default": 50, "min": 1, "max": 200},

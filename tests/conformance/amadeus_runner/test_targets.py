@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.command import parse_command
-from seraph_conformance.amadeus_runner.environment import PrivateEnvironment
 from seraph_conformance.amadeus_runner.manifest import Manifest
 from seraph_conformance.amadeus_runner.target import most_remote_calls
 from tests.conformance.amadeus_runner.packages import EXAMPLES, puppet_options, write_package

@@ -5,7 +5,7 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import NOTIFY, READ_WORK, WORK_TOPIC, observer, work_event
 from seraph_conformance.amadeus_host.probe.run import Message, Run
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group
 
 grants = Group("grants")

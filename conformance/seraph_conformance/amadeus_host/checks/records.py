@@ -9,7 +9,7 @@ from seraph_conformance.amadeus_host.driver import Declined, HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting
 from seraph_conformance.amadeus_host.waiting import comes_true
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group, HarnessError
 
 records = Group("records")

@@ -7,7 +7,7 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting, tts
 from seraph_conformance.amadeus_host.probe.run import SOUND, Line
-from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES, ErrorCode
+from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES, ErrorCode
 from seraph_conformance.core import Group, skip
 
 requests = Group("requests")

@@ -5,7 +5,7 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.amadeus_host.waiting import Pending
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group
 
 stopping = Group("stopping")

@@ -10,7 +10,7 @@ from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import tts
 from seraph_conformance.amadeus_host.probe.run import SOUND, Message, Run
 from seraph_conformance.amadeus_host.shapes import assert_shape
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group, skip
 
 synthesis = Group("synthesis")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_protocol import constants
 from seraph_validator.amadeus.protocol import RUNNER_KINDS
 
-WORK_TOPIC, TURN_TOPIC = protocol.WORK_TOPIC, protocol.TURN_TOPIC
-READ_WORK, READ_HISTORY = protocol.GRANT_OF_TOPIC[WORK_TOPIC], protocol.GRANT_OF_TOPIC[TURN_TOPIC]
-READ_CURRENT, NOTIFY = protocol.USER_TEXT_GRANT, protocol.NOTIFY_GRANT
+WORK_TOPIC, TURN_TOPIC = constants.WORK_TOPIC, constants.TURN_TOPIC
+READ_WORK, READ_HISTORY = constants.GRANT_OF_TOPIC[WORK_TOPIC], constants.GRANT_OF_TOPIC[TURN_TOPIC]
+READ_CURRENT, NOTIFY = constants.USER_TEXT_GRANT, constants.NOTIFY_GRANT
 MOMENT = "2026-01-02T03:04:05Z"
 
 # No base palette has enough contrast by itself; these few changes give `classic` enough.
@@ -35,21 +35,21 @@ class Contribution:
 
 def tts(name: str = "voice", **changes: Any) -> Contribution:
     declared = {"role": "tts", "deployment": "local", "languages": ["en"], "streaming": True}
-    return Contribution("voice_backend", {"id": name, "contract": protocol.TTS_CONTRACT, **declared, **changes})
+    return Contribution("voice_backend", {"id": name, "contract": constants.TTS_CONTRACT, **declared, **changes})
 
 
 def asr(name: str = "ears", **changes: Any) -> Contribution:
     declared = {"role": "asr", "deployment": "local", "languages": ["en"], "speculative": True}
-    return Contribution("voice_backend", {"id": name, "contract": protocol.ASR_CONTRACT, **declared, **changes})
+    return Contribution("voice_backend", {"id": name, "contract": constants.ASR_CONTRACT, **declared, **changes})
 
 
 def context_source(name: str = "facts", **changes: Any) -> Contribution:
     declared = {"category": "knowledge", "max_tokens": 100, "deadline_ms": 500}
-    return Contribution("context_source", {"id": name, "contract": protocol.CONTEXT_CONTRACT, **declared, **changes})
+    return Contribution("context_source", {"id": name, "contract": constants.CONTEXT_CONTRACT, **declared, **changes})
 
 
 def observer(*topics: str) -> Contribution:
-    return Contribution("observer", {"id": "watch", "contract": protocol.OBSERVER_CONTRACT, "topics": list(topics)})
+    return Contribution("observer", {"id": "watch", "contract": constants.OBSERVER_CONTRACT, "topics": list(topics)})
 
 
 def mcp_server(name: str, **fields: Any) -> Contribution:

@@ -12,13 +12,11 @@ from seraph_conformance.amadeus_host.reference.layout import Layout
 from seraph_conformance.amadeus_host.reference.log import Log
 from seraph_conformance.amadeus_host.reference.plan import Plan
 from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_runner import messages
-from seraph_conformance.amadeus_runner.connection import Connection
-from seraph_conformance.amadeus_runner.launch import runner_command, runner_variables
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
-from seraph_conformance.amadeus_runner.transcript import Entry
-from seraph_conformance.amadeus_runner.wire import Notification, Request, Response
+from seraph_conformance.amadeus_protocol import constants, messages
+from seraph_conformance.amadeus_protocol.connection import Connection, TranscriptEntry
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.launch import runner_command, runner_variables
+from seraph_conformance.amadeus_protocol.wire import Notification, Request, Response
 from seraph_conformance.core.processes import ProcessTree
 from seraph_validator import __version__
 from seraph_validator.amadeus.protocol import RUNNER_KINDS
@@ -138,8 +136,8 @@ class Activation:
 
     def _introduction(self, generation: int, paths: dict[str, str]) -> dict[str, Any]:
         return {
-            "protocol": protocol.PROTOCOL,
-            "host": {"name": "seraph-kit-reference-host", "version": __version__, "host_api": protocol.HOST_API},
+            "protocol": constants.PROTOCOL,
+            "host": {"name": "seraph-kit-reference-host", "version": __version__, "host_api": constants.HOST_API},
             "package": {"id": self.plan.install.id, "version": self.plan.install.version},
             "activation": {"id": uuid.uuid4().hex, "generation": generation},
             **self.plan.settings,
@@ -163,7 +161,7 @@ class Activation:
 
     def _has_room(self, method: str, contribution_id: str) -> bool:
         own = sum(job.contribution_id == contribution_id for job in self._jobs)
-        return len(self._jobs) < self.limits.in_flight and (method != "tts.synthesize" or own < protocol.MAX_SYNTHESES)
+        return len(self._jobs) < self.limits.in_flight and (method != "tts.synthesize" or own < constants.MAX_SYNTHESES)
 
     def _drain(self) -> None:
         self.wait_until(lambda: all(job.is_over for job in self._jobs), self.limits.drain)
@@ -174,13 +172,13 @@ class Activation:
         with self._changed:
             self._changed.notify_all()
 
-    def _on_line(self, entry: Entry) -> None:
+    def _on_line(self, entry: TranscriptEntry) -> None:
         self._connected.wait()
         message = entry.line.message
         if not entry.sent:
             self._heard_at = entry.seconds
-            if entry.line.flaws:
-                self.connection.close(f"wrote a line that {entry.line.flaws[0][1]}")
+            if entry.line.errors:
+                self.connection.close(f"wrote a line that {entry.line.errors[0][1]}")
             elif isinstance(message, Request):
                 self.connection.send(self._answer(message))
             elif isinstance(message, Notification):
@@ -190,7 +188,7 @@ class Activation:
     def _take_note(self, note: Notification) -> None:
         if note.method == "ready":
             self.is_ready = True
-        elif note.method == "contribution.health" and not messages.problems(messages.HealthReport, note.params):
+        elif note.method == "contribution.health" and not messages.schema_errors(messages.HealthReport, note.params):
             report = messages.HealthReport.model_validate(note.params)
             self.health = {**self.health, (report.kind, report.id): report}
 
@@ -198,11 +196,11 @@ class Activation:
         def error(code: ErrorCode, **more: Any) -> Response:
             return Response(request.id, error={"code": code.value, "message": code.name.lower(), **more})
 
-        if request.method != protocol.NOTIFY_METHOD:
+        if request.method != constants.NOTIFY_METHOD:
             return error(ErrorCode.METHOD_NOT_FOUND)
-        if protocol.NOTIFY_GRANT not in self.plan.grants:
-            return error(ErrorCode.CAPABILITY_DENIED, data={"capability": protocol.NOTIFY_GRANT})
-        if messages.problems(messages.NotifyParams, request.params):
+        if constants.NOTIFY_GRANT not in self.plan.grants:
+            return error(ErrorCode.CAPABILITY_DENIED, data={"capability": constants.NOTIFY_GRANT})
+        if messages.schema_errors(messages.NotifyParams, request.params):
             return error(ErrorCode.INVALID_PARAMS)
         self.log.write(f"Notice: {request.params['fact']}")
         return Response(request.id, {"disposition": "suppressed", "reason": "This Host has no user interface."})

@@ -11,8 +11,8 @@ from seraph_conformance.amadeus_host.reference.job import Expired, Job
 from seraph_conformance.amadeus_host.reference.layout import Layout
 from seraph_conformance.amadeus_host.reference.offers import Offer, Offers
 from seraph_conformance.amadeus_host.results import ContextItem, Refused, Turn
-from seraph_conformance.amadeus_runner import messages
-from seraph_conformance.amadeus_runner.reference.protocol import MAX_PAGE, USER_TEXT_GRANT
+from seraph_conformance.amadeus_protocol import messages
+from seraph_conformance.amadeus_protocol.constants import MAX_PAGE, USER_TEXT_GRANT
 
 TURN_BUDGET_TOKENS = 4000
 BYTES_PER_TOKEN = 4

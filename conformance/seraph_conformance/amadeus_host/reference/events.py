@@ -9,8 +9,8 @@ from seraph_conformance.amadeus_host.reference.activation import Activation
 from seraph_conformance.amadeus_host.reference.job import parse
 from seraph_conformance.amadeus_host.reference.offers import Offer, Offers
 from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_runner.messages import TurnCompleted, WireModel, WorkItemUpdated
-from seraph_conformance.amadeus_runner.reference.protocol import GRANT_OF_TOPIC, TURN_TOPIC, WORK_TOPIC
+from seraph_conformance.amadeus_protocol.constants import GRANT_OF_TOPIC, TURN_TOPIC, WORK_TOPIC
+from seraph_conformance.amadeus_protocol.messages import TurnCompleted, WireModel, WorkItemUpdated
 
 SHAPES: dict[str, type[WireModel]] = {WORK_TOPIC: WorkItemUpdated, TURN_TOPIC: TurnCompleted}
 

@@ -15,7 +15,8 @@ from seraph_conformance.amadeus_host.reference.layout import Layout
 from seraph_conformance.amadeus_host.reference.plan import incompatibility
 from seraph_conformance.amadeus_host.reference.record import Install
 from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_runner.environment import PrivateEnvironment
+from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
+from seraph_conformance.amadeus_runner import reference as reference_runner
 from seraph_validator import validate
 from seraph_validator.amadeus.loading import Package, open_package
 from seraph_validator.amadeus.protocol import MANIFEST
@@ -76,7 +77,7 @@ class Installer:
         for library in [*site.glob("*.data/purelib"), *site.glob("*.data/platlib")]:
             shutil.copytree(library, site, dirs_exist_ok=True)
         if "entry" in install.manifest["runtime"] and not environment.has_sdk:
-            environment.supply_sdk()
+            environment.supply_sdk(Path(reference_runner.__file__).parent)
 
 
 def _copy(source: Path, scratch: Path) -> Path:

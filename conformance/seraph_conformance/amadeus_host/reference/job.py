@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_runner.messages import WireModel, problems
-from seraph_conformance.amadeus_runner.wire import Notification
+from seraph_conformance.amadeus_protocol.messages import WireModel, schema_errors
+from seraph_conformance.amadeus_protocol.wire import Notification
 
 if TYPE_CHECKING:
     from seraph_conformance.amadeus_host.reference.activation import Activation
-    from seraph_conformance.amadeus_runner.connection import Call
+    from seraph_conformance.amadeus_protocol.connection import Call
 
 M = TypeVar("M", bound=WireModel)
 
@@ -22,7 +22,7 @@ class Expired(Refused):
 
 def parse(model: type[M], value: object) -> M:
     """A message of either side, or `Refused` with what is wrong with it."""
-    if found := problems(model, value):
+    if found := schema_errors(model, value):
         raise Refused(f"Not valid: {found[0][1]}.")
     return model.model_validate(value)
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from seraph_conformance.amadeus_host.reference.record import Install
 from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_runner.environment import PrivateEnvironment
-from seraph_conformance.amadeus_runner.launch import Folders
+from seraph_conformance.amadeus_protocol.launch import Folders, PrivateEnvironment
 
 
 @dataclass(frozen=True)

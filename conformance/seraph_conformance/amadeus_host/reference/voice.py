@@ -9,8 +9,7 @@ from seraph_conformance.amadeus_host.claims import Limits
 from seraph_conformance.amadeus_host.reference.job import Job, parse
 from seraph_conformance.amadeus_host.reference.offers import Offer, Offers
 from seraph_conformance.amadeus_host.results import Refused, Speech
-from seraph_conformance.amadeus_runner.messages import SynthesizeResult, TranscribeResult, TtsChunk
-from seraph_conformance.amadeus_runner.reference.protocol import encode_pcm
+from seraph_conformance.amadeus_protocol.messages import SynthesizeResult, TranscribeResult, TtsChunk, encode_pcm
 
 LONGEST_UTTERANCE_SECONDS = 300
 ASR_SECONDS = 60

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner.audit import STRAY_ID
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import assert_alive, assert_refused, bench_fixture, undisturbed  # noqa: F401
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import Session, outcome
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.amadeus_runner.work import works_of
 from seraph_conformance.core import Group, skip
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from seraph_conformance.amadeus_protocol.constants import TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.events import deliver_variants
 from seraph_conformance.amadeus_runner.checks.support import bench_fixture, throughout  # noqa: F401
 from seraph_conformance.amadeus_runner.leaks import SHORTEST_SECRET
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference.protocol import TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_runner.session import RunnerFailure, Session
 from seraph_conformance.amadeus_runner.target import Python
 from seraph_conformance.amadeus_runner.values import Values, rotated

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import re
 
+from seraph_conformance.amadeus_protocol.constants import (
+    CONTEXT_CONTRACT,
+    TURN_TOPIC,
+    USER_TEXT_GRANT,
+    ErrorCode,
+)
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.recollection import Item, plant, recall
@@ -14,12 +20,6 @@ from seraph_conformance.amadeus_runner.checks.support import (
     throughout,
 )
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference.protocol import (
-    CONTEXT_CONTRACT,
-    TURN_TOPIC,
-    USER_TEXT_GRANT,
-    ErrorCode,
-)
 from seraph_conformance.amadeus_runner.session import Session
 from seraph_conformance.amadeus_runner.work import Work
 from seraph_conformance.core import Group, skip

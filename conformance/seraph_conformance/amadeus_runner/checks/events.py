@@ -6,6 +6,9 @@ import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, OBSERVER_CONTRACT, WORK_TOPIC, ErrorCode
+from seraph_conformance.amadeus_protocol.messages import WorkState
+from seraph_conformance.amadeus_protocol.wire import Request, Response
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import (  # noqa: F401
@@ -15,10 +18,7 @@ from seraph_conformance.amadeus_runner.checks.support import (  # noqa: F401
     throughout,
     undisturbed,
 )
-from seraph_conformance.amadeus_runner.messages import WorkState
-from seraph_conformance.amadeus_runner.reference.protocol import NOTIFY_GRANT, OBSERVER_CONTRACT, WORK_TOPIC, ErrorCode
 from seraph_conformance.amadeus_runner.session import Session, refusal
-from seraph_conformance.amadeus_runner.wire import Request, Response
 from seraph_conformance.core import Group, skip
 
 events = Group("observers")

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.constants import TTS_CONTRACT, ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Notification
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import (  # noqa: F401
@@ -13,10 +16,7 @@ from seraph_conformance.amadeus_runner.checks.support import (  # noqa: F401
     some_work,
     throughout,
 )
-from seraph_conformance.amadeus_runner.connection import Call
-from seraph_conformance.amadeus_runner.reference.protocol import TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_runner.session import Session, outcome
-from seraph_conformance.amadeus_runner.wire import Notification
 from seraph_conformance.amadeus_runner.work import Work, audio_of
 from seraph_conformance.core import Exchange, Group, skip
 

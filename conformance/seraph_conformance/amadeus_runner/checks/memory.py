@@ -7,13 +7,13 @@ import os
 from collections import Counter
 from pathlib import Path
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.recollection import Item, govern, items_of, list_all, plant, recall
 from seraph_conformance.amadeus_runner.checks.support import bench_fixture, throughout  # noqa: F401
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import Session
 from seraph_conformance.core import Group, skip
 
@@ -26,7 +26,7 @@ _MOST_EXPORT_BYTES = 256 * 1024 * 1024
 def _source(bench: Bench) -> Session:
     if not bench.manifest.has_memory:
         skip("the manifest declares no context source of category `memory`")
-    bench.working(protocol.CONTEXT_CONTRACT)
+    bench.working(constants.CONTEXT_CONTRACT)
     return bench.serving()
 
 
@@ -126,7 +126,7 @@ def test_paging(bench: Bench) -> None:
     session = _source(bench)
     before = {item["ref"] for item in _memories(bench, session)}
     for limit in sorted(
-        {min(size, protocol.MAX_PAGE) for size in (len(before) // 50 + 1, len(before) // 3 + 1, len(before))}
+        {min(size, constants.MAX_PAGE) for size in (len(before) // 50 + 1, len(before) // 3 + 1, len(before))}
     ):
         listing = list_all(session, limit)
         assert listing.ended, f"With a limit of {limit}, `next_cursor` never ends."
@@ -139,7 +139,7 @@ def test_paging(bench: Bench) -> None:
 @memory.must("MEM-04", "Forget takes up to 100 refs, and sorts them into `forgotten` and `missing`.", basis=CONTRACT)
 @throughout("memory")
 def test_forget_result(bench: Bench) -> None:
-    unknown = [f"no-such-memory-{number}" for number in range(protocol.MAX_PAGE)]
+    unknown = [f"no-such-memory-{number}" for number in range(constants.MAX_PAGE)]
     _assert_sorted(_source(bench), [], unknown)
     session, items = _own_source(bench)
     known = [item["ref"] for item in items[:2]]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import (
@@ -12,10 +15,7 @@ from seraph_conformance.amadeus_runner.checks.support import (
     bench_fixture,  # noqa: F401
     throughout,
 )
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ASR_CONTRACT
 from seraph_conformance.amadeus_runner.session import Session
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.amadeus_runner.work import Work
 from seraph_conformance.core import Group, skip
 
@@ -49,7 +49,7 @@ def test_final_request(bench: Bench) -> None:
 
 @asr.should("ASR-02", "Silence returns null.", basis=CONTRACT)
 def test_silence(bench: Bench) -> None:
-    response = _recogniser(bench).call(TRANSCRIBE, samples.transcription(bytes(2 * protocol.ASR_RATE)))
+    response = _recogniser(bench).call(TRANSCRIBE, samples.transcription(bytes(2 * constants.ASR_RATE)))
     assert_served(response, "a second of silence")
     assert not isinstance(_text(response), str), f"Expected null for silence, but got {_text(response)!r}."
 
@@ -78,7 +78,7 @@ def test_failure_is_not_null(bench: Bench) -> None:
 def test_extremes_are_valid(bench: Bench) -> None:
     backend = Work(bench.declared(ASR_CONTRACT)[0])
     plain, session = bench.some_answer(backend), bench.serving()
-    hotwords = ("café,station," * 100)[: protocol.MAX_HOTWORDS]
+    hotwords = ("café,station," * 100)[: constants.MAX_HOTWORDS]
     with_hotwords = session.call(TRANSCRIBE, backend.params(session) | {"hotwords": hotwords})
     if not (plain.ok or with_hotwords.ok):
         bench.working(ASR_CONTRACT)
@@ -86,7 +86,7 @@ def test_extremes_are_valid(bench: Bench) -> None:
     assert_served(with_hotwords, "a request with 1000 characters of `hotwords`")
     if not bench.allows_long(backend):
         skip(LONG_CALLS)
-    longest = samples.transcription(samples.tone(120)) | {"segment_id": "s" * protocol.MAX_CORRELATION_ID}
+    longest = samples.transcription(samples.tone(120)) | {"segment_id": "s" * constants.MAX_CORRELATION_ID}
     assert_served(session.call(TRANSCRIBE, longest, bench.limits.long_work), "a request with 120 s of audio")
 
 

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import assert_served
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import Session
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.core import skip
 
 Item = dict[str, Any]
 
 # More than a query may return, all of them about one thing.
-_NOTES = (*(f"Remember tea note {number}." for number in range(1, protocol.MAX_ITEMS + 2)), *samples.FACTS)
+_NOTES = (*(f"Remember tea note {number}." for number in range(1, constants.MAX_ITEMS + 2)), *samples.FACTS)
 _MOST_IDLE_PAGES = 20
 _MOST_ITEMS = 100_000
 _POLL_SECONDS = 0.05
@@ -53,7 +53,7 @@ class Listing:
         return [item["ref"] for item in self.items]
 
 
-def list_all(session: Session, limit: int = protocol.MAX_PAGE) -> Listing:
+def list_all(session: Session, limit: int = constants.MAX_PAGE) -> Listing:
     """Follow `next_cursor` until it ends, or until page after page brings nothing new."""
     listing, idle_pages = Listing(), 0
     seen: set[str] = set()
@@ -73,7 +73,7 @@ def list_all(session: Session, limit: int = protocol.MAX_PAGE) -> Listing:
 
 
 def _count(session: Session) -> int:
-    return len(items_of(session.call("memory.list", {"limit": protocol.MAX_PAGE})))
+    return len(items_of(session.call("memory.list", {"limit": constants.MAX_PAGE})))
 
 
 def plant(bench: Bench, session: Session, notes: Sequence[str] = _NOTES) -> None:
@@ -85,9 +85,9 @@ def plant(bench: Bench, session: Session, notes: Sequence[str] = _NOTES) -> None
     for topic in bench.manifest.topics:
         for note in notes:
             session.deliver(
-                topic, samples.event(topic, note if topic == protocol.TURN_TOPIC else f"To do: {note.lower()}")
+                topic, samples.event(topic, note if topic == constants.TURN_TOPIC else f"To do: {note.lower()}")
             )
-    if not bench.manifest.has_memory or before == protocol.MAX_PAGE:
+    if not bench.manifest.has_memory or before == constants.MAX_PAGE:
         session.listen(_SETTLED_SECONDS)
     elif bench.once("learns", lambda: _await_learning(session, before, len(notes))):
         _await_learning(session, before, len(notes))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import (
@@ -12,8 +14,6 @@ from seraph_conformance.amadeus_runner.checks.support import (
     throughout,
     undisturbed,
 )
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import RunnerFailure, outcome
 from seraph_conformance.core import Group
 
@@ -34,7 +34,7 @@ def test_ping_during_work(bench: Bench) -> None:
     bench.responsive()
     for work in some_work(bench):
         session = bench.serving()
-        call = work.begin(session, protocol.MAX_TEXT if bench.allows_long(work) else samples.LONG)
+        call = work.begin(session, constants.MAX_TEXT if bench.allows_long(work) else samples.LONG)
         try:
             for pause in (0, 0.05, 0.25):
                 session.await_answer(call, pause)

@@ -8,15 +8,15 @@ import socket
 from collections.abc import Iterator
 from typing import Any
 
+from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.constants import CONTEXT_CONTRACT, TTS_CONTRACT
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.recollection import items_of
 from seraph_conformance.amadeus_runner.checks.support import assert_alive, assert_served, bench_fixture, some_work  # noqa: F401
-from seraph_conformance.amadeus_runner.connection import Call
 from seraph_conformance.amadeus_runner.manifest import is_remote
 from seraph_conformance.amadeus_runner.needs import ENDPOINT, FAILING
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference.protocol import CONTEXT_CONTRACT, TTS_CONTRACT
 from seraph_conformance.amadeus_runner.session import RunnerFailure, Session
 from seraph_conformance.amadeus_runner.values import Values
 from seraph_conformance.amadeus_runner.work import Work, audio_of

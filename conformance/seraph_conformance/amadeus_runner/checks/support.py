@@ -10,14 +10,14 @@ from typing import Any
 
 import pytest
 
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Request, Response
 from seraph_conformance.amadeus_runner.bench import Bench, CannotStart
 from seraph_conformance.amadeus_runner.fixtures import JUDGED_LAST
 from seraph_conformance.amadeus_runner.manifest import is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference.protocol import ErrorCode
 from seraph_conformance.amadeus_runner.session import Session, outcome
 from seraph_conformance.amadeus_runner.suite import SUITE
-from seraph_conformance.amadeus_runner.wire import Request, Response
 from seraph_conformance.amadeus_runner.work import Work, works_of
 from seraph_conformance.core import Evidence, skip
 from seraph_conformance.core.requirements import requirement_of

@@ -5,6 +5,11 @@ from __future__ import annotations
 import itertools
 import statistics
 
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.constants import TTS_CONTRACT, ErrorCode
+from seraph_conformance.amadeus_protocol.messages import duration_ms
+from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner import samples
 from seraph_conformance.amadeus_runner.bench import Bench
 from seraph_conformance.amadeus_runner.checks.support import (
@@ -15,12 +20,8 @@ from seraph_conformance.amadeus_runner.checks.support import (
     let_slot_free,
     throughout,
 )
-from seraph_conformance.amadeus_runner.connection import Call
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.reference import protocol
-from seraph_conformance.amadeus_runner.reference.protocol import TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_runner.session import Session, outcome
-from seraph_conformance.amadeus_runner.wire import Response
 from seraph_conformance.amadeus_runner.work import Work, audio_of, chunks_of, works_of
 from seraph_conformance.core import Group, skip, untestable
 
@@ -116,7 +117,7 @@ def test_extremes_are_valid(bench: Bench) -> None:
             "speed 0.5": work.params(session) | {"speed": 0.5},
             "speed 2, written as an integer": work.params(session) | {"speed": 2},
             "no speed, and an `utterance_id` of 128 characters": samples.without(work.params(session), "speed")
-            | {"utterance_id": "u" * protocol.MAX_CORRELATION_ID},
+            | {"utterance_id": "u" * constants.MAX_CORRELATION_ID},
         }
         for what, params in cases.items():
             _assert_not_refused(session.call(SYNTHESIZE, params), what)
@@ -128,7 +129,7 @@ def test_extremes_are_valid(bench: Bench) -> None:
 
 def _assert_takes_the_longest_text(session: Session, work: Work) -> None:
     """Its first audio shows that; all of it could take minutes."""
-    call, patience = work.begin(session, protocol.MAX_TEXT), session.limits.work
+    call, patience = work.begin(session, constants.MAX_TEXT), session.limits.work
     session.await_answer(call, min(_LONG_TEXT_SECONDS, patience))
     is_silent = not session.await_activity(call, patience)
     assert not session.connection.ended, f"Given 2000 characters, the Runner {session.connection.ended}."
@@ -225,11 +226,11 @@ def test_invalid_params(bench: Bench) -> None:
         "empty text": valid | {"text": ""},
         "speed 0.25": valid | {"speed": 0.25},
         "speed 2.5": valid | {"speed": 2.5},
-        "an `utterance_id` of 129 characters": valid | {"utterance_id": "u" * (protocol.MAX_CORRELATION_ID + 1)},
+        "an `utterance_id` of 129 characters": valid | {"utterance_id": "u" * (constants.MAX_CORRELATION_ID + 1)},
         "an unknown `contribution_id`": valid | {"contribution_id": "no-such-backend"},
     }
     if bench.allows_long(work):
-        cases["2001 characters of text"] = work.params(session, protocol.MAX_TEXT + 1)
+        cases["2001 characters of text"] = work.params(session, constants.MAX_TEXT + 1)
     for what, params in cases.items():
         assert_refused(session, SYNTHESIZE, params, what)
 
@@ -261,7 +262,7 @@ def _failure_to_stream(session: Session, work: Work) -> str | None:
     times = [entry.seconds for entry in call.progress]
     if len(times) == 1:
         rate = chunks_of(call)[0].get("sample_rate") if chunks_of(call) else None
-        brief = not isinstance(rate, int) or protocol.duration_ms(len(audio_of(call)), rate or 1) < _WORTH_STREAMING_MS
+        brief = not isinstance(rate, int) or duration_ms(len(audio_of(call)), rate or 1) < _WORTH_STREAMING_MS
         if brief and silence < _NOTICEABLE_SECONDS:
             untestable("even a long text gives one short chunk, at once")
         return f"all the audio for {samples.LONG} characters came in one chunk"

@@ -1,13 +1,11 @@
-"""The names, codes and limits of the Runner protocol."""
+"""The reference Runner's own copy of the protocol's names and limits. The checks use `amadeus_protocol` instead."""
 
 from __future__ import annotations
 
 import base64
-import binascii
 from enum import IntEnum
 
 PROTOCOL = "amadeus.extension-rpc/v0"
-HOST_API = "0.1"
 
 TTS_CONTRACT = "amadeus.voice.tts/v0"
 ASR_CONTRACT = "amadeus.voice.asr/v0"
@@ -22,10 +20,6 @@ KIND_OF_CONTRACT = {
 
 NOTIFY_METHOD = "host.presentation.notify"
 NOTIFY_GRANT = "presentation:notify"
-USER_TEXT_GRANT = "conversation.current:read"
-WORK_TOPIC = "work.item.updated"
-TURN_TOPIC = "conversation.turn.completed"
-GRANT_OF_TOPIC = {WORK_TOPIC: "events.work:read", TURN_TOPIC: "conversation.history:read"}
 
 MAX_LINE_BYTES = 8 * 1024 * 1024  # the newline counts
 MAX_CHUNK_BYTES = 1024 * 1024
@@ -49,13 +43,9 @@ class ErrorCode(IntEnum):
     INVALID_REQUEST = -32600
     METHOD_NOT_FOUND = -32601
     INVALID_PARAMS = -32602
-    INTERNAL_ERROR = -32603
-    CAPABILITY_DENIED = -32001
     NOT_READY = -32002
     CANCELLED = -32003
-    DEADLINE_EXCEEDED = -32004
     RATE_LIMITED = -32005
-    EXTENSION_UNAVAILABLE = -32006
     CONTRIBUTION_ERROR = -32010
 
 
@@ -68,11 +58,11 @@ def encode_pcm(pcm: bytes) -> str:
 
 
 def decode_pcm(text: str, limit: int) -> bytes:
-    """The samples in `text`. Raises ValueError, with the rest of a sentence about the field, if they are not sound."""
+    """The samples in `text`. Raises ValueError, with the rest of a sentence about the field, if they are invalid."""
     try:
         pcm = base64.b64decode(text, validate=True)
         if len(text) != (len(pcm) + 2) // 3 * 4:
-            raise binascii.Error("excess padding")
+            raise ValueError("excess padding")
     except ValueError:
         raise ValueError("should be standard, padded Base64 without white space") from None
     if len(pcm) % 2:

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seraph_conformance.amadeus_runner import messages
+from seraph_conformance.amadeus_protocol import messages
+from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
+from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES
+from seraph_conformance.amadeus_protocol.wire import LineError, Notification, Request, Response, encode, parse_line
 from seraph_conformance.amadeus_runner.audit import Audit
 from seraph_conformance.amadeus_runner.leaks import Secrets
 from seraph_conformance.amadeus_runner.manifest import Manifest
-from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES
-from seraph_conformance.amadeus_runner.transcript import Entry
-from seraph_conformance.amadeus_runner.wire import Flaw, Notification, Request, Response, encode, parse_line
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -34,54 +34,56 @@ IDS = st.integers() | st.text(max_size=6)
 )
 def test_what_is_written_is_read_back(message):
     line = parse_line(encode(message))
-    assert (line.message, line.flaws) == (message, ())
+    assert (line.message, line.errors) == (message, ())
 
 
 @seeded
 @given(st.binary(max_size=40) | VALUES.map(lambda value: json.dumps(value).encode() + b"\n"))
 def test_any_line_gives_a_message_or_a_flaw(raw):
     line = parse_line(raw)
-    assert line.message or line.flaws
+    assert line.message or line.errors
 
 
 @seeded
 @given(st.sampled_from(sorted(messages.RESULTS.keys() - messages.RUNNER_PARAMS.keys())), VALUES)
 def test_any_answer_is_judged_without_a_crash(method, value):
     audit = Audit(Manifest({"contributes": {}}), Secrets())
-    audit.observe(Entry(0, True, parse_line(encode(Request(1, method, {})))))
+    audit.observe(TranscriptEntry(0, True, parse_line(encode(Request(1, method, {})))))
     chunk = {"request_id": 1, **value} if isinstance(value, dict) else value
     answers = [Notification("tts.chunk", chunk), Notification("contribution.health", value), Response(1, value)]
-    breaches = [breach for answer in answers for breach in audit.observe(Entry(0, False, parse_line(encode(answer))))]
+    breaches = [
+        breach for answer in answers for breach in audit.observe(TranscriptEntry(0, False, parse_line(encode(answer))))
+    ]
     assert "RPC-09" in dict(breaches)
 
 
 @pytest.mark.parametrize(
-    ("raw", "flaw", "is_salvaged"),
+    ("raw", "kind", "is_salvaged"),
     [
-        (b"\n", Flaw.FRAMING, False),
-        (b"[]\n", Flaw.FRAMING, False),
-        (b"[" * 100_000 + b"\n", Flaw.FRAMING, False),
-        (b'{"jsonrpc":"2.0"}\n', Flaw.FRAMING, False),
-        (b'{"jsonrpc":"2.0","id":true,"result":1}\n', Flaw.FRAMING, False),
-        (b'{"jsonrpc":"2.0","id":1,"result":NaN}\n', Flaw.FRAMING, True),
-        (b'{"jsonrpc":"2.0","id":1,"result":"\xe9"}\n', Flaw.FRAMING, True),
-        (b'\xef\xbb\xbf{"jsonrpc":"2.0","method":"ready"}\n', Flaw.FRAMING, True),
-        (b'Loading...{"jsonrpc":"2.0","method":"ready"}\n', Flaw.FRAMING, True),
-        (b'{"jsonrpc":2.0,"method":"ready"}\n', Flaw.FRAMING, True),
-        (b'{"jsonrpc":"2.0","id":1}\n', Flaw.RESPONSE, True),
-        (b'{"jsonrpc":"2.0","id":1,"error":{"code":"1","message":""}}\n', Flaw.RESPONSE, True),
+        (b"\n", LineError.FRAMING, False),
+        (b"[]\n", LineError.FRAMING, False),
+        (b"[" * 100_000 + b"\n", LineError.FRAMING, False),
+        (b'{"jsonrpc":"2.0"}\n', LineError.FRAMING, False),
+        (b'{"jsonrpc":"2.0","id":true,"result":1}\n', LineError.FRAMING, False),
+        (b'{"jsonrpc":"2.0","id":1,"result":NaN}\n', LineError.FRAMING, True),
+        (b'{"jsonrpc":"2.0","id":1,"result":"\xe9"}\n', LineError.FRAMING, True),
+        (b'\xef\xbb\xbf{"jsonrpc":"2.0","method":"ready"}\n', LineError.FRAMING, True),
+        (b'Loading...{"jsonrpc":"2.0","method":"ready"}\n', LineError.FRAMING, True),
+        (b'{"jsonrpc":2.0,"method":"ready"}\n', LineError.FRAMING, True),
+        (b'{"jsonrpc":"2.0","id":1}\n', LineError.RESPONSE, True),
+        (b'{"jsonrpc":"2.0","id":1,"error":{"code":"1","message":""}}\n', LineError.RESPONSE, True),
     ],
     ids=lambda value: repr(value)[:50],
 )
-def test_spoilt_line_has_one_flaw(raw, flaw, is_salvaged):
+def test_spoilt_line_has_one_flaw(raw, kind, is_salvaged):
     line = parse_line(raw)
-    assert ([found for found, _ in line.flaws], line.message is not None) == ([flaw], is_salvaged)
+    assert ([found for found, _ in line.errors], line.message is not None) == ([kind], is_salvaged)
 
 
 def test_the_newline_counts_towards_the_limit():
     padded = encode(Notification("ready"))[:-1].ljust(MAX_LINE_BYTES - 1)
-    assert parse_line(padded + b"\n").flaws == ()
-    assert [flaw for flaw, _ in parse_line(padded + b" \n").flaws] == [Flaw.SIZE]
+    assert parse_line(padded + b"\n").errors == ()
+    assert [kind for kind, _ in parse_line(padded + b" \n").errors] == [LineError.SIZE]
 
 
 def test_recorded_wire_fits_the_models(shared):
@@ -91,7 +93,7 @@ def test_recorded_wire_fits_the_models(shared):
             continue
         line = parse_line(json.dumps(record["message"]).encode() + b"\n")
         message = line.message
-        assert not line.flaws
+        assert not line.errors
         if isinstance(message, Request):
             methods[record["scenario"], message.id] = message.method
         if isinstance(message, Response):
@@ -101,6 +103,6 @@ def test_recorded_wire_fits_the_models(shared):
             lawful = messages.HOST_PARAMS if record["scenario"] in ("happy-path", "cancel") else {}
             model, value = (messages.RUNNER_PARAMS | lawful).get(message.method), message.params
         if model:
-            assert not messages.problems(model, value), record
+            assert not messages.schema_errors(model, value), record
             checked += 1
     assert checked > 80

@@ -1,4 +1,4 @@
-"""A private Python environment for one package, made in milliseconds: no pip and no network."""
+"""How a Host starts a Runner: the command, the variables, the folders and a private Python environment."""
 
 from __future__ import annotations
 
@@ -8,20 +8,60 @@ import shutil
 import subprocess
 import sys
 import venv
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from seraph_conformance.amadeus_runner import reference
-from seraph_conformance.amadeus_runner.launch import python_command, runner_variables
-from seraph_validator.amadeus.protocol import SDK_MODULE
+from seraph_conformance.amadeus_protocol.constants import SDK_MODULE
 
+ALLOWED_VARIABLES = frozenset(
+    {"PATH", "PATHEXT", "COMSPEC", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR"}
+    | {"HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA"}
+    | {"PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"}
+    | {"LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"}
+    | {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}
+    | {"SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}
+)
 _PYTHON_SECONDS = 60
 _DESCRIBE = """
 import importlib.util, json, site, sys
 spec = importlib.util.find_spec(sys.argv[1])
 print(json.dumps(["%d.%d.%d" % sys.version_info[:3], site.getsitepackages(), spec and spec.origin]))
 """
+
+
+def python_command(python: Path, *arguments: str) -> list[str]:
+    """`python` with the flags that a Host gives it. `-I` makes it ignore PYTHONPATH and the working directory."""
+    return [str(python), "-I", "-X", "utf8", "-u", *arguments]
+
+
+def runner_command(python: Path, entry: str) -> list[str]:
+    """The command that starts the Runner of the package whose `runtime.entry` is `entry`."""
+    return python_command(python, "-m", f"{SDK_MODULE}.runner", "--entry", entry)
+
+
+def runner_variables(variables: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """The part of a Host's environment that a Runner may see."""
+    return {name: value for name, value in variables.items() if name.upper() in ALLOWED_VARIABLES}
+
+
+@dataclass(frozen=True)
+class Folders:
+    """A package's folders. `data` is the Runner's working directory."""
+
+    package: Path
+    data: Path
+
+    def create(self) -> dict[str, str]:
+        """Make the writable folders, and return the `paths` of `initialize`."""
+        paths = {"package": self.package, "data": self.data, "cache": self.data / "cache", "temp": self.data / "temp"}
+        for name in ("cache", "temp"):
+            paths[name].mkdir(parents=True, exist_ok=True)
+        return {name: str(path) for name, path in paths.items()}
+
+    def clear_cache(self) -> None:
+        for name in ("cache", "temp"):
+            shutil.rmtree(self.data / name, ignore_errors=True)
 
 
 class InterpreterError(Exception):
@@ -48,7 +88,7 @@ class Interpreter:
 
 @dataclass(frozen=True)
 class PrivateEnvironment:
-    """A virtual environment. Install a package by unpacking or copying it into `site_packages`."""
+    """A virtual environment, made without pip or a network. To install a package, copy it into `site_packages`."""
 
     root: Path
 
@@ -79,9 +119,9 @@ class PrivateEnvironment:
         """Whether the environment's own packages include the module that Hosts launch."""
         return (self.site_packages / SDK_MODULE).is_dir()
 
-    def supply_sdk(self, source: Path | None = None) -> None:
-        """Copy the import package at `source`, by default the reference Runner, to the name that Hosts launch."""
-        shutil.copytree(source or Path(reference.__file__).parent, self.site_packages / SDK_MODULE)
+    def supply_sdk(self, source: Path) -> None:
+        """Copy the import package at `source` to the name that Hosts launch."""
+        shutil.copytree(source, self.site_packages / SDK_MODULE)
 
 
 def _run(python: Path, *arguments: str) -> str:

@@ -1,18 +1,42 @@
-"""The params and results of the Runner protocol. Types are exact; members that the draft does not name are let be."""
+"""The params and results of the Runner protocol. Types are exact, and unknown members are allowed."""
 
 from __future__ import annotations
 
+import base64
 import re
 from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from seraph_conformance.amadeus_runner.reference import protocol
+from seraph_conformance.amadeus_protocol import constants
 
 _RFC_3339 = re.compile(
     r"(\d{4}-\d\d-\d\d)[Tt ]([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?([Zz]|[+-]([01]\d|2[0-3]):[0-5]\d)", re.ASCII
 )
+
+
+def encode_pcm(pcm: bytes) -> str:
+    return base64.b64encode(pcm).decode("ascii")
+
+
+def decode_pcm(text: str, limit: int) -> bytes:
+    """The samples in `text`. Raises ValueError, with the rest of a sentence about the field, if they are invalid."""
+    try:
+        pcm = base64.b64decode(text, validate=True)
+        if len(text) != (len(pcm) + 2) // 3 * 4:
+            raise ValueError("excess padding")
+    except ValueError:
+        raise ValueError("should be standard, padded Base64 without white space") from None
+    if len(pcm) % 2:
+        raise ValueError(f"should hold whole 16-bit samples, not {len(pcm):,} bytes")
+    if len(pcm) > limit:
+        raise ValueError(f"should hold at most {limit:,} bytes, not {len(pcm):,}")
+    return pcm
+
+
+def duration_ms(pcm_bytes: int, sample_rate: int) -> float:
+    return pcm_bytes / 2 / sample_rate * 1000
 
 
 def _time(text: str) -> str:
@@ -25,7 +49,7 @@ def _time(text: str) -> str:
 
 def _audio(limit: int) -> AfterValidator:
     def check(text: str) -> str:
-        protocol.decode_pcm(text, limit)
+        decode_pcm(text, limit)
         return text
 
     return AfterValidator(check)
@@ -50,7 +74,7 @@ class WireModel(BaseModel):
         return self.model_dump(exclude_none=True)
 
 
-def problems(model: type[WireModel], value: object) -> list[tuple[tuple[int | str, ...], str]]:
+def schema_errors(model: type[WireModel], value: object) -> list[tuple[tuple[int | str, ...], str]]:
     """Where `value` departs from `model`, each as a route and a sentence. The value itself is not quoted."""
     try:
         model.model_validate(value)
@@ -136,7 +160,7 @@ class HealthReport(WireModel):
     kind: Kind
     id: ContributionId
     health: Literal["ready", "degraded", "error"] = Field(description="Whether the contribution can take work.")
-    detail: str | None = Field(None, max_length=protocol.MAX_DETAIL, description="What the user should know or fix.")
+    detail: str | None = Field(None, max_length=constants.MAX_DETAIL, description="What the user should know or fix.")
 
 
 class CancelParams(WireModel):
@@ -161,9 +185,9 @@ class GrantsChanged(WireModel):
 class NotifyParams(WireModel):
     """Params of `host.presentation.notify`, the only request that a Runner sends."""
 
-    fact: str = Field(max_length=protocol.MAX_FACT, description="Plain text for the Host to present.")
+    fact: str = Field(max_length=constants.MAX_FACT, description="Plain text for the Host to present.")
     urgency: Literal["low", "normal", "high"] = Field(description="How soon the user should hear it.")
-    source_ref: str | None = Field(None, max_length=protocol.MAX_REF, description="What the fact is about.")
+    source_ref: str | None = Field(None, max_length=constants.MAX_REF, description="What the fact is about.")
 
 
 class NotifyResult(WireModel):
@@ -184,8 +208,8 @@ class SynthesizeParams(WireModel):
     """Params of `tts.synthesize`."""
 
     contribution_id: str | None = Field(None, description="The backend; needed when the Runner has several.")
-    utterance_id: str = Field(min_length=1, max_length=protocol.MAX_CORRELATION_ID, description="The Host's own id.")
-    text: str = Field(min_length=1, max_length=protocol.MAX_TEXT, description="Plain text to speak.")
+    utterance_id: str = Field(min_length=1, max_length=constants.MAX_CORRELATION_ID, description="The Host's own id.")
+    text: str = Field(min_length=1, max_length=constants.MAX_TEXT, description="Plain text to speak.")
     language: Language
     speed: float | None = Field(None, ge=0.5, le=2.0, description="A hint; 1.0 when absent.")
     deadline_ms: Deadline = None
@@ -196,14 +220,14 @@ class TtsChunk(WireModel):
 
     request_id: str | int = Field(description="The id of the tts.synthesize request.")
     seq: int = Field(ge=0, description="0 for the first chunk of a request, then rising by 1.")
-    sample_rate: int = Field(ge=protocol.MIN_RATE, le=protocol.MAX_RATE, description="In hertz; fixed for a request.")
-    pcm_s16le: Annotated[str, _audio(protocol.MAX_CHUNK_BYTES)] = Field(
+    sample_rate: int = Field(ge=constants.MIN_RATE, le=constants.MAX_RATE, description="In hertz; fixed for a request.")
+    pcm_s16le: Annotated[str, _audio(constants.MAX_CHUNK_BYTES)] = Field(
         description="Base64 of mono, signed 16-bit little-endian samples; at most 1 MiB decoded."
     )
 
     @property
     def pcm(self) -> bytes:
-        return protocol.decode_pcm(self.pcm_s16le, protocol.MAX_CHUNK_BYTES)
+        return decode_pcm(self.pcm_s16le, constants.MAX_CHUNK_BYTES)
 
 
 class SynthesizeResult(WireModel):
@@ -216,13 +240,13 @@ class SynthesizeResult(WireModel):
 class TranscribeParams(WireModel):
     """Params of `asr.transcribe`."""
 
-    segment_id: str = Field(min_length=1, max_length=protocol.MAX_CORRELATION_ID, description="The Host's own id.")
+    segment_id: str = Field(min_length=1, max_length=constants.MAX_CORRELATION_ID, description="The Host's own id.")
     mode: Literal["final", "speculative"] = Field(description="Speculative only if the backend declares it.")
     sample_rate: Literal[16000] = Field(description="In hertz.")
-    pcm_s16le: Annotated[str, _audio(protocol.MAX_SEGMENT_BYTES)] = Field(
+    pcm_s16le: Annotated[str, _audio(constants.MAX_SEGMENT_BYTES)] = Field(
         description="Base64 of mono, signed 16-bit little-endian samples; at most 120 seconds."
     )
-    hotwords: str | None = Field(None, max_length=protocol.MAX_HOTWORDS, description="Comma-separated terms.")
+    hotwords: str | None = Field(None, max_length=constants.MAX_HOTWORDS, description="Comma-separated terms.")
     deadline_ms: Deadline = None
 
 
@@ -246,8 +270,8 @@ class QueryParams(WireModel):
 class ContextItem(WireModel):
     """One piece of reference material."""
 
-    text: str = Field(max_length=protocol.MAX_TEXT, description="Plain text.")
-    ref: str = Field(max_length=protocol.MAX_REF, description="The source's own stable reference.")
+    text: str = Field(max_length=constants.MAX_TEXT, description="Plain text.")
+    ref: str = Field(max_length=constants.MAX_REF, description="The source's own stable reference.")
     label: str | None = Field(None, max_length=80, description="A short name to show the user.")
     observed_at: Time | None = Field(None, description="When the fact was observed.")
     confidence: float | None = Field(None, ge=0, le=1, description="How sure the source is.")
@@ -256,14 +280,14 @@ class ContextItem(WireModel):
 class QueryResult(WireModel):
     """Result of `context.query`."""
 
-    items: list[ContextItem] = Field(max_length=protocol.MAX_ITEMS, description="Best first.")
+    items: list[ContextItem] = Field(max_length=constants.MAX_ITEMS, description="Best first.")
 
 
 class ListParams(WireModel):
     """Params of `memory.list`."""
 
     cursor: str | None = Field(None, description="The previous page's next_cursor.")
-    limit: int = Field(ge=1, le=protocol.MAX_PAGE, description="The most items to return.")
+    limit: int = Field(ge=1, le=constants.MAX_PAGE, description="The most items to return.")
 
 
 class MemoryItem(WireModel):
@@ -285,7 +309,7 @@ class ListResult(WireModel):
 class ForgetParams(WireModel):
     """Params of `memory.forget`."""
 
-    refs: list[str] = Field(max_length=protocol.MAX_PAGE, description="The memories to forget.")
+    refs: list[str] = Field(max_length=constants.MAX_PAGE, description="The memories to forget.")
 
 
 class ForgetResult(WireModel):

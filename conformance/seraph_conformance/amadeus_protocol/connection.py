@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import itertools
 import queue
+import re
 import threading
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES, is_request_id
-from seraph_conformance.amadeus_runner.transcript import Entry, Transcript
-from seraph_conformance.amadeus_runner.wire import (
+from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES
+from seraph_conformance.amadeus_protocol.wire import (
     Line,
     Message,
     Notification,
@@ -21,6 +22,7 @@ from seraph_conformance.amadeus_runner.wire import (
     RequestId,
     Response,
     encode,
+    is_request_id,
     parse_line,
 )
 from seraph_conformance.core.processes import ProcessTree
@@ -29,6 +31,41 @@ from seraph_conformance.core.processes import ProcessTree
 _MAX_READ_BYTES = 3 * MAX_LINE_BYTES
 _STDERR_BYTES = 64 * 1024
 _DRAIN_SECONDS = 1.0
+_TRANSCRIPT_ENTRIES = 2000
+_TRANSCRIPT_BYTES = 16 * 1024 * 1024
+_AUDIO = re.compile(r'("pcm_s16le"\s*:\s*"[A-Za-z0-9+/]{16})([A-Za-z0-9+/=]{32,})"')
+
+
+@dataclass(frozen=True)
+class TranscriptEntry:
+    """One line, `seconds` after the process started."""
+
+    seconds: float
+    sent: bool
+    line: Line
+
+    @property
+    def text(self) -> str:
+        """The line as it was written, with audio cut short."""
+        text = self.line.raw.decode("utf-8", "backslashreplace").rstrip("\r\n")
+        return _AUDIO.sub(lambda match: f'{match[1]}... ({len(match[2]):,} more)"', text)
+
+
+class Transcript:
+    """The latest entries. Older ones are let go, so that a flood cannot use up the memory."""
+
+    def __init__(self) -> None:
+        self._entries: deque[TranscriptEntry] = deque()
+        self._bytes = 0
+
+    def add(self, entry: TranscriptEntry) -> None:
+        self._entries.append(entry)
+        self._bytes += len(entry.line.raw)
+        while len(self._entries) > _TRANSCRIPT_ENTRIES or (self._bytes > _TRANSCRIPT_BYTES and len(self._entries) > 1):
+            self._bytes -= len(self._entries.popleft().line.raw)
+
+    def __iter__(self) -> Iterator[TranscriptEntry]:
+        return iter(self._entries.copy())
 
 
 class NoAnswer(Exception):
@@ -41,7 +78,7 @@ class Call:
 
     request: Request
     sent_at: float
-    progress: list[Entry] = field(default_factory=list)
+    progress: list[TranscriptEntry] = field(default_factory=list)
     response: Response | None = None
     answered_at: float | None = None
 
@@ -61,7 +98,7 @@ class Connection:
         self,
         process: ProcessTree,
         *,
-        on_entry: Callable[[Entry], None] = lambda entry: None,
+        on_entry: Callable[[TranscriptEntry], None] = lambda entry: None,
         on_stderr: Callable[[str], None] = lambda text: None,
         on_end: Callable[[str], None] = lambda reason: None,
     ) -> None:
@@ -146,9 +183,9 @@ class Connection:
     def _send(self, line: Line) -> None:
         with self._changed:
             self._outbox.put(line.raw)
-            self._record(Entry(self.now, True, line))
+            self._record(TranscriptEntry(self.now, True, line))
 
-    def _record(self, entry: Entry) -> None:
+    def _record(self, entry: TranscriptEntry) -> None:
         self.transcript.add(entry)
         self._on_entry(entry)
         self._changed.notify_all()
@@ -157,7 +194,7 @@ class Connection:
         with self._changed:
             if self.ended:
                 return
-            entry, message = Entry(self.now, False, line), line.message
+            entry, message = TranscriptEntry(self.now, False, line), line.message
             # Ids are matched by their spelling, so an answer with an id of the wrong type does not also look absent.
             if isinstance(message, Response) and (call := self._pending.pop(str(message.id), None)):
                 call.answered_at, call.response = entry.seconds, message

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from seraph_conformance.amadeus_runner.connection import Connection, NoAnswer
-from seraph_conformance.amadeus_runner.launch import runner_variables
+from seraph_conformance.amadeus_protocol.connection import Connection, NoAnswer
+from seraph_conformance.amadeus_protocol.launch import runner_variables
 from seraph_conformance.core.processes import ProcessTree
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NoReturn
 
-from seraph_conformance.amadeus_runner.reference.protocol import MAX_LINE_BYTES, is_request_id
+from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES
 
 RequestId = str | int | float
 
@@ -46,7 +46,9 @@ class Response:
 Message = Request | Notification | Response
 
 
-class Flaw(Enum):
+class LineError(Enum):
+    """The ways in which a line can be malformed."""
+
     FRAMING = "framing"  # not one UTF-8 JSON-RPC 2.0 object and a newline
     SIZE = "size"
     RESPONSE = "response"  # a response with the wrong members
@@ -58,7 +60,11 @@ class Line:
 
     raw: bytes
     message: Message | None
-    flaws: tuple[tuple[Flaw, str], ...] = ()
+    errors: tuple[tuple[LineError, str], ...] = ()
+
+
+def is_request_id(value: object) -> bool:
+    return type(value) in (str, int, float)
 
 
 def encode(message: Message) -> bytes:
@@ -79,21 +85,21 @@ def encode(message: Message) -> bytes:
 
 def parse_line(raw: bytes) -> Line:
     """Read one line, newline included. Never raises, whatever the bytes."""
-    flaws: list[tuple[Flaw, str]] = []
+    errors: list[tuple[LineError, str]] = []
     if len(raw) > MAX_LINE_BYTES:
-        flaws.append((Flaw.SIZE, f"is longer than {MAX_LINE_BYTES:,} bytes"))
+        errors.append((LineError.SIZE, f"is longer than {MAX_LINE_BYTES:,} bytes"))
     elif not raw.endswith(b"\n"):
-        flaws.append((Flaw.FRAMING, "does not end in a newline"))
+        errors.append((LineError.FRAMING, "does not end in a newline"))
     try:
         value = _strict_json(raw)
     except ValueError as error:
-        if not flaws:
-            flaws.append((Flaw.FRAMING, str(error)))
+        if not errors:
+            errors.append((LineError.FRAMING, str(error)))
         value = _salvage(raw)
         if value is None:
-            return Line(raw, None, tuple(flaws))
-    message = _message(value, flaws)
-    return Line(raw, message, tuple(flaws))
+            return Line(raw, None, tuple(errors))
+    message = _message(value, errors)
+    return Line(raw, message, tuple(errors))
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -113,7 +119,7 @@ def _strict_json(raw: bytes) -> dict[str, Any]:
 
 
 def _salvage(raw: bytes) -> Any:
-    """The first object on a spoilt line, so that stray output does not also look like a missing answer."""
+    """The first object on a malformed line, so that stray output does not also look like a missing answer."""
     text = raw.decode("utf-8", "replace")
     try:
         return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
@@ -121,31 +127,31 @@ def _salvage(raw: bytes) -> Any:
         return None
 
 
-def _message(value: dict[str, Any], flaws: list[tuple[Flaw, str]]) -> Message | None:
+def _message(value: dict[str, Any], errors: list[tuple[LineError, str]]) -> Message | None:
     versioned = value.get("jsonrpc") == "2.0"
     if not versioned:
-        flaws.append((Flaw.FRAMING, 'lacks "jsonrpc": "2.0"'))
+        errors.append((LineError.FRAMING, 'lacks "jsonrpc": "2.0"'))
     request_id, method = value.get("id"), value.get("method")
     if request_id is not None and not is_request_id(request_id):
-        flaws.append((Flaw.FRAMING, "has an id that is neither a string nor a number"))
+        errors.append((LineError.FRAMING, "has an id that is neither a string nor a number"))
     elif isinstance(method, str):
         params = value.get("params")
         return Request(request_id, method, params) if "id" in value else Notification(method, params)
     elif "result" in value or "error" in value or (versioned and "id" in value and method is None):
-        return _response(value, flaws)
+        return _response(value, errors)
     elif versioned:
-        flaws.append((Flaw.FRAMING, "is not a request, a notification or a response"))
+        errors.append((LineError.FRAMING, "is not a request, a notification or a response"))
     return None
 
 
-def _response(value: dict[str, Any], flaws: list[tuple[Flaw, str]]) -> Response:
+def _response(value: dict[str, Any], errors: list[tuple[LineError, str]]) -> Response:
     error = value.get("error")
     if ("result" in value) == ("error" in value):
-        flaws.append((Flaw.RESPONSE, "must have exactly one of `result` and `error`"))
+        errors.append((LineError.RESPONSE, "must have exactly one of `result` and `error`"))
     elif "error" in value and not (
         isinstance(error, dict) and type(error.get("code")) is int and isinstance(error.get("message"), str)
     ):
-        flaws.append((Flaw.RESPONSE, "needs an `error` with an integer `code` and a string `message`"))
+        errors.append((LineError.RESPONSE, "needs an `error` with an integer `code` and a string `message`"))
     if error is None and ("result" in value or "error" not in value):
         return Response(value.get("id"), value.get("result"))
     return Response(value.get("id"), error=error if isinstance(error, dict) else {"message": error})
