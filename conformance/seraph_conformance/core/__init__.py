@@ -2,8 +2,7 @@
 
 from seraph_conformance.core.evidence import Evidence, Exchange, conceal
 from seraph_conformance.core.outcomes import HarnessError, TargetUnavailable, skip, untestable
-from seraph_conformance.core.requirements import Group, Level, Need, Requirement
-from seraph_conformance.core.suite import Suite
+from seraph_conformance.core.requirements import Group, Level, Need, Requirement, Suite
 
 __all__ = [
     "Evidence",

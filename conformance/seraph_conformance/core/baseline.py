@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from seraph_conformance.core.results import BROKEN, RequirementResult
+from seraph_conformance.core.results import UNMET, RequirementResult
 
 VERSION = 1
 
@@ -62,7 +62,7 @@ def updated(known: Mapping[str, str], requirements: Iterable[RequirementResult])
     """The text of a baseline for this run. An entry goes only when its requirement has passed in full."""
     entries = dict(known)
     for requirement in requirements:
-        if requirement.outcome in BROKEN:
+        if requirement.outcome in UNMET:
             entries.setdefault(requirement.id, requirement.reason or "Failed.")
         elif passed_in_full(requirement):
             entries.pop(requirement.id, None)

@@ -29,7 +29,7 @@ def result_of(item: pytest.Item, call: pytest.CallInfo[None]) -> CheckResult:
         reason = presentable(item.config, str(error).removeprefix(UNTESTABLE_PREFIX))
         return result.model_copy(update={"reason": " ".join(reason.split())})
     first = leaves(error)[0]
-    message = _message(first) if _is_foreseen(first) else f"{type(first).__name__}: {first}"
+    message = _message(first) if _is_expected(first) else f"{type(first).__name__}: {first}"
     # The first line is cut after masking, since a secret may span lines.
     reason = presentable(item.config, message, _DETAIL_LIMIT).strip().partition("\n")[0]
     return result.model_copy(
@@ -41,7 +41,7 @@ def result_of(item: pytest.Item, call: pytest.CallInfo[None]) -> CheckResult:
     )
 
 
-def _is_foreseen(error: BaseException) -> bool:
+def _is_expected(error: BaseException) -> bool:
     return isinstance(error, HarnessError) or outcome_of(error) == "failed"
 
 
@@ -51,8 +51,8 @@ def _message(error: BaseException) -> str:
 
 
 def _detail(error: BaseException) -> str:
-    """The message of a foreseen failure, with any notes from Hypothesis. Only a fault in the kit gets a traceback."""
-    if not all(map(_is_foreseen, leaves(error))):
+    """The message of an expected failure, with any notes from Hypothesis. Only a fault in the kit gets a traceback."""
+    if not all(map(_is_expected, leaves(error))):
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_pytest(frame.filename)]
         return "".join(traceback.format_list(frames) + traceback.format_exception_only(error)).rstrip()
     return "\n".join(line for leaf in leaves(error) for line in (_message(leaf), *getattr(leaf, "__notes__", ())))
@@ -82,7 +82,7 @@ def shown_exchanges(item: pytest.Item) -> tuple[ShownExchange, ...]:
 
 
 def describe(requirement: Requirement, result: CheckResult) -> str:
-    """What a person needs in order to mend a failure."""
+    """What a person needs in order to fix a failure."""
     heading = "Found:" if result.outcome == "failed" else "Not checked, because the kit or the connection failed:"
     lines = [f"{requirement.id} ({requirement.level}) {requirement.text}", f"Basis: {requirement.basis}", ""]
     lines += [heading, quoted(result.detail, "  | "), ""]

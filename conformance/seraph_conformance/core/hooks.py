@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import pytest
 
 from seraph_conformance.core import options
-from seraph_conformance.core.collection import MARKER
 from seraph_conformance.core.evidence import Evidence, evidence_of
-from seraph_conformance.core.suite import Suite
+from seraph_conformance.core.requirements import MARKER, Suite
 
 
 def install(suites: Sequence[Suite], parser: pytest.Parser, plugins: pytest.PytestPluginManager) -> None:
@@ -20,10 +19,10 @@ def install(suites: Sequence[Suite], parser: pytest.Parser, plugins: pytest.Pyte
         suite.add_options(parser)
         for module in suite.fixtures:
             plugins.import_plugin(module)
-    plugins.register(_Entry(suites), "conformance-entry")
+    plugins.register(_AlwaysOnHooks(suites), "conformance-always-on")
 
 
-class _Entry:
+class _AlwaysOnHooks:
     def __init__(self, suites: Sequence[Suite]) -> None:
         self._suites = suites
         self._targets: dict[Suite, str] = {}
@@ -39,7 +38,7 @@ class _Entry:
             return
         self._targets = {suite: target for suite in self._suites if (target := suite.target(config)) is not None}
         if self._targets:
-            from seraph_conformance.core.run import start
+            from seraph_conformance.core.run_hooks import start
 
             start(config, self._targets, self._suites)
         elif given := options.needing_a_target(config):

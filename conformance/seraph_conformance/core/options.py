@@ -39,14 +39,14 @@ def needing_a_target(config: pytest.Config) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     strict: bool
     reports: tuple[Path, ...]
     baseline: Path | None
     new_baseline: Path | None
 
     @classmethod
-    def of(cls, config: pytest.Config) -> Options:
+    def of(cls, config: pytest.Config) -> RunOptions:
         def path(text: str) -> Path:
             # A shell leaves `~` alone after `=`, and a test may change the working directory.
             return config.invocation_params.dir / os.path.expanduser(text)
@@ -76,11 +76,11 @@ class Options:
 def _check_writable(option: str, path: Path) -> None:
     folder = next(parent for parent in path.parents if os.path.lexists(parent))
     if os.path.isdir(path):
-        fault = "it is a folder"
+        problem = "it is a folder"
     elif not os.path.isdir(folder):
-        fault = f"{folder} is not a folder"
+        problem = f"{folder} is not a folder"
     elif not os.access(folder, os.W_OK | os.X_OK):
-        fault = f"{folder} is not writable"
+        problem = f"{folder} is not writable"
     else:
         return
-    raise pytest.UsageError(f"{option}={path} cannot be written: {fault}")
+    raise pytest.UsageError(f"{option}={path} cannot be written: {problem}")

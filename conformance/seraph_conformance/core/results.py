@@ -1,17 +1,22 @@
-"""The report of a run. These models are the source of the published `kit/conformance-report` schema."""
+"""The results of checks, how they add up, and the report, whose models make the schema `kit/conformance-report`."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
+import pytest
 from pydantic import BaseModel, ConfigDict, Field
 
 from seraph_conformance.core.outcomes import Outcome
-from seraph_conformance.core.requirements import Level
+from seraph_conformance.core.requirements import Level, Requirement, Suite
 
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+UNMET: tuple[Outcome, ...] = ("failed", "known-failure")
+NOT_RUN = "not selected, or the run stopped before it"
+_ATTRIBUTE = "conformance_record"
+_WORST_FIRST: tuple[Outcome, ...] = ("failed", "error", "skipped", "untestable", "passed")
 
 
 class _Result(BaseModel):
@@ -62,7 +67,7 @@ class SuiteResult(_Result):
     target: str = Field(description="What was under test.")
 
 
-class Report(_Result):
+class ConformanceReport(_Result):
     """What `--conformance-report=FILE.json` writes: every requirement of every suite that had a target."""
 
     model_config = ConfigDict(title="seraph-kit conformance report")
@@ -100,15 +105,12 @@ class Report(_Result):
         extent = f"{checked} of {len(self.requirements)} requirements checked"
         if self.conformant:
             return f"Conformant{' as far as checked' if self.counts['skipped'] else ''}: {extent}"
-        if any(binds(each.level, self.strict) and each.outcome in BROKEN for each in self.requirements):
+        if any(fails_the_run(each.level, self.strict) and each.outcome in UNMET for each in self.requirements):
             return f"Not conformant{', but within the baseline' if self.ok else ''}: {extent}"
         return f"No verdict: {extent}"
 
 
-BROKEN: tuple[Outcome, ...] = ("failed", "known-failure")
-
-
-def binds(level: Level, strict: bool) -> bool:
+def fails_the_run(level: Level, strict: bool) -> bool:
     """Whether a failure at this level counts against the target."""
     return strict or level == "MUST"
 
@@ -116,3 +118,83 @@ def binds(level: Level, strict: bool) -> bool:
 def count(requirements: Iterable[RequirementResult]) -> dict[Outcome, int]:
     found = Counter(requirement.outcome for requirement in requirements)
     return {outcome: found[outcome] for outcome in OUTCOMES}
+
+
+class PhaseResult(BaseModel):
+    """One phase of one test. It rides on pytest's report as plain data, so that it survives the trip from a worker."""
+
+    requirement: str
+    tests: int
+    """How many tests the requirement has, selected or not."""
+    result: CheckResult
+
+    def attach_to(self, report: pytest.TestReport) -> None:
+        setattr(report, _ATTRIBUTE, self.model_dump(mode="json"))
+
+    @classmethod
+    def on(cls, report: pytest.TestReport) -> PhaseResult | None:
+        data = getattr(report, _ATTRIBUTE, None)
+        return None if data is None else cls.model_validate(data)
+
+
+class Tally:
+    """Adds up the results of tests into the result of each requirement."""
+
+    def __init__(self) -> None:
+        self._checks: dict[str, dict[str, CheckResult]] = {}
+        self._tests: dict[str, int] = {}
+
+    def add(self, record: PhaseResult, phase: str | None) -> None:
+        """Keep the worst phase of each test. A set-up that passed says nothing yet."""
+        checks = self._checks.setdefault(record.requirement, {})
+        self._tests[record.requirement] = record.tests
+        result, earlier = record.result, checks.get(record.result.node_id)
+        if phase == "setup" or earlier is None:
+            unfinished = {"outcome": "skipped", "reason": "the run was stopped during this test"}
+            checks[result.node_id] = result.model_copy(update=unfinished) if result.outcome == "passed" else result
+            return
+        worst = result if phase == "call" else min(earlier, result, key=_rank)
+        checks[result.node_id] = worst.model_copy(update={"seconds": round(earlier.seconds + result.seconds, 3)})
+
+    @property
+    def checks(self) -> list[CheckResult]:
+        return [check for checks in self._checks.values() for check in checks.values()]
+
+    def result(self, suite: Suite, requirement: Requirement, known_failure: str | None) -> RequirementResult:
+        checks = sorted(self._checks.get(requirement.id, {}).values(), key=lambda check: check.node_id)
+        if requirement.untestable:
+            outcome: Outcome = "untestable"
+            reason = requirement.untestable
+        else:
+            outcome, reason = _combine(checks, self._tests.get(requirement.id, 0))
+        if outcome == "failed" and known_failure is not None:
+            outcome, reason = "known-failure", known_failure
+        return RequirementResult(
+            id=requirement.id,
+            level=requirement.level,
+            outcome=outcome,
+            reason=reason,
+            suite=suite.name,
+            group=requirement.group,
+            text=requirement.text,
+            basis=requirement.basis,
+            checks=tuple(checks),
+        )
+
+
+def _rank(check: CheckResult) -> int:
+    return _WORST_FIRST.index(check.outcome)
+
+
+def _combine(checks: Sequence[CheckResult], tests: int) -> tuple[Outcome, str]:
+    if not checks:
+        return "skipped", NOT_RUN
+    worst = min(checks, key=_rank)
+    passed = sum(check.outcome == "passed" for check in checks)
+    if worst.outcome in ("failed", "error") or not passed:
+        return worst.outcome, worst.reason
+    if len(checks) < tests:
+        return "skipped", f"only {len(checks)} of its {tests} tests ran"
+    if passed < tests:
+        return "passed", f"{tests - passed} of its {tests} tests did not apply: {worst.reason}"
+    return "passed", ""

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from seraph_conformance.__main__ import main
-from seraph_conformance.core.generated import core_files, suite_files
+from seraph_conformance.generate import core_files, suite_files
 from seraph_conformance.plugin import SUITES
 from tests.conformance.core.toy.plugin import SUITE as TOY
 

@@ -10,14 +10,22 @@ from pathlib import Path
 
 import pytest
 
-from seraph_conformance.core import baseline, reports, terminal
-from seraph_conformance.core.checking import Checking
+from seraph_conformance.core import baseline, reports
+from seraph_conformance.core.check_hooks import CheckHooks
 from seraph_conformance.core.evidence import presentable
-from seraph_conformance.core.options import Options
+from seraph_conformance.core.options import RunOptions
 from seraph_conformance.core.processes import termination_as_interrupt
-from seraph_conformance.core.results import BROKEN, Report, RequirementResult, SuiteResult, binds, count
-from seraph_conformance.core.suite import Suite
-from seraph_conformance.core.tally import Record, Tally
+from seraph_conformance.core.requirements import Suite
+from seraph_conformance.core.results import (
+    UNMET,
+    ConformanceReport,
+    PhaseResult,
+    RequirementResult,
+    SuiteResult,
+    Tally,
+    count,
+    fails_the_run,
+)
 from seraph_validator.version import __version__
 from seraph_validator.writing import write_atomically
 
@@ -25,7 +33,7 @@ _LISTING_OPTIONS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_p
 
 
 def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
-    options = Options.of(config)
+    options = RunOptions.of(config)
     known = baseline.read(options.baseline) if options.baseline else {}
     until_the_end = ExitStack()
     until_the_end.enter_context(termination_as_interrupt())
@@ -34,21 +42,21 @@ def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequ
         config.args = []  # Only the paths that the user names run beside the suites.
     config.option.continue_on_collection_errors = True
     config.pluginmanager.register(
-        Checking(list(targets), _shown_reasons(config, known), options.strict), "conformance-checking"
+        CheckHooks(list(targets), _shown_reasons(config, known), options.strict), "conformance-checking"
     )
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Run(config, options, targets, every_suite, known), "conformance-run")
+        config.pluginmanager.register(RunHooks(config, options, targets, every_suite, known), "conformance-run")
 
 
 def _shown_reasons(config: pytest.Config, reasons: Mapping[str, str]) -> dict[str, str]:
     return {id: " ".join(presentable(config, reason).split()) for id, reason in reasons.items()}
 
 
-class Run:
+class RunHooks:
     def __init__(
         self,
         config: pytest.Config,
-        options: Options,
+        options: RunOptions,
         targets: Mapping[Suite, str],
         every_suite: Sequence[Suite],
         known_failures: Mapping[str, str],
@@ -64,20 +72,20 @@ class Run:
         self._tally = Tally()
         self._started = time.time()
         self._ran_own_tests = False
-        self._faults: list[str] = []
-        self._report: Report | None = None
+        self._run_errors: list[str] = []
+        self._report: ConformanceReport | None = None
         self._written: list[str] = []
 
     def pytest_report_header(self) -> list[str]:
         return [f"conformance: {suite.title}: {suite.target}" for suite in self._suites()]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if record := Record.on(report):
-            self._tally.add(record, report.when)
+        if phase := PhaseResult.on(report):
+            self._tally.add(phase, report.when)
         elif not report.nodeid.startswith("conformance/"):
             self._ran_own_tests = True
         elif report.failed:
-            self._faults.append(f"{report.nodeid} ended without a result.")
+            self._run_errors.append(f"{report.nodeid} ended without a result.")
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if any(self._config.getoption(name, False) for name in _LISTING_OPTIONS):
@@ -85,8 +93,8 @@ class Run:
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         if exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
-            self._faults.append("The run was interrupted.")
-        self._report = report = self._judge()
+            self._run_errors.append("The run was interrupted.")
+        self._report = report = self._build_report()
         written = [self._write(path, reports.render(report, path.suffix)) for path in self._options.reports]
         if self._options.new_baseline:
             text = baseline.updated(self._kept_reasons, report.requirements)
@@ -98,7 +106,7 @@ class Run:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:
         yield
         if self._report:
-            terminal.summarise(terminalreporter, self._report, self._written)
+            reports.print_summary(terminalreporter, self._report, self._written)
 
     def _suites(self) -> tuple[SuiteResult, ...]:
         return tuple(
@@ -106,7 +114,7 @@ class Run:
             for suite, target in self._targets.items()
         )
 
-    def _judge(self) -> Report:
+    def _build_report(self) -> ConformanceReport:
         strict = self._options.strict
         results = [
             self._tally.result(suite, requirement, self._known.get(requirement.id))
@@ -114,11 +122,11 @@ class Run:
             for requirement in suite.requirements()
         ]
         outcomes = {check.outcome for check in self._tally.checks}
-        broken = any(each.outcome in BROKEN and binds(each.level, strict) for each in results)
-        checked = any(each.outcome in ("passed", *BROKEN) for each in results)
-        problems = (*self._faults, *self._problems(results))
-        return Report(
-            conformant=checked and not (broken or self._faults or "error" in outcomes),
+        broken = any(each.outcome in UNMET and fails_the_run(each.level, strict) for each in results)
+        checked = any(each.outcome in ("passed", *UNMET) for each in results)
+        problems = (*self._run_errors, *self._problems(results))
+        return ConformanceReport(
+            conformant=checked and not (broken or self._run_errors or "error" in outcomes),
             ok=not problems,
             strict=strict,
             kit_version=__version__,
@@ -133,7 +141,7 @@ class Run:
 
     def _problems(self, results: Sequence[RequirementResult]) -> Iterator[str]:
         strict = self._options.strict
-        if failed := [each.id for each in results if each.outcome == "failed" and binds(each.level, strict)]:
+        if failed := [each.id for each in results if each.outcome == "failed" and fails_the_run(each.level, strict)]:
             yield f"Failed: {', '.join(failed)}."
         if errors := [each.id for each in results if any(check.outcome == "error" for check in each.checks)]:
             yield f"The kit or the connection failed at: {', '.join(errors)}."
@@ -146,7 +154,9 @@ class Run:
 
     def _notes(self, results: Sequence[RequirementResult]) -> Iterator[str]:
         strict = self._options.strict
-        if advised := [each.id for each in results if each.outcome == "failed" and not binds(each.level, strict)]:
+        if advised := [
+            each.id for each in results if each.outcome == "failed" and not fails_the_run(each.level, strict)
+        ]:
             yield f"A failed SHOULD fails the run only with --conformance-strict: {', '.join(advised)}."
         unknown = self._known.keys() - {each.id for each in results}
         if unknown:  # One baseline may serve several suites, so load the others before complaining.
