@@ -43,21 +43,22 @@ class Patch:
         elif inspect.isclass(self.owner) and isinstance(declared, staticmethod | classmethod):
             replacement = staticmethod(patched)
         patched.__module__ = getattr(original, "__module__", None)  # So that a second patch finds the same importers.
-        with ExitStack() as undo:
-            for holder in self._holders(original):
-                if self.name in vars(holder):
-                    undo.callback(setattr, holder, self.name, declared)
-                else:
-                    undo.callback(delattr, holder, self.name)
-                setattr(holder, self.name, replacement)
+        is_own = self.name in vars(self.owner)
+        self._replace(declared, replacement)
+        try:
             yield
+        finally:
+            self._replace(replacement, declared)  # Also in the modules that were imported meanwhile.
+            if not is_own:
+                delattr(self.owner, self.name)
 
-    def _holders(self, original):
-        if not inspect.ismodule(self.owner) or getattr(original, "__module__", None) != self.owner.__name__:
-            return [self.owner]
-        package = f"{self.owner.__package__ or self.owner.__name__}."
-        modules = {module for name, module in list(sys.modules.items()) if f"{name}.".startswith(package)}
-        return [module for module in modules if vars(module).get(self.name) is original]
+    def _replace(self, old, new):
+        setattr(self.owner, self.name, new)
+        if inspect.ismodule(self.owner) and getattr(old, "__module__", None) == self.owner.__name__:
+            package = f"{self.owner.__package__ or self.owner.__name__}."
+            for name, module in list(sys.modules.items()):
+                if f"{name}.".startswith(package) and vars(module).get(self.name) is old:
+                    setattr(module, self.name, new)
 
 
 def instead(owner, name, action):

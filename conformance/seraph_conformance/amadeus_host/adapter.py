@@ -1,14 +1,145 @@
-"""The adapter: all that the suite knows of a Host, besides what the Host says to the probe extension."""
+"""The adapter that a Host's author writes: what it claims, what it returns, and its methods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from seraph_conformance.amadeus_host.claims import Claims, Limits
-from seraph_conformance.amadeus_host.results import McpServer, Speech, Status, Theme, Turn
-
+Profile = Literal["full", "restart"]
+Kind = Literal["tts", "asr", "context_source", "observer", "mcp_server", "skill", "theme"]
+Feature = Literal["zip", "folder", "digest", "grants", "interrupt", "memory", "record"]
 ConfigValue = str | bool | int | float | None
 AsrMode = Literal["final", "speculative"]
+State = Literal[
+    "incompatible",
+    "needs_config",
+    "awaiting_grant",
+    "activating",
+    "active",
+    "degraded",
+    "draining",
+    "inactive",
+    "failed",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    """A check that needs something not claimed here is skipped and listed. It never counts as passed."""
+
+    kinds: Collection[Kind]
+    """The kinds of contribution that the Host accepts."""
+    features: Collection[Feature] = ()
+    profile: Profile = "full"
+    """`full`: changes apply at once. `restart`: they wait for the Host's next start, so the suite restarts it."""
+    patience: float = 15.0
+    """Seconds that the suite waits for something that is due. Only a failing check waits this long."""
+    settle: float = 0.2
+    """Seconds that the suite watches for something that must not happen."""
+
+    def __post_init__(self) -> None:
+        _require_among("kinds", self.kinds, get_args(Kind))
+        _require_among("features", self.features, get_args(Feature))
+        _require_among("profile", [self.profile], get_args(Profile))
+        if self.patience <= 0 or self.settle <= 0:
+            raise ValueError("patience and settle must be more than 0 seconds")
+
+
+def _require_among(field: str, values: Collection[str], known: tuple[str, ...]) -> None:
+    if isinstance(values, str):
+        raise ValueError(f"{field} must be a list of names, such as [{values!r}]")
+    for value in values:
+        if value not in known:
+            raise ValueError(f"{field}: {value!r} is not one of {', '.join(known)}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """A Host's timers, in seconds, and its bounds. The defaults are the draft's."""
+
+    ready: float = 30.0
+    """From the start of a Runner to its `ready`."""
+    ping_interval: float = 15.0
+    """Quiet before a ping."""
+    ping_timeout: float = 5.0
+    restart_delays: tuple[float, ...] = (1.0, 5.0, 30.0)
+    """The wait before each restart. Their number is the restart budget."""
+    drain: float = 10.0
+    """What running calls get when a package is stopped."""
+    exit_grace: float = 5.0
+    """From closing a Runner's stdin to ending it by force."""
+    tts_deadline: float = 60.0
+    """The `deadline_ms` of a synthesis. The draft gives no figure; this is the experimental Host's."""
+    in_flight: int = 16
+    """Open requests to one Runner."""
+    event_queue: int = 256
+    """Events waiting for one Runner."""
+
+
+DRAFT = Limits()
+
+
+class Refused(Exception):
+    """The Host declined, or failed, to do what was asked. The message is the reason that it gives its user."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """An installed package, as the Host shows it to its user."""
+
+    state: State
+    version: str = ""
+    """The version that serves, or else the one installed."""
+    reason: str = ""
+    """Why the package is in this state, and whatever else is shown beside it, such as health details."""
+
+
+@dataclass(frozen=True)
+class Speech:
+    """One utterance, once it is over."""
+
+    audio: bytes = b""
+    """The PCM that the Host would have played, as the Runner sent it, also when the utterance then failed."""
+    error: str | None = None
+    """What the user is told if the utterance failed or was interrupted."""
+
+
+@dataclass(frozen=True)
+class ContextItem:
+    text: str
+    origin: str
+    """The provenance tag, `extension:<id>@<version>`."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The context that the Host gathered for one turn."""
+
+    items: Sequence[ContextItem] = ()
+    """What would go into the prompt, in order."""
+    late: Sequence[str] = ()
+    """The qualified ids of the sources that the Host recorded as too late."""
+
+
+@dataclass(frozen=True)
+class McpServer:
+    """What the Host would start or connect to, with templates expanded."""
+
+    command: str = ""
+    args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    url: str = ""
+    bearer_token: str = ""
+
+
+@dataclass(frozen=True)
+class Theme:
+    """The theme on screen."""
+
+    applied: str | None
+    """Its qualified id, or None for a base palette."""
+    reason: str = ""
+    """Why the selected theme is not the one applied."""
 
 
 class HostAdapter:

@@ -1,23 +1,31 @@
-"""What the checks hold: the adapter behind time limits, the probes, and the steps that many checks share."""
+"""`HostDriver`, through which checks call the adapter within time limits, make probes and take common steps."""
 
 import itertools
 import socket
+import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from seraph_conformance.amadeus_host.adapter import METHODS, ConfigValue, HostAdapter
-from seraph_conformance.amadeus_host.claims import DRAFT
-from seraph_conformance.amadeus_host.probe.contributions import Contribution, mcp_server, skill, theme, tts
-from seraph_conformance.amadeus_host.probe.package import Package
+from seraph_conformance.amadeus_host.adapter import (
+    DRAFT,
+    METHODS,
+    ConfigValue,
+    HostAdapter,
+    Limits,
+    Refused,
+    Speech,
+    State,
+    Status,
+)
+from seraph_conformance.amadeus_host.loading import typed_result
+from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution, mcp_server, skill, theme, tts
+from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.probe.probe import Probe
-from seraph_conformance.amadeus_host.probe.run import SOUND, Run
-from seraph_conformance.amadeus_host.results import Refused, Speech, State, Status
-from seraph_conformance.amadeus_host.returns import typed_result
-from seraph_conformance.amadeus_host.steps import Step, brief
-from seraph_conformance.amadeus_host.waiting import Pending, comes_true, expect
+from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun
+from seraph_conformance.amadeus_host.waiting import BackgroundCall, Condition, assert_never, expect
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,7 +34,30 @@ INSTALL_PATIENCE = 4
 """Building an environment is slow work, so an adapter call gets this many times the usual patience."""
 
 
-class Declined(AssertionError):
+@dataclass
+class AdapterCall:
+    """A call to the adapter, as a failure shows it."""
+
+    time: float
+    action: str
+    outcome: str = "no answer"
+
+
+def _summary(value: object) -> str:
+    match value:
+        case Path():
+            return value.name
+        case bytes():
+            return f"<{len(value)} bytes>"
+        case Speech():
+            return f"Speech(audio={_summary(value.audio)}, error={value.error!r})"
+        case Limits():
+            changed = [f"{name}={limit}" for name, limit in vars(value).items() if limit != getattr(DRAFT, name)]
+            return f"Limits({', '.join(changed)})"
+    return textwrap.shorten(repr(value), 300, placeholder=" [...]")
+
+
+class RefusedCall(AssertionError):
     """A `Refused` from the Host. It fails the check, unless the check asked for it."""
 
     def __init__(self, action: str, reason: str) -> None:
@@ -42,7 +73,7 @@ class HostDriver:
         self.workspace = folder / "workspace"
         self.scratch = folder / "packages"
         self.probes: list[Probe] = []
-        self.steps: list[Step] = []
+        self.calls: list[AdapterCall] = []
         self.running = False
         self._wanted = DRAFT
         self._utterances = itertools.count(1)
@@ -61,22 +92,22 @@ class HostDriver:
 
     # Calling the adapter
 
-    def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Pending[T]:
+    def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> BackgroundCall[T]:
         """Start an adapter call and leave it running."""
         name = next(name for name in METHODS if getattr(self.adapter, name) == method)
-        step = Step(time.monotonic(), f"{name}({', '.join(map(brief, args))})")
-        self.steps.append(step)
+        logged = AdapterCall(time.monotonic(), f"{name}({', '.join(map(_summary, args))})")
+        self.calls.append(logged)
 
         def call() -> T:
             try:
                 result: T = typed_result(name, method(*args, **kwargs))
             except Refused as refusal:
-                step.outcome = f"refused: {refusal}"
-                raise Declined(step.action, str(refusal)) from None
-            step.outcome = "" if result is None else brief(result)
+                logged.outcome = f"refused: {refusal}"
+                raise RefusedCall(logged.action, str(refusal)) from None
+            logged.outcome = "" if result is None else _summary(result)
             return result
 
-        return Pending(call, step.action, self.longest_call)
+        return BackgroundCall(call, logged.action, self.longest_call)
 
     def call(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return self.begin(method, *args, **kwargs).result()
@@ -85,8 +116,8 @@ class HostDriver:
         """The Host's reason for refusing the call, or None if it obliged."""
         try:
             self.call(method, *args, **kwargs)
-        except Declined as declined:
-            return declined.reason
+        except RefusedCall as refused:
+            return refused.reason
         return None
 
     # The Host's life
@@ -116,7 +147,7 @@ class HostDriver:
 
     def close(self) -> None:
         for probe in self.probes:
-            probe.hang_up()
+            probe.disconnect()
         try:
             self.stop()
         finally:
@@ -128,7 +159,7 @@ class HostDriver:
 
     def probe(
         self,
-        *contributions: Contribution,
+        *contributions: ProbeContribution,
         name: str = "a",
         version: str = "1.0.0",
         config: Mapping[str, Any] | None = None,
@@ -136,7 +167,7 @@ class HostDriver:
     ) -> Probe:
         """A new probe, by default with one TTS backend. `requests` are the capabilities that it asks for."""
         contributions = contributions or (tts(),)
-        probe = Probe(Package(self.scratch, name, version, contributions), contributions, self.claims)
+        probe = Probe(ProbePackage(self.scratch, name, version, contributions), contributions, self.claims)
         self.probes.append(probe)
         manifest = probe.package.manifest
         if config:
@@ -150,7 +181,7 @@ class HostDriver:
         """An address for an MCP server: a port that this check holds, so a Host that tries it reaches no one else."""
         return f"http://127.0.0.1:{self._held_port.getsockname()[1]}/mcp"
 
-    def without_runner(self) -> Contribution:
+    def without_runner(self) -> ProbeContribution:
         """A contribution that needs no Runner, of a kind that the Host claims."""
         server = mcp_server("tools", transport="http", url=self.unserved_url())
         choices = {"skill": skill(), "theme": theme(), "mcp_server": server}
@@ -176,17 +207,25 @@ class HostDriver:
         self.set_up(probe, grants, **values)
         self.apply()
 
-    def activate(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> Run:
+    def launch_without_ready(self, probe: Probe) -> ProbeRun:
+        """A Runner that has answered `initialize`, and has sent nothing since."""
+        probe.hold("initialize")
+        self.launch(probe)
+        run = probe.expect_run()
+        run.register(run.expect("initialize"), probe.registrations)
+        return run
+
+    def activate(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> ProbeRun:
         self.launch(probe, grants, **values)
         return self.serving(probe)
 
-    def activate_all(self, *probes: Probe) -> list[Run]:
+    def activate_all(self, *probes: Probe) -> list[ProbeRun]:
         for probe in probes:
             self.set_up(probe)
         self.apply()
         return [self.serving(probe) for probe in probes]
 
-    def serving(self, probe: Probe, number: int = 1, after: float = 0) -> Run:
+    def serving(self, probe: Probe, number: int = 1, after: float = 0) -> ProbeRun:
         """The probe's `number`th Runner, once the Host has taken in its handshake."""
         run = probe.expect_run(number, after)
         self.expect(
@@ -199,8 +238,8 @@ class HostDriver:
     def status(self, probe: Probe) -> Status | None:
         status = self.call(self.adapter.status, probe.id)
         # Waits poll the status: keep only its changes for the report.
-        if len(self.steps) > 1 and replace(self.steps[-1], time=self.steps[-2].time) == self.steps[-2]:
-            self.steps.pop()
+        if len(self.calls) > 1 and replace(self.calls[-1], time=self.calls[-2].time) == self.calls[-2]:
+            self.calls.pop()
         return status
 
     def state(self, probe: Probe) -> State | None:
@@ -208,8 +247,8 @@ class HostDriver:
         return status.state if status else None
 
     def expect_state(self, probe: Probe, *states: State, after: float = 0) -> None:
-        if not comes_true(lambda: self.state(probe) in states, after + self.claims.patience):
-            raise AssertionError(f"Expected the state {' or '.join(states)}, but the Host shows {self.status(probe)}.")
+        what, seconds = f"the state {' or '.join(states)}", after + self.claims.patience
+        expect(lambda: self.state(probe) in states, what, seconds, lambda: f"The Host shows {self.status(probe)}.")
 
     def files_holding(self, content: bytes) -> list[str]:
         files = (path for path in self.workspace.rglob("*") if path.is_file() and not path.is_symlink())
@@ -233,18 +272,20 @@ class HostDriver:
         """Ask for speech, which the Host may refuse or hold back, and see that none reaches a Runner."""
         text = f"This must not be sent {when}."
         utterance = self.begin_speech(probe.qualified(), text)
-        comes_true(lambda: utterance.done, self.claims.settle)
-        sent = [params.get("text") for run in probe.runs for params in run.params("tts.synthesize")]
-        assert text not in sent, f"The Host sent tts.synthesize {when}."
+
+        def is_sent() -> bool:
+            return any(params.get("text") == text for run in probe.runs for params in run.params("tts.synthesize"))
+
+        assert_never(is_sent, f"The Host sent tts.synthesize {when}.", self.claims.settle, lambda: utterance.done)
 
     # Waiting
 
-    def expect(self, condition: Callable[[], object], what: str, after: float = 0) -> None:
+    def expect(self, condition: Condition, what: str, after: float = 0) -> None:
         expect(condition, what, after + self.claims.patience)
 
-    def assert_never(self, condition: Callable[[], object], complaint: str, after: float = 0) -> None:
+    def assert_never(self, condition: Condition, complaint: str, after: float = 0) -> None:
         """Watch for something that a faulty Host would do within `after` seconds."""
-        assert not comes_true(condition, after + self.claims.settle), complaint
+        assert_never(condition, complaint, after + self.claims.settle)
 
     def within_draft(self, limit: str) -> float:
         """One of the Host's limits, which may be stricter than the draft's but not looser."""
@@ -259,7 +300,7 @@ class HostDriver:
 class Utterance:
     _host: HostDriver
     _name: str
-    _pending: Pending[Speech]
+    _pending: BackgroundCall[Speech]
 
     @property
     def done(self) -> bool:
@@ -271,8 +312,8 @@ class Utterance:
     def outcome(self, after: float = 0) -> Speech:
         try:
             return self._pending.result(after + self._host.claims.patience)
-        except Declined as declined:
-            return Speech(error=declined.reason)
+        except RefusedCall as refused:
+            return Speech(error=refused.reason)
 
 
 def _read_if_present(path: Path) -> bytes:

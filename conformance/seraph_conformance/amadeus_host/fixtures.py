@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.amadeus_host.driver import HostDriver
-from seraph_conformance.amadeus_host.loading import described
-from seraph_conformance.amadeus_host.probe.run import Run
+from seraph_conformance.amadeus_host.loading import describe_error
+from seraph_conformance.amadeus_host.probe.run import ProbeRun
 from seraph_conformance.amadeus_host.suite import FACTORY
 from seraph_conformance.amadeus_protocol import wire
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
@@ -27,7 +27,7 @@ def started_host(pytestconfig: pytest.Config, evidence: Evidence) -> Iterator[Ho
             with contextlib.suppress(Exception):
                 host.call(host.adapter.stop)  # It may be half started.
             host.close()
-            cause = str(error) if isinstance(error, HarnessError | AssertionError) else described(error)
+            cause = str(error) if isinstance(error, HarnessError | AssertionError) else describe_error(error)
             raise TargetUnavailable(f"The Host did not start. {cause}") from error
         evidence.add_source(lambda: _transcript(host))
         try:
@@ -38,15 +38,17 @@ def started_host(pytestconfig: pytest.Config, evidence: Evidence) -> Iterator[Ho
 
 def _transcript(host: HostDriver) -> list[Exchange]:
     """The adapter's calls and each Runner's lines, in one order of time."""
-    zero = host.steps[0].time
-    story = [Exchange(f"adapter.{step.action}", received=step.outcome, time=step.time - zero) for step in host.steps]
+    zero = host.calls[0].time
+    exchanges = [
+        Exchange(f"adapter.{call.action}", received=call.outcome, time=call.time - zero) for call in host.calls
+    ]
     for probe in host.probes:
         for number, run in enumerate(probe.runs, 1):
-            story += _life(run, f"{probe.id} {probe.package.version}, Runner {number}", zero)
-    return sorted(story, key=lambda exchange: exchange.time or 0)
+            exchanges += _exchanges_of(run, f"{probe.id} {probe.package.version}, Runner {number}", zero)
+    return sorted(exchanges, key=lambda exchange: exchange.time or 0)
 
 
-def _life(run: Run, name: str, zero: float) -> Iterator[Exchange]:
+def _exchanges_of(run: ProbeRun, name: str, zero: float) -> Iterator[Exchange]:
     for event, moment in (("started", run.started_at), ("stdin closed", run.stdin_closed_at), ("ended", run.ended_at)):
         if moment is not None:
             yield Exchange(f"{name}: {event}", time=moment - zero)

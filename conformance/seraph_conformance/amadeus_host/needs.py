@@ -1,47 +1,42 @@
 """What each check needs the adapter to claim."""
 
-from seraph_conformance.amadeus_host.claims import Claims, Feature, Kind
+from dataclasses import dataclass
+
+from seraph_conformance.amadeus_host.adapter import Claims
 from seraph_conformance.core import Need, skip
 
-_MET_BY: dict[Need, set[str]] = {}
+
+@dataclass(frozen=True)
+class ClaimNeed(Need):
+    met_by: tuple[str, ...]
+    """Any one of these claims is enough."""
 
 
-def _need(name: str, how: str, *met_by: str) -> Need:
-    need = Need(name, how)
-    _MET_BY[need] = set(met_by)
-    return need
+def _need(name: str, field: str, *claims: str) -> Need:
+    *others, last = (f'"{claim}"' for claim in claims)
+    choice = f"{', '.join(others)} or {last}" if others else last
+    return ClaimNeed(name, f"add {choice} to the adapter's {field}", claims)
 
 
-def _kind(name: str, kind: Kind) -> Need:
-    return _need(name, f'add "{kind}" to the adapter\'s kinds', kind)
-
-
-def _feature(name: str, feature: Feature) -> Need:
-    return _need(name, f'add "{feature}" to the adapter\'s features', feature)
-
-
-TTS = _kind("speech synthesis", "tts")
-ASR = _kind("speech recognition", "asr")
-CONTEXT = _kind("context sources", "context_source")
-OBSERVERS = _kind("observers", "observer")
-MCP = _kind("MCP servers", "mcp_server")
-THEMES = _kind("themes", "theme")
-DECLARATIVE = _need(
-    "a kind without a Runner",
-    'add "skill", "theme" or "mcp_server" to the adapter\'s kinds',
-    *("skill", "theme", "mcp_server"),
-)
-ZIP_OR_FOLDER = _need("ZIP or folder packages", 'add "zip" or "folder" to the adapter\'s features', "zip", "folder")
-DIGEST = _feature("expected digests", "digest")
-GRANTS = _feature("grants", "grants")
-INTERRUPT = _feature("interrupted speech", "interrupt")
-MEMORY = _feature("memory management", "memory")
-RECORD = _feature("access to the record", "record")
-FULL = _need("the full profile", 'the restart-based profile waives this; claim profile="full"', "full")
+TTS = _need("speech synthesis", "kinds", "tts")
+ASR = _need("speech recognition", "kinds", "asr")
+CONTEXT = _need("context sources", "kinds", "context_source")
+OBSERVERS = _need("observers", "kinds", "observer")
+MCP = _need("MCP servers", "kinds", "mcp_server")
+THEMES = _need("themes", "kinds", "theme")
+DECLARATIVE = _need("a kind without a Runner", "kinds", "skill", "theme", "mcp_server")
+ZIP_OR_FOLDER = _need("ZIP or folder packages", "features", "zip", "folder")
+DIGEST = _need("expected digests", "features", "digest")
+GRANTS = _need("grants", "features", "grants")
+INTERRUPT = _need("interrupted speech", "features", "interrupt")
+MEMORY = _need("memory management", "features", "memory")
+RECORD = _need("access to the record", "features", "record")
+FULL = ClaimNeed("the full profile", 'the restart-based profile waives this; claim profile="full"', ("full",))
 
 
 def is_claimed(claims: Claims, need: Need) -> bool:
-    return not _MET_BY[need].isdisjoint([*claims.kinds, *claims.features, claims.profile])
+    claimed = {*claims.kinds, *claims.features, claims.profile}
+    return isinstance(need, ClaimNeed) and not claimed.isdisjoint(need.met_by)
 
 
 def require(claims: Claims, *needs: Need) -> None:

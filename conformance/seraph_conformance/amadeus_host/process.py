@@ -10,10 +10,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_host.adapter import METHODS, HostAdapter
-from seraph_conformance.amadeus_host.claims import Limits
-from seraph_conformance.amadeus_host.results import Refused
-from seraph_conformance.amadeus_host.returns import typed_result
+from seraph_conformance.amadeus_host.adapter import METHODS, HostAdapter, Limits, Refused
+from seraph_conformance.amadeus_host.loading import typed_result
 from seraph_conformance.amadeus_protocol.connection import Connection, NoAnswer, TranscriptEntry
 from seraph_conformance.core import HarnessError
 from seraph_conformance.core.processes import ProcessTree

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from seraph_conformance.amadeus_host.claims import Claims
+from seraph_conformance.amadeus_host.adapter import Claims
 from seraph_conformance.amadeus_host.needs import is_claimed
 from seraph_conformance.core import Need, Suite
 

@@ -2,32 +2,48 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+Condition = Callable[[], object]
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.001, 0.015
 
 
-def comes_true(condition: Callable[[], object], seconds: float) -> bool:
+def _polls(seconds: float) -> Iterator[None]:
+    """Yields at once, then after each pause, and last when the time is over."""
     deadline = time.monotonic() + seconds
     pause = FIRST_PAUSE
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
+    while time.monotonic() < deadline:
+        yield
         time.sleep(pause)
         pause = min(pause * 1.5, LONGEST_PAUSE)
-    return True
+    yield
 
 
-def expect(condition: Callable[[], object], what: str, seconds: float) -> None:
-    if not comes_true(condition, seconds):
-        raise AssertionError(f"Waited {seconds:.3g} s for {what}.")
+def wait_until(condition: Condition, seconds: float) -> bool:
+    return any(condition() for _ in _polls(seconds))
 
 
-class Pending(Generic[T]):
+def expect(condition: Condition, what: str, seconds: float, found: Callable[[], str] = lambda: "") -> None:
+    """Fail unless the condition comes true in time. `found` can add a sentence on how things stand then."""
+    if not wait_until(condition, seconds):
+        raise AssertionError(f"Waited {seconds:.3g} s for {what}. {found()}".rstrip())
+
+
+def assert_never(condition: Condition, complaint: str, seconds: float, until: Condition = lambda: False) -> None:
+    """Fail if the condition comes true in this time. `until` can end the watch sooner."""
+    for _ in _polls(seconds):
+        is_last = until()
+        if condition():
+            raise AssertionError(complaint)
+        if is_last:
+            return
+
+
+class BackgroundCall(Generic[T]):
     """A call that runs beside the check, on a thread that cannot keep the process alive."""
 
     def __init__(self, call: Callable[[], T], what: str, seconds: float) -> None:

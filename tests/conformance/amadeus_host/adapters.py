@@ -10,11 +10,10 @@ from seraph_conformance.amadeus_host.reference import Host
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
 
 
-class Brisk(ReferenceAdapter):
-    """For faulty Hosts, where waits run out. The fault tests set its claims."""
+class Patient(ReferenceAdapter):
+    """For faulty Hosts: no wait runs out on a busy machine, and watches that do not concern the fault are short."""
 
-    def start(self, workspace, limits):
-        return super().start(workspace, replace(limits, exit_grace=min(limits.exit_grace, self.claims.patience)))
+    claims = replace(ReferenceAdapter.claims, patience=60, settle=0.01)
 
 
 class RestartBasedHost(Host):

@@ -13,9 +13,10 @@ from hatchling.build import build_wheel
 
 from seraph_conformance.amadeus_host import Refused
 from seraph_conformance.amadeus_host.probe import contributions
-from seraph_conformance.amadeus_host.probe.package import Package
+from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.reference import Host
-from seraph_conformance.amadeus_host.waiting import comes_true
+from seraph_conformance.amadeus_host.waiting import wait_until
+from seraph_conformance.amadeus_protocol.constants import USER_TEXT_GRANT
 
 EXAMPLES = Path(__file__).parents[3] / "examples/amadeus"
 BEEP = "org.example.beep-tts"
@@ -55,7 +56,7 @@ def library(folder, name, version, files, requires=(), tag="py3-none-any"):
 
 def tool_package(tmp_path, *requires):
     server = contributions.mcp_server("tool", transport="stdio", command="${python}", args=["${package}/tool.py"])
-    package = Package(tmp_path, "tool", "1.0.0", [server])
+    package = ProbePackage(tmp_path, "tool", "1.0.0", [server])
     package.use_python()
     package.files["tool.py"] = b"import first; print(first.ANSWER)"
     package.requires += requires
@@ -82,14 +83,14 @@ def test_asr_example_transcribes(host, wheel_of):
 
 
 def test_memory_example_learns_recalls_and_forgets(host, wheel_of):
-    grants = contributions.READ_CURRENT, contributions.READ_HISTORY
+    grants = USER_TEXT_GRANT, contributions.READ_HISTORY
     source = start(host, wheel_of(EXAMPLES / "journal-memory"), *grants) + "/recall"
     host.events.emit(contributions.TURN_TOPIC, contributions.turn_event(user_text="My cat is called Miso."))
 
     def recalled():
         return [item.text for item in host.context.gather("session", "How is my cat?").items]
 
-    assert comes_true(lambda: recalled() == ["My cat is called Miso."], 30)
+    assert wait_until(lambda: recalled() == ["My cat is called Miso."], 30)
     assert "Miso" in host.context.export_memories(source).read_text()
     refs = [item.ref for item in host.context.list_memories(source, 10)]
     assert host.context.forget_memories(source, refs) == refs
@@ -101,11 +102,11 @@ def test_package_that_cannot_be_imported_fails_with_its_traceback_in_the_log(hos
     (project / "src/beep_tts/__init__.py").write_text("import absent_library\nextension = None\n")
     with pytest.raises(Refused, match="is failed"):
         start(host, wheel_of(project))
-    assert comes_true(lambda: "absent_library" in host.logs(BEEP), 30)
+    assert wait_until(lambda: "absent_library" in host.logs(BEEP), 30)
 
 
 def test_zip_from_finder_installs_without_its_litter(host, tmp_path):
-    folder = Package(tmp_path, "notes", "1.0.0", [contributions.skill()]).folder()
+    folder = ProbePackage(tmp_path, "notes", "1.0.0", [contributions.skill()]).folder()
     archive = shutil.make_archive(tmp_path / "notes", "zip", folder)
     with zipfile.ZipFile(archive, "a") as finder:
         finder.writestr("__MACOSX/._amadeus-extension.json", b"\0")
@@ -154,7 +155,7 @@ def test_sdk_in_the_wheelhouse_replaces_the_reference_runner(host, wheel_of, tmp
     library(tmp_path / "wheelhouse", "amadeus_extension_sdk", "0.1.0", files)
     with pytest.raises(Refused, match="exited with status 1"):
         start(host, wheel_of(EXAMPLES / "beep-tts"))
-    assert comes_true(lambda: "the SDK ran" in host.logs(BEEP), 30)
+    assert wait_until(lambda: "the SDK ran" in host.logs(BEEP), 30)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs execute permissions")
@@ -162,5 +163,5 @@ def test_command_in_a_zip_stays_executable(host, tmp_path):
     server = contributions.mcp_server("tool", transport="stdio", command="${package}/tool")
     script = zipfile.ZipInfo("tool")
     script.external_attr = 0o100755 << 16
-    package_id = start(host, Package(tmp_path, "tool", "1.0.0", [server]).zip([(script, b"#!/bin/sh\n")]))
+    package_id = start(host, ProbePackage(tmp_path, "tool", "1.0.0", [server]).zip([(script, b"#!/bin/sh\n")]))
     assert os.access(host.mcp_server(f"{package_id}/tool").command, os.X_OK)

@@ -10,7 +10,7 @@ import pytest
 
 from seraph_conformance.amadeus_host import Refused, Status
 from seraph_conformance.amadeus_host.probe.contributions import mcp_server, setting
-from seraph_conformance.amadeus_host.probe.package import Package
+from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.reference import Host
 
 ID = "seraph-kit.probe-tools"
@@ -21,7 +21,7 @@ SERVER = f"{ID}/tool"
 def package(tmp_path):
     def make(version="1.0.0", secret=True):
         server = mcp_server("tool", transport="stdio", command="${package}/tool", env={"KEY": "${config.key}"})
-        package = Package(tmp_path, "tools", version, [server])
+        package = ProbePackage(tmp_path, "tools", version, [server])
         package.files["tool"] = version.encode()
         package.manifest["config"] = {"key": setting(secret=secret), "size": setting(type="integer", max=9)}
         return package.folder()

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from seraph_conformance.amadeus_host.driver import HostDriver
-from seraph_conformance.amadeus_host.probe.contributions import READ_HISTORY, TURN_TOPIC, observer, setting, turn_event
-from seraph_conformance.amadeus_host.reference import log
+from seraph_conformance.amadeus_host.probe.contributions import READ_HISTORY, observer, setting, turn_event
+from seraph_conformance.amadeus_host.reference import workspace
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
+from seraph_conformance.amadeus_protocol.constants import TURN_TOPIC
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def test_malformed_speech_fails_only_that_utterance(host, answer, error):
     probe.handlers["tts.synthesize"] = answer
     host.activate(probe)
     assert error in host.speak(probe).error
-    probe.behave()
+    probe.reset_handlers()
     host.assert_speaks(probe, "afterwards")
 
 
@@ -57,8 +58,8 @@ def test_secrets_stay_out_of_the_log_in_every_spelling_and_after_a_change(host):
 
 
 def test_log_keeps_only_its_latest_part(tmp_path, monkeypatch):
-    monkeypatch.setattr(log, "MAX_BYTES", 100)
-    package_log = log.Log(tmp_path / "package.log")
+    monkeypatch.setattr(workspace, "MAX_LOG_BYTES", 100)
+    package_log = workspace.PackageLog(tmp_path / "package.log")
     for number in range(200):
         package_log.write(f"line {number}")
     assert package_log.read().endswith("line 198\nline 199\n")

@@ -1,5 +1,8 @@
 """The fault tests of all suites rest on `tests/conformance/faults.py`."""
 
+import sys
+from types import ModuleType
+
 import pytest
 
 from seraph_conformance.core import failure, outcomes
@@ -36,11 +39,13 @@ def test_patches_nest_in_order_and_are_undone():
     assert vars(Subject) == members
 
 
-def test_a_function_is_also_replaced_where_its_package_imported_it():
-    original = outcomes.leaves
+def test_a_function_is_also_replaced_where_its_package_imported_it(monkeypatch):
+    original, late = outcomes.leaves, ModuleType("seraph_conformance.core.late")
     with applied([skips(outcomes, "leaves", "a"), returns(outcomes, "leaves", str.upper)]):
         assert failure.leaves(None) == "A"
-    assert failure.leaves is outcomes.leaves is original
+        monkeypatch.setitem(sys.modules, late.__name__, late)
+        late.leaves = outcomes.leaves
+    assert late.leaves is failure.leaves is outcomes.leaves is original
 
 
 def test_a_fault_is_caught_only_by_its_requirement_and_for_its_reason(run_toy):

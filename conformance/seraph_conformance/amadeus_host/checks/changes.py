@@ -9,7 +9,7 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting
 from seraph_conformance.amadeus_host.probe.probe import Probe
-from seraph_conformance.amadeus_host.probe.run import SOUND, Run
+from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun
 from seraph_conformance.core import Group
 
 changes = Group("changes")
@@ -35,7 +35,7 @@ def test_live_change(host: HostDriver) -> None:
     host.assert_never(lambda: run.ended or len(probe.runs) > 1, "A live change restarted the Runner.")
 
 
-def _begin_next_generation(host: HostDriver, cause: str) -> tuple[Probe, Run, Probe, Run]:
+def _begin_next_generation(host: HostDriver, cause: str) -> tuple[Probe, ProbeRun, Probe, ProbeRun]:
     """A serving Runner, and its successor, which has yet to answer `initialize`."""
     config = {"model": setting(apply="reactivate")}
     probe = host.probe(config=config)
@@ -68,7 +68,7 @@ def test_generations_overlap(host: HostDriver, cause: str) -> None:
     probe.hold("tts.synthesize")
     running = host.begin_speech(probe.qualified())
     request = old.expect("tts.synthesize")
-    probe.behave()
+    probe.reset_handlers()
     successor.handshake(new, new.expect("initialize"))
     new.catch_up()
     host.expect(

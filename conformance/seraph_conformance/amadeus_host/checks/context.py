@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable
 
 from seraph_conformance.amadeus_host import needs
+from seraph_conformance.amadeus_host.adapter import Turn
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
-from seraph_conformance.amadeus_host.probe.contributions import MOMENT, READ_CURRENT, context_source
-from seraph_conformance.amadeus_host.probe.run import Message, Run
-from seraph_conformance.amadeus_host.results import Turn
-from seraph_conformance.amadeus_host.shapes import assert_shape
+from seraph_conformance.amadeus_host.probe.contributions import MOMENT, context_source
+from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage, assert_shape
+from seraph_conformance.amadeus_protocol.constants import MAX_PAGE, USER_TEXT_GRANT
 from seraph_conformance.core import Group
 
 context = Group("context")
@@ -18,7 +18,6 @@ context = Group("context")
 DEADLINE = 0.5
 """The longest that a manifest may ask for."""
 ATTEMPTS = 5
-PAGE = 100
 
 
 def _turn_when(host: HostDriver, is_timely: Callable[[Turn], bool]) -> Turn:
@@ -30,7 +29,7 @@ def _turn_when(host: HostDriver, is_timely: Callable[[Turn], bool]) -> Turn:
     return turn
 
 
-def _answering(*texts: str) -> Callable[[Run, Message], None]:
+def _answering(*texts: str) -> Callable[[ProbeRun, RawMessage], None]:
     items = [{"text": text, "ref": f"item-{number}"} for number, text in enumerate(texts)]
     return lambda run, request: run.reply(request, items=items)
 
@@ -55,7 +54,7 @@ def test_query_keeps_to_the_manifest(host: HostDriver) -> None:
 @context.also("HOST-54")
 def test_user_text_follows_the_grant(host: HostDriver) -> None:
     needs.require(host.claims, needs.GRANTS)
-    granted, refused = (host.probe(context_source(), name=name, requests=[READ_CURRENT]) for name in "ab")
+    granted, refused = (host.probe(context_source(), name=name, requests=[USER_TEXT_GRANT]) for name in "ab")
     host.set_up(granted)
     refused_run, granted_run = host.activate(refused, []), host.serving(granted)
     _turn_when(host, lambda turn: not turn.late)
@@ -88,7 +87,7 @@ def test_late_sources(host: HostDriver) -> None:
     unrecorded = [probe.qualified("facts") for probe in slow if probe.qualified("facts") not in turn.late]
     assert not unrecorded, f"{unrecorded[0]} did not answer in time, but is not recorded as late."
     for probe, run in zip(slow, slow_runs, strict=True):
-        probe.behave()
+        probe.reset_handlers()
         for query in run.received("context.query"):
             if not run.is_cancelled(query):
                 too_late(run, query)
@@ -118,10 +117,10 @@ def test_budget(host: HostDriver) -> None:
     assert {item.origin for item in items} == {origin}, f"Expected the origin {origin}, but got {items[0].origin!r}."
 
 
-def _list_memories(run: Run, request: Message) -> None:
+def _list_memories(run: ProbeRun, request: RawMessage) -> None:
     params = request.get("params", {})
     first = int(params.get("cursor") or 0)
-    numbers = range(first, min(first + params.get("limit", PAGE), 250))
+    numbers = range(first, min(first + params.get("limit", MAX_PAGE), 250))
     items = [{"ref": f"memory-{number}", "text": "A memory.", "created_at": MOMENT} for number in numbers]
     run.reply(request, items=items, **({"next_cursor": str(numbers.stop)} if numbers.stop < 250 else {}))
 
@@ -168,6 +167,6 @@ def test_export_stays_in_the_data_directory(host: HostDriver) -> None:
         (data / "link.json").symlink_to(outside)
         (data / "linked").symlink_to(data, target_is_directory=True)
         paths |= {"that is a link": data / "link.json", "through a linked folder": data / "linked" / "export.json"}
-    for flaw, path in paths.items():
+    for defect, path in paths.items():
         for spelling in (str(path), str(path).removeprefix(f"{data}{os.sep}")):
-            assert refusal_of(spelling) is not None, f"The Host accepted an export {flaw}: {spelling}"
+            assert refusal_of(spelling) is not None, f"The Host accepted an export {defect}: {spelling}"

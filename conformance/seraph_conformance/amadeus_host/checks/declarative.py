@@ -75,9 +75,9 @@ UNFIT = {
     basis="theme contract",
     needs=[needs.THEMES],
 )
-@pytest.mark.parametrize("flaw", UNFIT)
-def test_unfit_theme_is_not_applied(host: HostDriver, flaw: str) -> None:
-    probe = host.probe(UNFIT[flaw]())
+@pytest.mark.parametrize("defect", UNFIT)
+def test_unfit_theme_is_not_applied(host: HostDriver, defect: str) -> None:
+    probe = host.probe(UNFIT[defect]())
     if host.refusal(host.adapter.install, probe.package.wheel(), None) is None:
         host.refusal(host.adapter.enable, probe.id)
         host.apply()

@@ -8,15 +8,13 @@ from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import (
     READ_HISTORY,
     READ_WORK,
-    TURN_TOPIC,
-    WORK_TOPIC,
     observer,
     turn_event,
     work_event,
 )
 from seraph_conformance.amadeus_host.probe.probe import Probe
-from seraph_conformance.amadeus_host.probe.run import Message, Run
-from seraph_conformance.amadeus_host.shapes import assert_shape
+from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage, assert_shape
+from seraph_conformance.amadeus_protocol.constants import TURN_TOPIC, WORK_TOPIC
 from seraph_conformance.core import Group
 
 events = Group("events")
@@ -29,11 +27,11 @@ def _observer_of_all(host: HostDriver, name: str = "a") -> Probe:
     return host.probe(observer(WORK_TOPIC, TURN_TOPIC), name=name, requests=BOTH)
 
 
-def _delivered(run: Run, topic: str) -> list[Message]:
+def _delivered(run: ProbeRun, topic: str) -> list[RawMessage]:
     return [params for params in run.params("events.deliver") if params.get("topic") == topic]
 
 
-def _titles(run: Run) -> list[str]:
+def _titles(run: ProbeRun) -> list[str]:
     return [params.get("event", {}).get("title") for params in _delivered(run, WORK_TOPIC)]
 
 
@@ -64,10 +62,7 @@ def test_events_need_topic_and_grant(host: HostDriver) -> None:
 @events.also("HOST-58")
 def test_no_event_before_ready(host: HostDriver) -> None:
     probe = _observer_of_all(host)
-    probe.hold("initialize")
-    host.launch(probe)
-    run = probe.expect_run()
-    run.register(run.expect("initialize"), probe.registrations)
+    run = host.launch_without_ready(probe)
     run.report_health(probe.registrations[0])
     run.catch_up()
     host.call(host.adapter.emit, WORK_TOPIC, work_event())
@@ -143,7 +138,7 @@ def test_refs_are_opaque(host: HostDriver) -> None:
     probes = [_observer_of_all(host, name) for name in "ab"]
     runs = host.activate_all(*probes)
 
-    def refs_seen(runs: list[Run], item: str) -> list[dict[str, str]]:
+    def refs_seen(runs: list[ProbeRun], item: str) -> list[dict[str, str]]:
         counts = [len(run.received("events.deliver")) for run in runs]
         host.call(host.adapter.emit, WORK_TOPIC, work_event(work_item_ref=f"host-work-{item}"))
         host.call(host.adapter.emit, TURN_TOPIC, turn_event(session_ref=f"host-session-{item}"))

@@ -3,9 +3,9 @@
 from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
-from seraph_conformance.amadeus_host.probe.contributions import NOTIFY, READ_WORK, WORK_TOPIC, observer, work_event
-from seraph_conformance.amadeus_host.probe.run import Message, Run
-from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_host.probe.contributions import READ_WORK, observer, work_event
+from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage
+from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, WORK_TOPIC, ErrorCode
 from seraph_conformance.core import Group
 
 grants = Group("grants")
@@ -13,18 +13,20 @@ grants = Group("grants")
 NEEDS = [needs.TTS, needs.GRANTS]
 
 
-def _notify(run: Run) -> Message:
+def _notify(run: ProbeRun) -> RawMessage:
     return run.ask("host.presentation.notify", fact="The probe has something to say.", urgency="normal")
 
 
-def _assert_denied(run: Run, when: str) -> None:
+def _assert_denied(run: ProbeRun, when: str) -> None:
     response = _notify(run)
     error = response.get("error") or {}
     assert error.get("code") == ErrorCode.CAPABILITY_DENIED, f"Expected error -32001 {when}, but got {response}."
-    assert (error.get("data") or {}).get("capability") == NOTIFY, f"data.capability is not {NOTIFY}: {response}"
+    assert (error.get("data") or {}).get("capability") == NOTIFY_GRANT, (
+        f"data.capability is not {NOTIFY_GRANT}: {response}"
+    )
 
 
-def _assert_allowed(run: Run, when: str) -> None:
+def _assert_allowed(run: ProbeRun, when: str) -> None:
     response = _notify(run)
     is_limited = (response.get("error") or {}).get("code") == ErrorCode.RATE_LIMITED
     is_answered = (response.get("result") or {}).get("disposition") in ("queued", "suppressed", "rejected")
@@ -39,14 +41,14 @@ def _assert_allowed(run: Run, when: str) -> None:
 )
 def test_notify_needs_its_grant(host: HostDriver) -> None:
     _assert_denied(host.activate(host.probe(name="a")), "when the capability was never requested")
-    _assert_denied(host.activate(host.probe(name="b", requests=[NOTIFY]), []), "when the capability was refused")
+    _assert_denied(host.activate(host.probe(name="b", requests=[NOTIFY_GRANT]), []), "when the capability was refused")
 
 
 @grants.must(
     "HOST-39", "With its grant, the call gets a valid `disposition` or -32005.", basis="core §6.5", needs=NEEDS
 )
 def test_notify_with_its_grant(host: HostDriver) -> None:
-    run = host.activate(host.probe(requests=[NOTIFY]))
+    run = host.activate(host.probe(requests=[NOTIFY_GRANT]))
     for _ in range(5):
         _assert_allowed(run, "with the grant")
 
@@ -59,9 +61,9 @@ def test_notify_with_its_grant(host: HostDriver) -> None:
     needs=NEEDS,
 )
 def test_revoking_stops_calls(host: HostDriver) -> None:
-    probe, other = (host.probe(name=name, requests=[NOTIFY, READ_WORK]) for name in "ab")
+    probe, other = (host.probe(name=name, requests=[NOTIFY_GRANT, READ_WORK]) for name in "ab")
     run, others_run = host.activate_all(probe, other)
-    host.call(host.adapter.revoke, probe.id, NOTIFY)
+    host.call(host.adapter.revoke, probe.id, NOTIFY_GRANT)
     _assert_denied(run, "once the grant was revoked")
     left = run.expect("grants.changed").get("params", {}).get("grants")
     assert left == [READ_WORK], f"Expected grants.changed to list only {READ_WORK}, but it lists {left}."
@@ -87,18 +89,18 @@ def test_revoking_stops_events(host: HostDriver) -> None:
     needs=NEEDS,
 )
 def test_decisions_survive_an_update(host: HostDriver) -> None:
-    old, new = (host.probe(version=version, requests=[NOTIFY, READ_WORK]) for version in ("1.0.0", "2.0.0"))
-    host.activate(old, [NOTIFY])
+    old, new = (host.probe(version=version, requests=[NOTIFY_GRANT, READ_WORK]) for version in ("1.0.0", "2.0.0"))
+    host.activate(old, [NOTIFY_GRANT])
     host.call(host.adapter.update, new.package.wheel())
     host.apply()
     kept = new.expect_run().setup.get("grants")
-    assert kept == [NOTIFY], f"Only {NOTIFY} was granted before the update, but grants is now {kept}."
+    assert kept == [NOTIFY_GRANT], f"Only {NOTIFY_GRANT} was granted before the update, but grants is now {kept}."
 
 
 @grants.also("HOST-41")
 def test_asking_for_more_waits(host: HostDriver) -> None:
     needs.require(host.claims, needs.FULL)
-    old, new = host.probe(requests=[NOTIFY]), host.probe(version="2.0.0", requests=[NOTIFY, READ_WORK])
+    old, new = host.probe(requests=[NOTIFY_GRANT]), host.probe(version="2.0.0", requests=[NOTIFY_GRANT, READ_WORK])
     host.activate(old)
     host.call(host.adapter.update, new.package.wheel())
     host.assert_never(lambda: new.runs, "The new version started before its new request was decided.")
@@ -106,4 +108,4 @@ def test_asking_for_more_waits(host: HostDriver) -> None:
     assert old.runs[0].received("tts.synthesize"), "The old version no longer serves."
     host.call(host.adapter.grant, new.id, READ_WORK)
     granted = sorted(new.expect_run().setup.get("grants", []))
-    assert granted == sorted([NOTIFY, READ_WORK]), f"Both capabilities are granted, but grants is {granted}."
+    assert granted == sorted([NOTIFY_GRANT, READ_WORK]), f"Both capabilities are granted, but grants is {granted}."

@@ -8,9 +8,9 @@ import pytest
 from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
-from seraph_conformance.amadeus_host.probe.contributions import NOTIFY, READ_HISTORY, READ_WORK, setting, tts
-from seraph_conformance.amadeus_host.probe.run import Message
-from seraph_conformance.amadeus_host.shapes import assert_shape
+from seraph_conformance.amadeus_host.probe.contributions import READ_HISTORY, READ_WORK, setting, tts
+from seraph_conformance.amadeus_host.probe.run import RawMessage, assert_shape
+from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
 from seraph_conformance.core import Group
 from seraph_validator.amadeus.protocol import MANIFEST
 
@@ -68,18 +68,18 @@ def test_nothing_is_granted_unasked(host: HostDriver) -> None:
 @handshake.also("HOST-19")
 def test_grants_are_the_approved_requests(host: HostDriver) -> None:
     needs.require(host.claims, needs.GRANTS)
-    probe = host.probe(requests=[NOTIFY, READ_WORK])
+    probe = host.probe(requests=[NOTIFY_GRANT, READ_WORK])
     host.install(probe)
     host.refusal(host.adapter.grant, probe.id, READ_HISTORY)
-    host.call(host.adapter.grant, probe.id, NOTIFY)
+    host.call(host.adapter.grant, probe.id, NOTIFY_GRANT)
     host.call(host.adapter.revoke, probe.id, READ_WORK)
     host.call(host.adapter.enable, probe.id)
     host.apply()
     grants = host.serving(probe).setup.get("grants")
-    assert grants == [NOTIFY], f"Only {NOTIFY} was both requested and approved, but grants is {grants}."
+    assert grants == [NOTIFY_GRANT], f"Only {NOTIFY_GRANT} was both requested and approved, but grants is {grants}."
 
 
-MISMATCHES: dict[str, Callable[[list[Message]], list[Message]]] = {
+MISMATCHES: dict[str, Callable[[list[RawMessage]], list[RawMessage]]] = {
     "extra": lambda declared: [*declared, tts("undeclared").registration],
     "missing": lambda declared: declared[:1],
     "altered": lambda declared: [declared[0], {**declared[1], "contract": "amadeus.voice.asr/v0"}],
@@ -107,10 +107,7 @@ def test_registration_must_match(host: HostDriver, mismatch: str) -> None:
 @handshake.must("HOST-21", "No work is sent before `ready`.", basis="core §6.3", needs=[needs.TTS])
 def test_no_work_before_ready(host: HostDriver) -> None:
     probe = host.probe()
-    probe.hold("initialize")
-    host.launch(probe)
-    run = probe.expect_run()
-    run.register(run.expect("initialize"), probe.registrations)
+    run = host.launch_without_ready(probe)
     run.report_health(probe.registrations[0])
     host.assert_never(lambda: host.state(probe) == "active", "The state is active before ready.")
     host.assert_no_work(probe, "before ready")
@@ -150,10 +147,7 @@ def test_late_ready_fails(host: HostDriver) -> None:
 def test_health_decides_admission(host: HostDriver) -> None:
     probe = host.probe(tts(), tts("second"))
     voice, second = probe.registrations
-    probe.hold("initialize")
-    host.launch(probe)
-    run = probe.expect_run()
-    run.register(run.expect("initialize"), probe.registrations)
+    run = host.launch_without_ready(probe)
     run.notify("ready")
     run.report_health(second)
     run.catch_up()

@@ -13,17 +13,17 @@ from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import mcp_server, setting, tts
-from seraph_conformance.amadeus_host.probe.package import Package, grey_png
+from seraph_conformance.amadeus_host.probe.package import ProbePackage, grey_png
 from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.core import Group
 from seraph_validator.amadeus.protocol import MANIFEST
 
 installing = Group("installing")
 
-Edit = Callable[[Package], object]
+Edit = Callable[[ProbePackage], object]
 
 
-def _backends(package: Package) -> list[dict[str, object]]:
+def _backends(package: ProbePackage) -> list[dict[str, object]]:
     backends: list[dict[str, object]] = package.manifest["contributes"]["voice_backend"]
     return backends
 
@@ -32,15 +32,15 @@ def _set(**fields: object) -> Edit:
     return lambda package: package.manifest.update(fields)
 
 
-def _with_icon(package: Package, content: bytes | None) -> None:
+def _with_icon(package: ProbePackage, content: bytes | None) -> None:
     package.manifest.update(schema="amadeus.extension/v1", icon="icon.png")
     if content is not None:
         package.files["icon.png"] = content
 
 
-def _assert_refused(host: HostDriver, probe: Probe, package: Path, flaw: str, sha256: str | None = None) -> None:
-    assert host.refusal(host.adapter.install, package, sha256) is not None, f"The Host installed {flaw}."
-    assert host.status(probe) is None, f"The Host refused {flaw}, but lists it as installed."
+def _assert_refused(host: HostDriver, probe: Probe, package: Path, defect: str, sha256: str | None = None) -> None:
+    assert host.refusal(host.adapter.install, package, sha256) is not None, f"The Host installed {defect}."
+    assert host.status(probe) is None, f"The Host refused {defect}, but lists it as installed."
 
 
 ISSUES: dict[str, Edit] = {
@@ -64,13 +64,14 @@ MCP_ISSUES = {
 
 @installing.must("HOST-01", "A package with a validation issue is refused.", basis="core §8.2", needs=[needs.TTS])
 def test_invalid_packages_are_refused(host: HostDriver) -> None:
-    for flaw, edit in ISSUES.items():
+    for defect, edit in ISSUES.items():
         probe = host.probe()
         edit(probe.package)
-        _assert_refused(host, probe, probe.package.wheel(), f"a package with {flaw}")
-    for flaw, server in MCP_ISSUES.items() if "mcp_server" in host.claims.kinds else ():
-        probe = host.probe(tts(), server, config={"key": setting(secret=True)})
-        _assert_refused(host, probe, probe.package.wheel(), f"a package with {flaw}")
+        _assert_refused(host, probe, probe.package.wheel(), f"a package with {defect}")
+    if "mcp_server" in host.claims.kinds:
+        for defect, server in MCP_ISSUES.items():
+            probe = host.probe(tts(), server, config={"key": setting(secret=True)})
+            _assert_refused(host, probe, probe.package.wheel(), f"a package with {defect}")
     host.install(host.probe())  # A Host that refuses everything has shown nothing.
 
 
@@ -163,9 +164,9 @@ def test_unsafe_archives_are_refused(host: HostDriver) -> None:
             "a `..` segment": zipfile.ZipInfo(f"{prefix}../{'../' if prefix else ''}escaped.txt"),
             "a symbolic link": link,
         }
-        for flaw, member in members.items():
+        for defect, member in members.items():
             archive = build([(member, MANIFEST.encode())])
-            _assert_refused(host, probe, archive, f"a {archive.suffix} archive with {flaw}")
+            _assert_refused(host, probe, archive, f"a {archive.suffix} archive with {defect}")
         escaped = list(host.scratch.parent.rglob("escaped.txt"))
         assert not escaped, "The Host refused the archive, but only after unpacking the unsafe member."
         host.call(host.adapter.install, build(), None)
@@ -182,14 +183,14 @@ def test_misshapen_wheels_are_refused(host: HostDriver) -> None:
     package, root = probe.package, probe.package.root
     _assert_refused(host, probe, package.wheel(manifest_folder=""), "a wheel with the manifest at its root")
     _assert_refused(host, probe, package.wheel(manifest_folder=f"{root}/data/"), "a wheel with a nested manifest")
-    for flaw, entry in {
+    for defect, entry in {
         "is missing": "",
         "is not named after the package id": f"other.name = {root}",
         "names another module": f"{probe.id} = amadeus_extension",
         "names an attribute": f"{probe.id} = {root}:extension",
     }.items():
         package.entry_points = f"[amadeus.extensions]\n{entry}\n"
-        _assert_refused(host, probe, package.wheel(), f"a wheel whose amadeus.extensions entry point {flaw}")
+        _assert_refused(host, probe, package.wheel(), f"a wheel whose amadeus.extensions entry point {defect}")
     stray = host.probe()
     stray.package.top_level["elsewhere.py"] = b"extension = None\n"
     stray.package.use_python(entry="elsewhere:extension")
@@ -212,7 +213,7 @@ def test_zip_and_folder_install(host: HostDriver) -> None:
         host.expect_state(probe, "active")
 
 
-def _doomed(host: HostDriver, version: str) -> list[Probe]:
+def _broken_probes(host: HostDriver, version: str) -> list[Probe]:
     """Packages whose fault shows late: after unpacking, and while the environment is built."""
     no_icon, no_dependency = host.probe(version=version), host.probe(version=version)
     _with_icon(no_icon.package, None)
@@ -234,14 +235,14 @@ def _assert_no_remains(host: HostDriver, probe: Probe, action: str) -> None:
     needs=[needs.TTS],
 )
 def test_failure_leaves_no_remains(host: HostDriver) -> None:
-    for doomed in _doomed(host, "1.0.0"):
-        _assert_refused(host, doomed, doomed.package.wheel(), "a package that lacks a file or a dependency")
-        _assert_no_remains(host, doomed, "install")
+    for broken in _broken_probes(host, "1.0.0"):
+        _assert_refused(host, broken, broken.package.wheel(), "a package that lacks a file or a dependency")
+        _assert_no_remains(host, broken, "install")
     old = host.probe()
     host.activate(old)
-    for doomed in _doomed(host, "2.0.0"):
-        assert host.refusal(host.adapter.update, doomed.package.wheel()) is not None, "A broken update was accepted."
-        _assert_no_remains(host, doomed, "update")
+    for broken in _broken_probes(host, "2.0.0"):
+        assert host.refusal(host.adapter.update, broken.package.wheel()) is not None, "A broken update was accepted."
+        _assert_no_remains(host, broken, "update")
     host.assert_speaks(old, "after a failed update")
     number = len(old.runs) + 1
     host.restart()

@@ -10,14 +10,15 @@ import pytest
 from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
-from seraph_conformance.amadeus_host.probe.contributions import NOTIFY, READ_WORK, setting, tts
-from seraph_conformance.amadeus_host.probe.run import Run
+from seraph_conformance.amadeus_host.probe.contributions import READ_WORK, setting, tts
+from seraph_conformance.amadeus_host.probe.run import ProbeRun
+from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
 from seraph_conformance.core import Group
 
 launching = Group("launching")
 
 
-def _variables_holding(run: Run, value: str) -> list[str]:
+def _variables_holding(run: ProbeRun, value: str) -> list[str]:
     """Names only: the values of a leaked environment must not reach a report."""
     return [name for name, held in run.launch.env.items() if value in held]
 
@@ -43,7 +44,7 @@ def test_one_runner_in_its_own_environment(host: HostDriver) -> None:
 def test_no_runner_without_entry(host: HostDriver) -> None:
     needs.require(host.claims, needs.DECLARATIVE)
     probe = host.probe(host.without_runner())
-    probe.carry_runner()
+    probe.add_runner()
     probe.package.use_python(entry=None)
     host.launch(probe)
     host.expect_state(probe, "active")
@@ -79,9 +80,9 @@ def test_required_settings_come_first(host: HostDriver) -> None:
     needs=[needs.TTS, needs.GRANTS],
 )
 def test_decisions_come_first(host: HostDriver) -> None:
-    probe = host.probe(requests=[NOTIFY, READ_WORK])
+    probe = host.probe(requests=[NOTIFY_GRANT, READ_WORK])
     host.install(probe)
-    host.call(host.adapter.grant, probe.id, NOTIFY)
+    host.call(host.adapter.grant, probe.id, NOTIFY_GRANT)
     was_refused = host.refusal(host.adapter.enable, probe.id) is not None
     host.apply()
     host.expect_state(probe, "awaiting_grant")

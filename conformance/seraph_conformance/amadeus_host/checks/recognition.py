@@ -7,8 +7,8 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import asr
 from seraph_conformance.amadeus_host.probe.probe import HEARD
-from seraph_conformance.amadeus_host.probe.run import SAMPLE_RATE, SOUND
-from seraph_conformance.amadeus_host.shapes import assert_shape
+from seraph_conformance.amadeus_host.probe.run import SOUND, assert_shape
+from seraph_conformance.amadeus_protocol.constants import ASR_RATE
 from seraph_conformance.core import Group
 
 recognition = Group("recognition")
@@ -27,13 +27,13 @@ def test_recognition_requests(host: HostDriver) -> None:
     selected, other = host.probe(asr(speculative=False), name="a"), host.probe(asr(), name="b")
     run, others_run = host.activate_all(selected, other)
     backend = selected.qualified("ears")
-    text = host.call(host.adapter.transcribe, "plain", backend, SECOND, SAMPLE_RATE, "final")
+    text = host.call(host.adapter.transcribe, "plain", backend, SECOND, ASR_RATE, "final")
     assert text == HEARD, f"The backend heard {HEARD!r}, but the Host made {text!r} of it."
     # The Host may refuse each of these, or make something valid of it.
-    host.refusal(host.adapter.transcribe, "early", backend, SECOND, SAMPLE_RATE, "speculative")
+    host.refusal(host.adapter.transcribe, "early", backend, SECOND, ASR_RATE, "speculative")
     host.refusal(host.adapter.transcribe, "48-khz", backend, SECOND * 3, 48000, "final")
     short = len(run.received("asr.transcribe"))
-    host.refusal(host.adapter.transcribe, "long", backend, SECOND * (LONGEST_SECONDS + 1), SAMPLE_RATE, "final")
+    host.refusal(host.adapter.transcribe, "long", backend, SECOND * (LONGEST_SECONDS + 1), ASR_RATE, "final")
     for number, request in enumerate(run.received("asr.transcribe")):
         params = request.get("params", {})
         seconds = len(base64.b64decode(params.get("pcm_s16le", ""))) / len(SECOND)
@@ -55,9 +55,9 @@ def test_final_supersedes_speculative(host: HostDriver) -> None:
     probe.hold("asr.transcribe")
     run = host.activate(probe)
     backend = probe.qualified("ears")
-    host.begin(host.adapter.transcribe, "segment", backend, SECOND, SAMPLE_RATE, "speculative")
+    host.begin(host.adapter.transcribe, "segment", backend, SECOND, ASR_RATE, "speculative")
     speculative = run.expect("asr.transcribe")
-    turn = host.begin(host.adapter.transcribe, "segment", backend, SECOND * 2, SAMPLE_RATE, "final")
+    turn = host.begin(host.adapter.transcribe, "segment", backend, SECOND * 2, ASR_RATE, "final")
     run.expect_cancel(speculative)
     run.reply(speculative, text="an early guess")
     run.reply(run.expect("asr.transcribe", 2), text="the final text")

@@ -5,10 +5,10 @@ import secrets
 import pytest
 
 from seraph_conformance.amadeus_host import needs
-from seraph_conformance.amadeus_host.driver import Declined, HostDriver
+from seraph_conformance.amadeus_host.driver import HostDriver, RefusedCall
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting
-from seraph_conformance.amadeus_host.waiting import comes_true
+from seraph_conformance.amadeus_host.waiting import expect
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group, HarnessError
 
@@ -88,8 +88,8 @@ def test_damaged_record(host: HostDriver) -> None:
     try:
         host.start()
         status = host.status(probe)
-    except Declined as declined:
-        reason = declined.reason
+    except RefusedCall as refused:
+        reason = refused.reason
     else:
         assert status, "The damaged record was read as empty: the package is no longer listed, and nothing is reported."
         reason = status.reason
@@ -102,9 +102,11 @@ def test_damaged_record(host: HostDriver) -> None:
 
 
 def _expect_deleted(host: HostDriver, what: str, content: str) -> None:
-    comes_true(lambda: not host.files_holding(content.encode()), host.claims.patience)
-    left = host.files_holding(content.encode())
-    assert not left, f"The package's {what} outlived it, in {left[0]}."
+    def files() -> list[str]:
+        return host.files_holding(content.encode())
+
+    deleted = f"the package's {what} to be deleted"
+    expect(lambda: not files(), deleted, host.claims.patience, lambda: f"Look in {', '.join(files()[:3])}.")
 
 
 @records.must(

@@ -6,7 +6,7 @@ from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting, tts
-from seraph_conformance.amadeus_host.probe.run import SOUND, Line
+from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeLine
 from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES, ErrorCode
 from seraph_conformance.core import Group, skip
 
@@ -15,7 +15,7 @@ requests = Group("requests")
 STALE = b"\x7f\x7e" * 160
 
 
-def _framing_fault(line: Line) -> str | None:
+def _framing_error(line: ProbeLine) -> str | None:
     message = line.message
     if len(line.raw) >= MAX_LINE_BYTES:
         return "is longer than 8 MiB"
@@ -43,8 +43,8 @@ def test_lines_are_json_rpc(host: HostDriver) -> None:
         host.speak(probe, text)
     host.stop()
     for line in run.lines:
-        fault = _framing_fault(line) if line.from_host else None
-        assert fault is None, f"A line from the Host {fault}: {line.raw[:120]!r}"
+        error = _framing_error(line) if line.from_host else None
+        assert error is None, f"A line from the Host {error}: {line.raw[:120]!r}"
     ids = [json.dumps(message["id"]) for message in run.messages if "method" in message and "id" in message]
     repeated = sorted({each for each in ids if ids.count(each) > 1})
     assert not repeated, f"The Host used the request id {repeated[0]} more than once."

@@ -4,19 +4,19 @@ from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.probe import Probe
-from seraph_conformance.amadeus_host.waiting import Pending
+from seraph_conformance.amadeus_host.waiting import BackgroundCall
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group
 
 stopping = Group("stopping")
 
 
-def _begin_disabling(host: HostDriver, probe: Probe) -> Pending[None]:
+def _begin_disabling(host: HostDriver, probe: Probe) -> BackgroundCall[None]:
     def disable() -> None:
         host.call(host.adapter.disable, probe.id)
         host.apply()
 
-    return Pending(disable, "disabling the package", host.longest_call)
+    return BackgroundCall(disable, "disabling the package", host.longest_call)
 
 
 @stopping.must(
@@ -90,7 +90,7 @@ def test_stubborn_runner_is_reclaimed(host: HostDriver) -> None:
     probe.lingers = True
     probe.hold("shutdown")
     run = host.activate(probe)
-    run.dig_in()
+    run.resist_stopping()
     host.expect(lambda: probe.children, "the probe to start its child process")
     disabling = _begin_disabling(host, probe)
     run.expect_end(after=3 * host.limits.exit_grace)

@@ -1,7 +1,7 @@
 """Pings, crashes and restarts."""
 
 from seraph_conformance.amadeus_host import needs
-from seraph_conformance.amadeus_host.claims import DRAFT
+from seraph_conformance.amadeus_host.adapter import DRAFT
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.run import SOUND
@@ -95,7 +95,7 @@ def test_restart_replays_nothing(host: HostDriver) -> None:
     utterance = host.begin_speech(probe.qualified(), "Before the crash.")
     first.send_chunk(first.expect("tts.synthesize"), 0)
     first.catch_up()
-    probe.behave()
+    probe.reset_handlers()
     first.exit(3)
     second = host.serving(probe, 2, after=sum(host.limits.restart_delays[:1]))
     assert utterance.outcome().audio in (b"", SOUND), "The interrupted utterance's audio was played twice."

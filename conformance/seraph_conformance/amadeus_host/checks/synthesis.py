@@ -8,14 +8,12 @@ from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import tts
-from seraph_conformance.amadeus_host.probe.run import SOUND, Message, Run
-from seraph_conformance.amadeus_host.shapes import assert_shape
-from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun, RawMessage, assert_shape
+from seraph_conformance.amadeus_protocol.constants import MAX_SYNTHESES, ErrorCode
 from seraph_conformance.core import Group, skip
 
 synthesis = Group("synthesis")
 
-OPEN_PER_BACKEND = 2
 SLOW_CANCEL = 1.5
 """Seconds. Well below the 10 s after which the experimental Host, against the contract, restarts a Runner."""
 
@@ -76,9 +74,9 @@ def test_two_open_requests(host: HostDriver) -> None:
     probe = host.probe()
     probe.hold("tts.synthesize")
     run = host.activate(probe)
-    for _ in range(OPEN_PER_BACKEND + 2):
+    for _ in range(MAX_SYNTHESES + 2):
         host.begin_speech(probe.qualified())
-    limit = min(OPEN_PER_BACKEND, host.limits.in_flight)
+    limit = min(MAX_SYNTHESES, host.limits.in_flight)
     run.expect_at_most("tts.synthesize", limit, f"More than {limit} syntheses are open on one backend.")
 
 
@@ -88,7 +86,7 @@ def test_unanswered_cancels_stay_open(host: HostDriver) -> None:
     probe = host.probe()
     probe.hold("tts.synthesize")
     run = host.activate(probe)
-    limit = min(OPEN_PER_BACKEND, host.limits.in_flight)
+    limit = min(MAX_SYNTHESES, host.limits.in_flight)
     for number in range(1, limit + 1):
         utterance = host.begin_speech(probe.qualified())
         request = run.expect("tts.synthesize", number)
@@ -97,19 +95,19 @@ def test_unanswered_cancels_stay_open(host: HostDriver) -> None:
     host.assert_no_work(probe, "while the earlier cancels were unanswered")
 
 
-def _seq_gap(run: Run, request: Message) -> None:
+def _seq_gap(run: ProbeRun, request: RawMessage) -> None:
     run.send_chunk(request, 0)
     run.send_chunk(request, 2)
     run.finish_speech(request, chunks=2)
 
 
-def _rate_change(run: Run, request: Message) -> None:
+def _rate_change(run: ProbeRun, request: RawMessage) -> None:
     run.send_chunk(request, 0)
     run.send_chunk(request, 1, SOUND * 2, sample_rate=32000)
     run.finish_speech(request, chunks=2)
 
 
-def _no_audio(run: Run, request: Message) -> None:
+def _no_audio(run: ProbeRun, request: RawMessage) -> None:
     run.finish_speech(request, chunks=0)
 
 
@@ -120,7 +118,7 @@ def _no_audio(run: Run, request: Message) -> None:
     needs=[needs.TTS],
 )
 @pytest.mark.parametrize("stream", [_seq_gap, _rate_change, _no_audio], ids=["seq-gap", "rate-change", "no-audio"])
-def test_broken_stream_fails(host: HostDriver, stream: Callable[[Run, Message], None]) -> None:
+def test_broken_stream_fails(host: HostDriver, stream: Callable[[ProbeRun, RawMessage], None]) -> None:
     probe = host.probe()
     host.activate(probe)
     host.assert_speaks(probe, "for a sound stream")
@@ -135,7 +133,7 @@ def test_broken_stream_fails(host: HostDriver, stream: Callable[[Run, Message], 
     needs=[needs.TTS, needs.INTERRUPT],
 )
 def test_slow_cancel(host: HostDriver) -> None:
-    if host.limits.in_flight < OPEN_PER_BACKEND:
+    if host.limits.in_flight < MAX_SYNTHESES:
         skip("needs a Host that runs two syntheses at once: its in_flight limit is 1")
     probe = host.probe()
     probe.hold("tts.synthesize")

@@ -6,9 +6,8 @@ from typing import Any
 from seraph_conformance.amadeus_protocol import constants
 from seraph_validator.amadeus.protocol import RUNNER_KINDS
 
-WORK_TOPIC, TURN_TOPIC = constants.WORK_TOPIC, constants.TURN_TOPIC
-READ_WORK, READ_HISTORY = constants.GRANT_OF_TOPIC[WORK_TOPIC], constants.GRANT_OF_TOPIC[TURN_TOPIC]
-READ_CURRENT, NOTIFY = constants.USER_TEXT_GRANT, constants.NOTIFY_GRANT
+READ_WORK = constants.GRANT_OF_TOPIC[constants.WORK_TOPIC]
+READ_HISTORY = constants.GRANT_OF_TOPIC[constants.TURN_TOPIC]
 MOMENT = "2026-01-02T03:04:05Z"
 
 # No base palette has enough contrast by itself; these few changes give `classic` enough.
@@ -19,7 +18,7 @@ READABLE_TOKENS = {
 
 
 @dataclass(frozen=True)
-class Contribution:
+class ProbeContribution:
     kind: str
     declared: dict[str, Any]
     files: dict[str, bytes] = field(default_factory=dict)
@@ -33,41 +32,45 @@ class Contribution:
         return {"kind": self.kind, "id": self.declared["id"], "contract": self.declared["contract"]}
 
 
-def tts(name: str = "voice", **changes: Any) -> Contribution:
+def tts(name: str = "voice", **changes: Any) -> ProbeContribution:
     declared = {"role": "tts", "deployment": "local", "languages": ["en"], "streaming": True}
-    return Contribution("voice_backend", {"id": name, "contract": constants.TTS_CONTRACT, **declared, **changes})
+    return ProbeContribution("voice_backend", {"id": name, "contract": constants.TTS_CONTRACT, **declared, **changes})
 
 
-def asr(name: str = "ears", **changes: Any) -> Contribution:
+def asr(name: str = "ears", **changes: Any) -> ProbeContribution:
     declared = {"role": "asr", "deployment": "local", "languages": ["en"], "speculative": True}
-    return Contribution("voice_backend", {"id": name, "contract": constants.ASR_CONTRACT, **declared, **changes})
+    return ProbeContribution("voice_backend", {"id": name, "contract": constants.ASR_CONTRACT, **declared, **changes})
 
 
-def context_source(name: str = "facts", **changes: Any) -> Contribution:
+def context_source(name: str = "facts", **changes: Any) -> ProbeContribution:
     declared = {"category": "knowledge", "max_tokens": 100, "deadline_ms": 500}
-    return Contribution("context_source", {"id": name, "contract": constants.CONTEXT_CONTRACT, **declared, **changes})
+    return ProbeContribution(
+        "context_source", {"id": name, "contract": constants.CONTEXT_CONTRACT, **declared, **changes}
+    )
 
 
-def observer(*topics: str) -> Contribution:
-    return Contribution("observer", {"id": "watch", "contract": constants.OBSERVER_CONTRACT, "topics": list(topics)})
+def observer(*topics: str) -> ProbeContribution:
+    return ProbeContribution(
+        "observer", {"id": "watch", "contract": constants.OBSERVER_CONTRACT, "topics": list(topics)}
+    )
 
 
-def mcp_server(name: str, **fields: Any) -> Contribution:
-    return Contribution("mcp_server", {"id": name, "contract": "amadeus.mcp-server/v0", **fields})
+def mcp_server(name: str, **fields: Any) -> ProbeContribution:
+    return ProbeContribution("mcp_server", {"id": name, "contract": "amadeus.mcp-server/v0", **fields})
 
 
-def skill() -> Contribution:
+def skill() -> ProbeContribution:
     text = b"---\nname: probe-notes\ndescription: Use when asked whether the probe is installed.\n---\n\nSay yes.\n"
     declared = {"id": "notes", "contract": "amadeus.skill/v0", "path": "skills/probe-notes"}
-    return Contribution("skill", declared, {"skills/probe-notes/SKILL.md": text})
+    return ProbeContribution("skill", declared, {"skills/probe-notes/SKILL.md": text})
 
 
-def theme(tokens: dict[str, str] = READABLE_TOKENS, background: bytes | None = None) -> Contribution:
+def theme(tokens: dict[str, str] = READABLE_TOKENS, background: bytes | None = None) -> ProbeContribution:
     declared: dict[str, Any] = {"id": "look", "contract": "amadeus.ui.theme/v0", "base": "classic", "tokens": tokens}
     if background is None:
-        return Contribution("theme", declared)
+        return ProbeContribution("theme", declared)
     declared["background"] = {"image": "background.png", "fit": "cover", "dim": 0.5}
-    return Contribution("theme", declared, {"background.png": background})
+    return ProbeContribution("theme", declared, {"background.png": background})
 
 
 def setting(**changes: Any) -> dict[str, Any]:

@@ -11,14 +11,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_host.probe.contributions import Contribution
+from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution
 from seraph_validator.amadeus.protocol import MANIFEST
 
 
-class Package:
+class ProbePackage:
     """Valid as made. A check edits `manifest`, `files` and the rest to get the package that it needs."""
 
-    def __init__(self, scratch: Path, name: str, version: str, contributions: Sequence[Contribution]) -> None:
+    def __init__(self, scratch: Path, name: str, version: str, contributions: Sequence[ProbeContribution]) -> None:
         self._scratch = scratch
         self.id = f"seraph-kit.probe-{name}"
         self.version = version

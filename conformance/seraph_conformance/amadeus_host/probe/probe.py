@@ -1,4 +1,4 @@
-"""A probe: one version of one package, the Runners that a Host has started from it, and how they behave."""
+"""A probe: one version of one package, the Runners that a Host has started from it, and how they reset_handlers."""
 
 import contextlib
 import json
@@ -9,56 +9,57 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from seraph_conformance.amadeus_host.claims import Claims
+from seraph_conformance.amadeus_host.adapter import Claims
 from seraph_conformance.amadeus_host.probe import relay
-from seraph_conformance.amadeus_host.probe.contributions import Contribution
-from seraph_conformance.amadeus_host.probe.package import Package
-from seraph_conformance.amadeus_host.probe.run import Launch, Line, Message, Run
-from seraph_conformance.amadeus_host.waiting import comes_true, expect
+from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution
+from seraph_conformance.amadeus_host.probe.package import ProbePackage
+from seraph_conformance.amadeus_host.probe.run import Launch, ProbeLine, ProbeRun, RawMessage
+from seraph_conformance.amadeus_host.waiting import expect, wait_until
 
-Handler = Callable[[Run, Message], None]
+Handler = Callable[[ProbeRun, RawMessage], None]
 
 HEARD = "what the probe heard"
 ADDRESS = "127.0.0.1"
 
 
 class Probe:
-    """Behaves well until a check changes `handlers` or `lingers`, or steers a `Run` itself."""
+    """Behaves well until a check changes `handlers` or `lingers`, or steers a `ProbeRun` itself."""
 
-    def __init__(self, package: Package, contributions: Sequence[Contribution], claims: Claims) -> None:
+    def __init__(self, package: ProbePackage, contributions: Sequence[ProbeContribution], claims: Claims) -> None:
         self.package = package
         self.id = package.id
         self.token = secrets.token_hex(16)
-        self.registrations: list[Message] = [each.registration for each in contributions if each.needs_runner]
-        self.runs: list[Run] = []
-        self.children: list[Run] = []
+        self.registrations: list[RawMessage] = [each.registration for each in contributions if each.needs_runner]
+        self.runs: list[ProbeRun] = []
+        self.children: list[ProbeRun] = []
         self.lingers = False
         """Whether a Runner stays when its stdin closes."""
         self.handlers: dict[str, Handler] = {}
-        self.behave()
+        self.reset_handlers()
         self._claims = claims
         self._relays: list[socket.socket] = []
         self._listener = socket.create_server((ADDRESS, 0))
         self._address = self._listener.getsockname()
-        self._has_hung_up = self._is_closed = False
+        self._is_disconnected = self._is_closed = False
         if self.registrations:
-            self.carry_runner()
+            self.add_runner()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def qualified(self, contribution: str = "voice") -> str:
         return f"{self.id}/{contribution}"
 
-    def expect_run(self, number: int = 1, after: float = 0) -> Run:
-        what = f"the Host to start {'the Runner' if number == 1 else f'Runner number {number}'} of {self.id}"
+    def expect_run(self, number: int = 1, after: float = 0) -> ProbeRun:
+        runner = "the Runner" if number == 1 else f"Runner number {number}"
+        what = f"the Host to start {runner} of {self.id} {self.package.version}"
         expect(lambda: len(self.runs) >= number, what, after + self._claims.patience)
         return self.runs[number - 1]
 
-    def behave(self) -> None:
+    def reset_handlers(self) -> None:
         self.handlers = {
             "initialize": self.handshake,
-            "$/ping": Run.reply,
-            "shutdown": Run.reply,
-            "tts.synthesize": Run.speak,
+            "$/ping": ProbeRun.reply,
+            "shutdown": ProbeRun.reply,
+            "tts.synthesize": ProbeRun.speak,
             "asr.transcribe": lambda run, request: run.reply(request, text=HEARD),
             "context.query": lambda run, request: run.reply(request, items=[]),
         }
@@ -67,26 +68,26 @@ class Probe:
         """Leave these requests unanswered, for the check to answer or not."""
         self.handlers.update(dict.fromkeys(methods, lambda run, request: None))
 
-    def handshake(self, run: Run, request: Message) -> None:
+    def handshake(self, run: ProbeRun, request: RawMessage) -> None:
         run.register(request, self.registrations)
         run.notify("ready")
         for registration in self.registrations:
             run.report_health(registration)
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """End every process of this probe, and any that the Host starts from now on."""
-        self._has_hung_up = True
+        self._is_disconnected = True
         for connection in self._relays:
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_WR)
-        comes_true(lambda: all(run.ended for run in self.runs + self.children), self._claims.patience)
+        wait_until(lambda: all(run.ended for run in self.runs + self.children), self._claims.patience)
 
     def close(self) -> None:
         self._is_closed = True
         with contextlib.suppress(OSError):
             socket.create_connection(self._address).close()  # Closing a listener does not wake its accept().
 
-    def carry_runner(self) -> None:
+    def add_runner(self) -> None:
         # A Host starts `-m amadeus_extension.runner`. A package of that name is found before the SDK's module of
         # that name, and overwrites none of the SDK's files, so the probe takes over with no help from the Host.
         package = self.package
@@ -105,7 +106,7 @@ class Probe:
             while not self._is_closed:
                 connection, _ = self._listener.accept()
                 self._relays.append(connection)
-                if self._has_hung_up:
+                if self._is_disconnected:
                     connection.close()
                 else:
                     threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
@@ -116,7 +117,7 @@ class Probe:
             hello = _as_object(reports.readline())
             if hello.get("token") != self.token:
                 return
-            run = Run(connection, Launch(**hello["launch"]), self._claims)
+            run = ProbeRun(connection, Launch(**hello["launch"]), self._claims)
             (self.children if hello["child"] else self.runs).append(run)
             try:
                 for report in reports:
@@ -124,7 +125,7 @@ class Probe:
             finally:
                 run.ended_at = time.monotonic()
 
-    def _take(self, run: Run, report: bytes) -> None:
+    def _take(self, run: ProbeRun, report: bytes) -> None:
         if report == relay.STDIN_CLOSED:
             run.stdin_closed_at = time.monotonic()
             if not self.lingers:
@@ -134,12 +135,12 @@ class Probe:
         message = _as_object(raw)
         # Choose first: a check that sees the line may change the handlers at once.
         handler = self.handlers.get(str(message.get("method")))
-        run.lines.append(Line(time.monotonic(), True, raw, message))
+        run.lines.append(ProbeLine(time.monotonic(), True, raw, message))
         if handler:
             handler(run, message)
 
 
-def _as_object(line: bytes) -> Message:
+def _as_object(line: bytes) -> RawMessage:
     try:
         value = json.loads(line.decode())
     except ValueError:

@@ -32,7 +32,7 @@ def obey(order: str, value: Any, reading: threading.Event) -> None:
         stream.flush()
     elif order == "read":
         (reading.set if value else reading.clear)()
-    elif order == "dig_in":
+    elif order == "resist_stopping":
         import subprocess
 
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

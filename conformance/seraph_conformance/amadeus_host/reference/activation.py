@@ -6,12 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_host.claims import Limits
-from seraph_conformance.amadeus_host.reference.job import Job, parse
-from seraph_conformance.amadeus_host.reference.layout import Layout
-from seraph_conformance.amadeus_host.reference.log import Log
-from seraph_conformance.amadeus_host.reference.plan import Plan
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.adapter import Limits, Refused
+from seraph_conformance.amadeus_host.reference.plan import RunPlan
+from seraph_conformance.amadeus_host.reference.request import RunnerRequest, parse
+from seraph_conformance.amadeus_host.reference.workspace import PackageLog, WorkspaceLayout
 from seraph_conformance.amadeus_protocol import constants, messages
 from seraph_conformance.amadeus_protocol.connection import Connection, TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
@@ -27,14 +25,16 @@ MISSED_PINGS = 2
 class Activation:
     """Starts the process. Its owner's thread then calls `handshake`, `watch` and `stop`; any thread may do the rest."""
 
-    def __init__(self, plan: Plan, generation: int, layout: Layout, limits: Limits, log: Log) -> None:
+    def __init__(
+        self, plan: RunPlan, generation: int, layout: WorkspaceLayout, limits: Limits, log: PackageLog
+    ) -> None:
         self.plan = plan
         self.limits = limits
         self.log = log
         self.health: dict[tuple[str, str], messages.HealthReport] = {}
         self.is_ready = False
         self.is_retiring = False
-        self._jobs: list[Job] = []
+        self._requests: list[RunnerRequest] = []
         self._heard_at = 0.0
         self._admission = threading.Lock()
         self._changed = threading.Condition()
@@ -45,7 +45,7 @@ class Activation:
         process = self._spawn(command, folders.data)
         self.connection = Connection(process, on_entry=self._on_line, on_stderr=log.write, on_end=self._wake)
         self._connected.set()
-        self._initialize = self.connection.request("initialize", self._introduction(generation, paths))
+        self._initialize = self.connection.request("initialize", self._initialize_params(generation, paths))
 
     # The owner's thread
 
@@ -93,7 +93,7 @@ class Activation:
             self.is_retiring = True
         self._wake()
 
-    def follow(self, plan: Plan) -> None:
+    def apply_plan(self, plan: RunPlan) -> None:
         """Pass on what changed in the live settings and the grants."""
         before, self.plan = self.plan, plan
         if plan.values != before.values:
@@ -111,17 +111,20 @@ class Activation:
         is_up = self.is_ready and not self.is_retiring and not self.connection.ended
         return is_up and report is not None and report.health != "error"
 
-    def begin(self, kind: str, contribution_id: str, method: str, params: dict[str, Any], seconds: float) -> Job:
+    def begin(
+        self, kind: str, contribution_id: str, method: str, params: dict[str, Any], seconds: float
+    ) -> RunnerRequest:
         """Send a request for one contribution, or raise `Refused`. Nothing is queued, so nothing can be replayed."""
         self._check_params(method, params)
         with self._admission:
             if not self.takes_work(kind, contribution_id):
                 raise Refused(f"{contribution_id} is not ready for work.")
-            self._jobs = [job for job in self._jobs if job.is_open]
+            self._requests = [request for request in self._requests if request.is_open]
             if not self._has_room(method, contribution_id):
                 raise Refused(f"{contribution_id} is busy.")
-            self._jobs.append(Job(self, self.connection.request(method, params), contribution_id, seconds))
-            return self._jobs[-1]
+            call = self.connection.request(method, params)
+            self._requests.append(RunnerRequest(self.connection, self.log, call, contribution_id, seconds))
+            return self._requests[-1]
 
     def wait_until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Whether the condition came true in time. The Runner's end ends the wait."""
@@ -129,12 +132,10 @@ class Activation:
             self._changed.wait_for(lambda: condition() or self.connection.ended, seconds)
         return bool(condition())
 
-    # The parts of the above
-
     def _spawn(self, command: list[str], data: Path) -> ProcessTree:
         return ProcessTree(command, cwd=data, env=runner_variables())
 
-    def _introduction(self, generation: int, paths: dict[str, str]) -> dict[str, Any]:
+    def _initialize_params(self, generation: int, paths: dict[str, str]) -> dict[str, Any]:
         return {
             "protocol": constants.PROTOCOL,
             "host": {"name": "seraph-kit-reference-host", "version": __version__, "host_api": constants.HOST_API},
@@ -160,13 +161,15 @@ class Activation:
             parse(messages.HOST_PARAMS[method], params)
 
     def _has_room(self, method: str, contribution_id: str) -> bool:
-        own = sum(job.contribution_id == contribution_id for job in self._jobs)
-        return len(self._jobs) < self.limits.in_flight and (method != "tts.synthesize" or own < constants.MAX_SYNTHESES)
+        own = sum(request.contribution_id == contribution_id for request in self._requests)
+        return len(self._requests) < self.limits.in_flight and (
+            method != "tts.synthesize" or own < constants.MAX_SYNTHESES
+        )
 
     def _drain(self) -> None:
-        self.wait_until(lambda: all(job.is_over for job in self._jobs), self.limits.drain)
-        for job in self._jobs:
-            job.cancel("The package was stopped.")
+        self.wait_until(lambda: all(request.is_over for request in self._requests), self.limits.drain)
+        for request in self._requests:
+            request.cancel("The package was stopped.")
 
     def _wake(self, reason: str = "") -> None:
         with self._changed:
@@ -182,10 +185,10 @@ class Activation:
             elif isinstance(message, Request):
                 self.connection.send(self._answer(message))
             elif isinstance(message, Notification):
-                self._take_note(message)
+                self._on_notification(message)
         self._wake()
 
-    def _take_note(self, note: Notification) -> None:
+    def _on_notification(self, note: Notification) -> None:
         if note.method == "ready":
             self.is_ready = True
         elif note.method == "contribution.health" and not messages.schema_errors(messages.HealthReport, note.params):

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_host.reference.job import Expired, Job
-from seraph_conformance.amadeus_host.reference.layout import Layout
-from seraph_conformance.amadeus_host.reference.offers import Offer, Offers
-from seraph_conformance.amadeus_host.results import ContextItem, Refused, Turn
+from seraph_conformance.amadeus_host.adapter import ContextItem, Refused, Turn
+from seraph_conformance.amadeus_host.reference.contributions import ActiveContribution, ActiveContributions
+from seraph_conformance.amadeus_host.reference.request import Expired, RunnerRequest
+from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
 from seraph_conformance.amadeus_protocol import messages
 from seraph_conformance.amadeus_protocol.constants import MAX_PAGE, USER_TEXT_GRANT
 
@@ -19,32 +19,35 @@ BYTES_PER_TOKEN = 4
 MEMORY_SECONDS = 60
 
 
-class Context:
-    def __init__(self, offers: Offers, layout: Layout) -> None:
-        self._offers = offers
+class ContextService:
+    def __init__(self, contributions: ActiveContributions, layout: WorkspaceLayout) -> None:
+        self._contributions = contributions
         self._layout = layout
 
     def gather(self, session: str, user_text: str, language: str = "en") -> Turn:
         """Ask all sources at once. One that is late, busy or fails adds nothing, and never fails the turn."""
-        sources = [offer for offer in self._offers.all("context_source") if offer.takes_work]
+        sources = [
+            contribution for contribution in self._contributions.all("context_source") if contribution.takes_work
+        ]
         turn_id = uuid.uuid4().hex
-        asked: list[tuple[Offer, int, Job]] = []
+        asked: list[tuple[ActiveContribution, int, RunnerRequest]] = []
         for source in sources:
             budget = min(int(source.declared["max_tokens"]), TURN_BUDGET_TOKENS // len(sources))
-            params = {**self._about_turn(source, session, turn_id, user_text), "language": language}
+            params = {**self._turn_params(source, session, turn_id, user_text), "language": language}
             with contextlib.suppress(Refused):
                 asked.append((source, budget, self._ask(source, {**params, "budget_tokens": budget})))
         items: list[ContextItem] = []
         late = []
-        for source, budget, job in asked:
+        for source, budget, request in asked:
             try:
-                texts = [item.text for item in job.result(messages.QueryResult).items]
+                texts = [item.text for item in request.result(messages.QueryResult).items]
             except Refused as failure:
-                late += [source.qualified_id] if isinstance(failure, Expired) else []
+                if isinstance(failure, Expired):
+                    late.append(source.qualified_id)
                 source.log(f"{source.declared['id']} gave no context. {failure}")
             else:
                 origin = f"extension:{source.plan.install.id}@{source.plan.install.version}"
-                items += [ContextItem(text, origin) for text in self._fitting(texts, budget)]
+                items += [ContextItem(text, origin) for text in self._within_budget(texts, budget)]
         return Turn(items, late)
 
     def list_memories(self, source: str, count: int) -> list[messages.MemoryItem]:
@@ -63,8 +66,8 @@ class Context:
         """Returns the refs that existed."""
         forgotten = []
         for start in range(0, len(refs), MAX_PAGE):
-            job = self._begin(source, "memory.forget", {"refs": list(refs[start : start + MAX_PAGE])})
-            forgotten += job.result(messages.ForgetResult).forgotten
+            request = self._begin(source, "memory.forget", {"refs": list(refs[start : start + MAX_PAGE])})
+            forgotten += request.result(messages.ForgetResult).forgotten
         return forgotten
 
     def export_memories(self, source: str) -> Path:
@@ -72,21 +75,26 @@ class Context:
         named = self._begin(source, "memory.export", {}).result(messages.ExportResult).path
         return self._inside(self._layout.data(source.partition("/")[0]), named)
 
-    def _about_turn(self, source: Offer, session: str, turn_id: str, user_text: str) -> dict[str, Any]:
-        about = {"turn_id": self._offers.opaque(source, turn_id), "session_ref": self._offers.opaque(source, session)}
+    def _turn_params(self, source: ActiveContribution, session: str, turn_id: str, user_text: str) -> dict[str, Any]:
+        about = {
+            "turn_id": self._contributions.opaque_ref(source, turn_id),
+            "session_ref": self._contributions.opaque_ref(source, session),
+        }
         return {**about, "user_text": user_text} if USER_TEXT_GRANT in source.plan.grants else about
 
-    def _ask(self, source: Offer, params: dict[str, Any]) -> Job:
+    def _ask(self, source: ActiveContribution, params: dict[str, Any]) -> RunnerRequest:
         deadline_ms = int(source.declared["deadline_ms"])
         return source.begin("context.query", {**params, "deadline_ms": deadline_ms}, deadline_ms / 1000)
 
-    def _fitting(self, texts: list[str], budget: int) -> list[str]:
+    def _within_budget(self, texts: list[str], budget: int) -> list[str]:
         while sum(math.ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN) for text in texts) > budget:
             texts = texts[:-1]
         return texts
 
-    def _begin(self, source: str, method: str, params: dict[str, Any]) -> Job:
-        return self._offers.find(source, "context_source", category="memory").begin(method, params, MEMORY_SECONDS)
+    def _begin(self, source: str, method: str, params: dict[str, Any]) -> RunnerRequest:
+        return self._contributions.find(source, "context_source", category="memory").begin(
+            method, params, MEMORY_SECONDS
+        )
 
     def _inside(self, data: Path, named: str) -> Path:
         file = data / named

@@ -11,7 +11,7 @@ from packaging.tags import sys_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.adapter import Refused
 from seraph_validator.amadeus.protocol import SDK_NAME
 
 

@@ -5,10 +5,10 @@ from collections import Counter, deque
 from collections.abc import Mapping
 from typing import Any
 
+from seraph_conformance.amadeus_host.adapter import Refused
 from seraph_conformance.amadeus_host.reference.activation import Activation
-from seraph_conformance.amadeus_host.reference.job import parse
-from seraph_conformance.amadeus_host.reference.offers import Offer, Offers
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.reference.contributions import ActiveContribution, ActiveContributions
+from seraph_conformance.amadeus_host.reference.request import parse
 from seraph_conformance.amadeus_protocol.constants import GRANT_OF_TOPIC, TURN_TOPIC, WORK_TOPIC
 from seraph_conformance.amadeus_protocol.messages import TurnCompleted, WireModel, WorkItemUpdated
 
@@ -17,10 +17,10 @@ SHAPES: dict[str, type[WireModel]] = {WORK_TOPIC: WorkItemUpdated, TURN_TOPIC: T
 Event = Mapping[str, Any]
 
 
-class Events:
-    def __init__(self, offers: Offers) -> None:
-        self._offers = offers
-        self._queues: dict[Activation, Queue] = {}
+class EventService:
+    def __init__(self, contributions: ActiveContributions) -> None:
+        self._contributions = contributions
+        self._queues: dict[Activation, EventQueue] = {}
         self._lock = threading.Lock()
 
     def emit(self, topic: str, event: Event) -> None:
@@ -29,22 +29,32 @@ class Events:
             raise Refused(f"There is no topic {topic}.")
         parse(SHAPES[topic], dict(event))
         # One delivery for each Runner, however many of its observers name the topic.
-        listeners = {offer.activation: offer for offer in self._offers.all("observer") if self._hears(offer, topic)}
+        listeners = {
+            contribution.activation: contribution
+            for contribution in self._contributions.all("observer")
+            if self._is_subscribed(contribution, topic)
+        }
         with self._lock:
             self._queues = {owner: queue for owner, queue in self._queues.items() if not owner.connection.ended}
-            for activation, offer in listeners.items():
+            for activation, contribution in listeners.items():
                 if activation is not None:
-                    self._queues.setdefault(activation, Queue(activation)).put(topic, self._disguised(offer, event))
+                    self._queues.setdefault(activation, EventQueue(activation)).put(
+                        topic, self._with_opaque_refs(contribution, event)
+                    )
 
-    def _hears(self, offer: Offer, topic: str) -> bool:
-        return offer.takes_work and topic in offer.declared["topics"] and GRANT_OF_TOPIC[topic] in offer.plan.grants
+    def _is_subscribed(self, contribution: ActiveContribution, topic: str) -> bool:
+        return (
+            contribution.takes_work
+            and topic in contribution.declared["topics"]
+            and GRANT_OF_TOPIC[topic] in contribution.plan.grants
+        )
 
-    def _disguised(self, offer: Offer, event: Event) -> Event:
+    def _with_opaque_refs(self, contribution: ActiveContribution, event: Event) -> Event:
         own_ids = [key for key in event if key.endswith("_ref") or key == "turn_id"]
-        return {**event, **{key: self._offers.opaque(offer, event[key]) for key in own_ids}}
+        return {**event, **{key: self._contributions.opaque_ref(contribution, event[key]) for key in own_ids}}
 
 
-class Queue:
+class EventQueue:
     def __init__(self, activation: Activation) -> None:
         self._activation = activation
         self._waiting: deque[tuple[str, Event]] = deque()

@@ -6,18 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from seraph_conformance.amadeus_host.adapter import ConfigValue
-from seraph_conformance.amadeus_host.claims import DRAFT, Limits
-from seraph_conformance.amadeus_host.reference.context import Context
-from seraph_conformance.amadeus_host.reference.events import Events
-from seraph_conformance.amadeus_host.reference.extension import Extension
+from seraph_conformance.amadeus_host.adapter import DRAFT, ConfigValue, Limits, McpServer, Refused, Status, Theme
+from seraph_conformance.amadeus_host.reference.context import ContextService
+from seraph_conformance.amadeus_host.reference.contributions import ActiveContributions, expand_mcp_server
+from seraph_conformance.amadeus_host.reference.events import EventService
+from seraph_conformance.amadeus_host.reference.extension import InstalledExtension
 from seraph_conformance.amadeus_host.reference.installer import Installer
-from seraph_conformance.amadeus_host.reference.layout import Layout
-from seraph_conformance.amadeus_host.reference.mcp import expand_server
-from seraph_conformance.amadeus_host.reference.offers import Offers
-from seraph_conformance.amadeus_host.reference.record import Entry, Store
-from seraph_conformance.amadeus_host.reference.voice import Voice
-from seraph_conformance.amadeus_host.results import McpServer, Refused, Status, Theme
+from seraph_conformance.amadeus_host.reference.record import RecordEntry, RecordStore
+from seraph_conformance.amadeus_host.reference.voice import VoiceService
+from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
 from seraph_validator.amadeus import config
 
 
@@ -28,19 +25,19 @@ class Host:
     """
 
     def __init__(self, workspace: Path, limits: Limits = DRAFT, wheelhouse: Path | None = None) -> None:
-        self._layout = Layout(workspace.resolve())
+        self._layout = WorkspaceLayout(workspace.resolve())
         self._limits = limits
-        self._store = Store(self._layout.workspace)
+        self._store = RecordStore(self._layout.workspace)
         self._installer = Installer(self._layout, wheelhouse)
         self._lock = threading.RLock()
         self._is_closed = False
         entries = self._store.record.packages
-        self._extensions = {key: Extension(entry, self._layout, limits) for key, entry in entries.items()}
-        self._offers = Offers(lambda: self._extensions, self._store.record.ref_key)
-        self.voice = Voice(self._offers, limits)
-        self.context = Context(self._offers, self._layout)
-        self.events = Events(self._offers)
-        self._sweep()
+        self._extensions = {key: InstalledExtension(entry, self._layout, limits) for key, entry in entries.items()}
+        self._contributions = ActiveContributions(lambda: self._extensions, self._store.record.ref_key)
+        self.voice = VoiceService(self._contributions, limits)
+        self.context = ContextService(self._contributions, self._layout)
+        self.events = EventService(self._contributions)
+        self._delete_leftovers()
         for package_id, entry in entries.items():
             self._extensions[package_id].reconcile(entry, self._store.secrets(package_id))
 
@@ -60,7 +57,7 @@ class Host:
                 extension.retire()
             for extension in self._extensions.values():
                 extension.wait_until_stopped()
-            self._sweep()
+            self._delete_leftovers()
             self._store.close()
 
     # Packages
@@ -86,7 +83,7 @@ class Host:
             extension.log.delete()
             if not keep_data:
                 shutil.rmtree(self._layout.data(package_id), ignore_errors=True)
-            self._sweep()
+            self._delete_leftovers()
 
     def configure(self, package_id: str, values: Mapping[str, ConfigValue]) -> None:
         """Set the given fields, or none of them if one is refused. None or "" clears a field."""
@@ -136,25 +133,23 @@ class Host:
     # Contributions without a Runner
 
     def mcp_server(self, qualified_id: str) -> McpServer:
-        return expand_server(self._offers.find(qualified_id, "mcp_server"), self._layout)
+        return expand_mcp_server(self._contributions.find(qualified_id, "mcp_server"), self._layout)
 
     def select_theme(self, qualified_id: str | None) -> None:
         """A theme's contrast and image were checked when it was installed."""
         with self._lock:
             if qualified_id is not None:
-                self._offers.find(qualified_id, "theme")
+                self._contributions.find(qualified_id, "theme")
             self._store.save(theme=qualified_id)
 
     def current_theme(self) -> Theme:
         selected = self._store.record.theme
         try:
-            return Theme(selected and self._offers.find(selected, "theme").qualified_id)
+            return Theme(selected and self._contributions.find(selected, "theme").qualified_id)
         except Refused as lost:
             return Theme(None, str(lost))
 
-    # The parts of the above
-
-    def _entry(self, package_id: str) -> Entry:
+    def _entry(self, package_id: str) -> RecordEntry:
         self._require_open()
         if package_id not in self._store.record.packages:
             raise Refused(f"{package_id} is not installed.")
@@ -175,12 +170,15 @@ class Host:
                 elif install.id in self._extensions:
                     raise Refused(f"{install.id} is installed already. Update it instead.")
                 else:
-                    entry = Entry(install=install)
+                    entry = RecordEntry(install=install)
                     self._store.put(entry)
-                    self._extensions = {**self._extensions, install.id: Extension(entry, self._layout, self._limits)}
+                    self._extensions = {
+                        **self._extensions,
+                        install.id: InstalledExtension(entry, self._layout, self._limits),
+                    }
                 return install.id
             finally:
-                self._sweep()
+                self._delete_leftovers()
 
     def _change(self, package_id: str, retry: bool = False, **changes: Any) -> None:
         with self._lock:
@@ -188,10 +186,10 @@ class Host:
             self._store.put(entry)
             self._apply(entry, retry)
 
-    def _apply(self, entry: Entry, retry: bool) -> None:
+    def _apply(self, entry: RecordEntry, retry: bool) -> None:
         self._extensions[entry.install.id].reconcile(entry, self._store.secrets(entry.install.id), retry)
 
-    def _sweep(self) -> None:
+    def _delete_leftovers(self) -> None:
         """Delete the files and secrets that neither the record nor a running Runner needs."""
         entries = self._store.record.packages
         needed = {entry.install.folder for entry in entries.values()}

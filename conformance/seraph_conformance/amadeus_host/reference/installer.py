@@ -10,11 +10,11 @@ import uuid
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from seraph_conformance.amadeus_host.adapter import Refused
 from seraph_conformance.amadeus_host.reference.dependencies import wheels_needed_by
-from seraph_conformance.amadeus_host.reference.layout import Layout
 from seraph_conformance.amadeus_host.reference.plan import incompatibility
 from seraph_conformance.amadeus_host.reference.record import Install
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 from seraph_conformance.amadeus_runner import reference as reference_runner
 from seraph_validator import validate
@@ -25,7 +25,7 @@ from seraph_validator.engine.problems import Fault
 
 
 class Installer:
-    def __init__(self, layout: Layout, wheelhouse: Path | None) -> None:
+    def __init__(self, layout: WorkspaceLayout, wheelhouse: Path | None) -> None:
         self._layout = layout
         self._wheelhouse = wheelhouse
 

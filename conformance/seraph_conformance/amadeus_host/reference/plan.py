@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from seraph_conformance.amadeus_host.reference.record import Entry, Install
-from seraph_conformance.amadeus_host.results import Status
+from seraph_conformance.amadeus_host.adapter import Status
+from seraph_conformance.amadeus_host.reference.record import Install, RecordEntry
 from seraph_validator.amadeus import config, ranges
 from seraph_validator.amadeus.protocol import HOST_API
 
@@ -24,30 +24,30 @@ def incompatibility(manifest: Mapping[str, Any]) -> str | None:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     install: Install
     values: Mapping[str, Any]
     """Every setting that has a value, with defaults and secrets."""
     grants: tuple[str, ...]
-    obstacle: Status | None
+    blocked_status: Status | None
 
     @classmethod
-    def of(cls, install: Install, entry: Entry, secrets: Mapping[str, str]) -> "Plan":
+    def of(cls, install: Install, entry: RecordEntry, secrets: Mapping[str, str]) -> "RunPlan":
         # A value that was stored as a secret never serves a field that a later version made plain.
         stored = {
             key: (secrets if field.get("secret") else entry.config).get(key) for key, field in install.fields.items()
         }
         resolved = config.resolve(install.fields, stored)
         undecided = [capability for capability in install.requested if capability not in entry.decisions]
-        obstacle = None
+        blocked_status = None
         if reason := incompatibility(install.manifest):
-            obstacle = Status("incompatible", install.version, reason)
+            blocked_status = Status("incompatible", install.version, reason)
         elif unset := [*resolved.missing, *resolved.refused]:
-            obstacle = Status("needs_config", install.version, f"Set {', '.join(unset)}.")
+            blocked_status = Status("needs_config", install.version, f"Set {', '.join(unset)}.")
         elif undecided:
-            obstacle = Status("awaiting_grant", install.version, f"Grant or refuse {', '.join(undecided)}.")
+            blocked_status = Status("awaiting_grant", install.version, f"Grant or refuse {', '.join(undecided)}.")
         grants = tuple(capability for capability in install.requested if entry.decisions.get(capability))
-        return cls(install, resolved.config | resolved.secrets, grants, obstacle)
+        return cls(install, resolved.config | resolved.secrets, grants, blocked_status)
 
     @property
     def settings(self) -> dict[str, dict[str, Any]]:
@@ -62,9 +62,9 @@ class Plan:
         """Those that only a new generation can change."""
         return {key: value for key, value in self.values.items() if self._is_fixed(key)}
 
-    def with_live_parts_of(self, newer: "Plan") -> "Plan":
+    def with_live_parts_of(self, newer: "RunPlan") -> "RunPlan":
         live = {key: value for key, value in newer.values.items() if not self._is_fixed(key)}
-        return Plan(self.install, live | self.fixed_values, newer.grants, None)
+        return RunPlan(self.install, live | self.fixed_values, newer.grants, None)
 
     def _is_fixed(self, key: str) -> bool:
         return self.install.fields[key].get("apply") == "reactivate"

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.adapter import Refused
 from seraph_validator.writing import write_atomically
 
 FORMAT = 1
@@ -61,29 +61,29 @@ class Install(Stored):
         return list(self.manifest["contributes"].get(kind, []))
 
 
-class Entry(Stored):
+class RecordEntry(Stored):
     install: Install
     enabled: bool = False
     decisions: dict[str, bool] = {}
     config: dict[str, Any] = {}
 
 
-class Record(Stored):
+class HostRecord(Stored):
     format: int = FORMAT
     ref_key: str
-    packages: dict[Name, Entry]
+    packages: dict[Name, RecordEntry]
     theme: str | None = None
 
 
-class Secrets(Stored):
+class StoredSecrets(Stored):
     format: int = FORMAT
     values: dict[str, str] = {}
 
 
-S = TypeVar("S", Record, Secrets)
+S = TypeVar("S", HostRecord, StoredSecrets)
 
 
-class Store:
+class RecordStore:
     """Raises `Refused`, and changes nothing, if the workspace's record is damaged, missing, too new or in use."""
 
     def __init__(self, workspace: Path) -> None:
@@ -97,8 +97,8 @@ class Store:
         with contextlib.ExitStack() as held:
             held.enter_context(_exclusive(workspace))
             if not self.file.exists():
-                write_atomically(self.file, Record(ref_key=secrets.token_hex(32), packages={}).model_dump_json())
-            self.record = _read(self.file, Record, f"Repair it, or put {self.previous_file.name} in its place.")
+                write_atomically(self.file, HostRecord(ref_key=secrets.token_hex(32), packages={}).model_dump_json())
+            self.record = _read(self.file, HostRecord, f"Repair it, or put {self.previous_file.name} in its place.")
             for package_id in self.record.packages:
                 self.secrets(package_id)
             self.close = held.pop_all().close
@@ -109,7 +109,7 @@ class Store:
         write_atomically(self.file, record.model_dump_json(indent=2))
         self.record = record
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: RecordEntry) -> None:
         self.save(packages={**self.record.packages, entry.install.id: entry})
 
     def remove(self, package_id: str) -> None:
@@ -117,11 +117,11 @@ class Store:
 
     def secrets(self, package_id: str) -> dict[str, str]:
         file = self._secrets / f"{package_id}.json"
-        return _read(file, Secrets, "Delete it and enter the secrets again.").values if file.exists() else {}
+        return _read(file, StoredSecrets, "Delete it and enter the secrets again.").values if file.exists() else {}
 
     def save_secrets(self, package_id: str, values: Mapping[str, str]) -> None:
         self._secrets.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(self._secrets / f"{package_id}.json", Secrets(values=dict(values)).model_dump_json())
+        write_atomically(self._secrets / f"{package_id}.json", StoredSecrets(values=dict(values)).model_dump_json())
 
     def keep_secrets_of(self, package_ids: Collection[str]) -> None:
         for file in self._secrets.glob("*"):

@@ -1,17 +1,13 @@
 """One request to a Runner, from sending it until its answer or its cancelling."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from seraph_conformance.amadeus_host.results import Refused
+from seraph_conformance.amadeus_host.adapter import Refused
+from seraph_conformance.amadeus_host.reference.workspace import PackageLog
+from seraph_conformance.amadeus_protocol.connection import Call, Connection
 from seraph_conformance.amadeus_protocol.messages import WireModel, schema_errors
 from seraph_conformance.amadeus_protocol.wire import Notification
-
-if TYPE_CHECKING:
-    from seraph_conformance.amadeus_host.reference.activation import Activation
-    from seraph_conformance.amadeus_protocol.connection import Call
 
 M = TypeVar("M", bound=WireModel)
 
@@ -27,10 +23,13 @@ def parse(model: type[M], value: object) -> M:
     return model.model_validate(value)
 
 
-class Job:
-    def __init__(self, activation: Activation, call: Call, contribution_id: str, seconds: float) -> None:
+class RunnerRequest:
+    def __init__(
+        self, connection: Connection, log: PackageLog, call: Call, contribution_id: str, seconds: float
+    ) -> None:
         self.contribution_id = contribution_id
-        self._activation = activation
+        self._connection = connection
+        self._log = log
         self._call = call
         self._deadline = call.sent_at + seconds
         self._cancelled: str | None = None
@@ -47,7 +46,7 @@ class Job:
     def cancel(self, reason: str) -> None:
         if not self.is_over:
             self._cancelled = reason
-            self._activation.connection.notify("$/cancel", {"id": self._call.id})
+            self._connection.notify("$/cancel", {"id": self._call.id})
 
     def progress(self) -> Iterator[Any]:
         """The params of each notification for this request as it comes, until the answer or a cancel."""
@@ -62,19 +61,19 @@ class Job:
         if self._cancelled is not None:
             raise Refused(self._cancelled)
         response, answered_at = self._call.response, self._call.answered_at
-        if response is None and self._activation.connection.ended:
-            raise Refused(f"The Runner {self._activation.connection.ended}.")
+        if response is None and self._connection.ended:
+            raise Refused(f"The Runner {self._connection.ended}.")
         if response is None or (answered_at or 0) > self._deadline:
             self.cancel("The deadline passed.")
             raise Expired("The Runner did not answer in time.")
         if response.error is not None:
             data = response.error.get("data")
             detail = data.get("detail") if isinstance(data, dict) else None
-            raise Refused(self._activation.log.redact(str(detail or response.error.get("message"))))
+            raise Refused(self._log.redact(str(detail or response.error.get("message"))))
         return parse(model, response.result)
 
     def _wait(self, for_progress: bool) -> bool:
-        remaining = self._deadline - self._activation.connection.now
-        return remaining > 0 and self._activation.wait_until(
+        remaining = self._deadline - self._connection.now
+        return remaining > 0 and self._connection.wait_until(
             lambda: self.is_over or (for_progress and self._call.progress), remaining
         )
