@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from seraph_validator import run
+from seraph_validator import pipeline
 
 settings.register_profile(
     "kit", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -24,11 +24,11 @@ def shared():
 def _crashes_are_raised(request, monkeypatch):
     """Users get an `internal-error` finding for a bug; a test must get the traceback."""
 
-    def reraise(check, manifest, error):
+    def reraise(context, manifest, error):
         raise error
 
     if "contained_crashes" not in request.fixturenames:
-        monkeypatch.setattr(run, "report_crash", reraise)
+        monkeypatch.setattr(pipeline, "_report_crash", reraise)
 
 
 @pytest.fixture
@@ -42,9 +42,11 @@ def _marked_rules_fire(request, monkeypatch):
     claimed = {rule for marker in request.node.iter_markers("fires") for rule in marker.args}
     fired = set()
     if claimed:
-        weigh = run._weigh
+        apply = pipeline._apply_severities
         monkeypatch.setattr(
-            run, "_weigh", lambda found, options: fired.update(f.rule for f in found) or weigh(found, options)
+            pipeline,
+            "_apply_severities",
+            lambda found, options: fired.update(f.rule for f in found) or apply(found, options),
         )
     yield
     assert claimed <= fired, f"marked as firing, but did not: {sorted(claimed - fired)}"

@@ -23,7 +23,7 @@ from typing import Any
 
 from benchmarks.differential.generator import generate, write
 from seraph_validator import validate
-from seraph_validator.reporters.seraph import as_seraph_json
+from seraph_validator.dialects.seraph.report import as_seraph_json
 
 
 def outline(report: dict[str, Any]) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from typing import Any
 import yaml
 
 import seraph_schema
-from seraph_validator.seraph.contribution_types import TYPES
-from seraph_validator.seraph.permissions import derive_needs, least_permissions
-from seraph_validator.seraph.tools import BOUNDARIES, TOOLS
+from seraph_validator.dialects.seraph.model.permissions import derive_needs, least_permissions
+from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases.tools import BOUNDARIES, TOOLS
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "seraph"
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from seraph_conformance.amadeus_protocol import wire
 from seraph_validator import validate
-from seraph_validator.amadeus import colours, images
-from seraph_validator.amadeus import templates as amadeus_templates
-from seraph_validator.seraph import cron
-from seraph_validator.seraph import templates as seraph_templates
+from seraph_validator.dialects.amadeus.model import templates as amadeus_templates
+from seraph_validator.dialects.amadeus.themes import colours
+from seraph_validator.dialects.amadeus.themes import image_formats as images
+from seraph_validator.dialects.seraph.model import cron
+from seraph_validator.dialects.seraph.model import templates as seraph_templates
 from tests.validator.engine import oracles
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

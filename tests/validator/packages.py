@@ -3,6 +3,10 @@
 import json
 import re
 
+from seraph_validator import dialects
+from seraph_validator.commands import new
+from seraph_validator.dialects.scaffolding import Identity
+
 SERAPH_MANIFEST = """\
 id: acme.notes
 version: 1.0.0
@@ -28,6 +32,8 @@ AMADEUS_MANIFEST = {
     "contributes": {"skill": [{"id": "notes", "contract": "amadeus.skill/v0", "path": "skills/notes"}]},
 }
 SKILL = "---\nname: notes\ndescription: Tidy meeting notes\n---\n\nGroup the notes by topic.\n"
+
+STARTERS = {name: dialects.load(name).starter_types for name in dialects.DIALECTS}
 
 
 def write_files(root, files):
@@ -60,3 +66,7 @@ def amadeus_package(root, files=None):
 
 def rules_of(report):
     return [finding.rule for finding in report.findings]
+
+
+def scaffold(package_id, name, types=(), *, dialect="seraph", publisher=None, **options):
+    return dict(new.scaffold(dialect, Identity.of(package_id, name, publisher), types, **options).files)

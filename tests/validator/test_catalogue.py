@@ -1,12 +1,12 @@
 import re
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 
 import pytest
 
-from seraph_validator import catalogue, rules, validate
+from seraph_validator import catalogue, validate
 from seraph_validator.cli import main
+from seraph_validator.core.diagnostics import rules_in
 from tests.validator.packages import amadeus_package, rules_of, seraph_package
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,10 +33,17 @@ def test_every_other_rule_has_a_test_that_is_checked_to_fire_it():
 
 
 def test_ids_are_unique_and_plain():
-    modules = [import_module(f"{rules.__name__}.{module.name}") for module in iter_modules(rules.__path__)]
-    ids = [rule.id for module in modules for rule in vars(module).values() if isinstance(rule, rules.Rule)]
+    ids = [rule.id for _, rule in RULES]
     assert sorted(ids) == sorted(set(ids))
     assert [name for name in ids if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name)] == []
+
+
+def test_every_declared_rule_is_listed_under_the_dialect_whose_folder_holds_it():
+    for file in (ROOT / "validator").rglob("*.py"):
+        if "rules" in (file.stem, file.parent.name):
+            module = import_module(".".join(file.relative_to(ROOT / "validator").with_suffix("").parts))
+            owner = file.parts[file.parts.index("dialects") + 1] if "dialects" in file.parts else None
+            assert {(owner, rule.id) for rule in rules_in(module)} <= {(dialect, rule.id) for dialect, rule in RULES}
 
 
 def test_the_rules_page_is_current(capsys):

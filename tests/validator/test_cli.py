@@ -161,8 +161,16 @@ def test_a_clean_run_imports_nothing_heavy(tmp_path):
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path
     ).stdout.split()
-    assert "seraph_validator.seraph.dialect" in modules
-    heavy = {"jsonschema", "pydantic", "packaging", "tqdm", "multiprocessing", "difflib", "seraph_validator.amadeus"}
+    assert "seraph_validator.dialects.seraph.dialect" in modules
+    heavy = {
+        "jsonschema",
+        "pydantic",
+        "packaging",
+        "tqdm",
+        "multiprocessing",
+        "difflib",
+        "seraph_validator.dialects.amadeus",
+    }
     assert heavy.intersection(modules) == set()
 
 
@@ -184,13 +192,13 @@ def test_a_closed_pipe_ends_quietly():
 
 SLOW_RUN = """
 import sys, time
-from seraph_validator import cli, run
+from seraph_validator import cli, pipeline
 
-def slowly(located, options, check_package=run.check_package):
+def slowly(location, options, describe, check_package=pipeline.check_package):
     time.sleep(float(sys.argv[1]))
-    return check_package(located, options)
+    return check_package(location, options)
 
-run.check_package = slowly
+pipeline.check_package = slowly
 cli.run(lambda: cli.main(["validate", *sys.argv[2:]]))
 """
 

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from seraph_validator import UsageError, validate
-from seraph_validator.engine import files, limits
+from seraph_validator import UsageError, dialects, validate
+from seraph_validator.core import files, limits
 from tests.validator.packages import SKILL, amadeus_package, rules_of, seraph_package, write_files
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permissions")
@@ -126,14 +126,12 @@ def test_too_many_files_is_one_finding(tmp_path, monkeypatch):
 @pytest.mark.fires("internal-error")
 @pytest.mark.usefixtures("contained_crashes")
 def test_a_bug_fails_one_package_without_quoting_it(tmp_path, monkeypatch):
-    from seraph_validator.seraph import dialect
-
-    def crash(candidate, check):
+    def crash(location, context):
         raise RuntimeError("text from the package")
 
     seraph_package(tmp_path / "a")
     amadeus_package(tmp_path / "b")
-    monkeypatch.setattr(dialect, "check", crash)
+    monkeypatch.setattr(dialects.load("seraph"), "check", crash)
     report = validate(tmp_path)
     assert ([package.ok for package in report.packages], rules_of(report)) == ([False, True], ["internal-error"])
     assert "text from the package" not in repr(report)

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from seraph_validator.writing import write_atomically
+from seraph_validator.core.files.writing import write_atomically
 
 
 def test_an_interruption_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def validate(
     """
     import os
 
-    from seraph_validator.run import validate_targets
+    from seraph_validator.pipeline import validate_targets
 
     alongside = [installed] if isinstance(installed, str | os.PathLike) else installed
     version = NEWEST_SERAPH if seraph_version is None else seraph_version

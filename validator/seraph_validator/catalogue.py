@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-import pkgutil
-from functools import cache
-from importlib import import_module
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from seraph_validator import rules
-from seraph_validator.dialects import DIALECTS
-from seraph_validator.rules import Rule
+from seraph_validator import dialects
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.diagnostics import rules_in
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from seraph_validator.core.diagnostics import Rule
 
 
-@cache
-def by_dialect() -> Mapping[str | None, tuple[Rule, ...]]:
-    """The rules of each dialect, sorted by id. Those under None apply to both."""
-    groups: dict[str | None, dict[str, Rule]] = {None: {}, **{name: {} for name in DIALECTS}}
-    for module in pkgutil.iter_modules(rules.__path__):
-        dialect = next((name for name in DIALECTS if module.name.startswith(name)), None)
-        constants = vars(import_module(f"{rules.__name__}.{module.name}")).values()
-        groups[dialect] |= {rule.id: rule for rule in constants if isinstance(rule, Rule)}
-    return MappingProxyType({dialect: tuple(found[key] for key in sorted(found)) for dialect, found in groups.items()})
+def by_dialect() -> dict[str | None, list[Rule]]:
+    """The rules of each dialect, sorted by id. Those under None apply to all."""
+    groups: dict[str | None, list[Rule]] = {name: [] for name in (None, *dialects.DIALECTS)}
+    rules = [*rules_in(common), *(rule for name in dialects.DIALECTS for rule in dialects.load(name).rules())]
+    for rule in sorted(rules, key=lambda rule: rule.id):
+        groups[rule.dialect].append(rule)
+    return groups
 
 
-@cache
-def all_rules() -> Mapping[str, Rule]:
+def all_rules() -> dict[str, Rule]:
     """Every rule, by id."""
-    return MappingProxyType({rule.id: rule for group in by_dialect().values() for rule in group})
+    return {rule.id: rule for group in by_dialect().values() for rule in group}

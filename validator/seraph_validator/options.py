@@ -5,12 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from seraph_validator.engine.files import Files
     from seraph_validator.results import Finding, Severity
 
-PROFILES = ("runtime", "reference", "amadeus-host", "amadeus-catalog")
 NEWEST_SERAPH = "2026.6.30"
 
 
@@ -18,8 +14,8 @@ class UsageError(ValueError):
     """An option, setting or argument is wrong. The message says which, and what to do."""
 
 
-class Policy(Protocol):
-    """A repository's own choices, from its settings."""
+class Filters(Protocol):
+    """What a repository's settings leave out of a search, and how they grade findings."""
 
     def excludes(self, path: str) -> bool:
         """Whether a search leaves out this folder or file."""
@@ -34,11 +30,9 @@ class Options(NamedTuple):
     seraph_version: str = NEWEST_SERAPH
     installed: tuple[str, ...] = ()
     strict: bool = False
-    policy: Policy | None = None
+    filters: Filters | None = None
     package_prompt_budget: int | None = None
     tree_prompt_budget: int | None = None
-    open_files: Callable[[str], Files] | None = None
-    """Stands in for the disk, so that edits can be judged before they are saved."""
 
     @property
     def reference(self) -> bool:

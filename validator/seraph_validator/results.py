@@ -8,9 +8,35 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from seraph_validator.engine.fixes import Fix
-
 Severity = Literal["error", "warning", "note"]
+
+
+class Replace(NamedTuple):
+    """Put `text` between two offsets into the file's `Text.content`."""
+
+    file: str
+    start: int
+    end: int
+    text: str
+    summary: str
+
+
+class Declare(NamedTuple):
+    """Make a YAML file hold a flag, or a list with these names, at `route`. Missing keys are created."""
+
+    file: str
+    route: tuple[str, ...]
+    value: tuple[str, ...] | bool
+    summary: str
+
+
+class DropByteOrderMark(NamedTuple):
+    file: str
+    summary: str = "dropped the byte-order mark"
+
+
+Fix = Replace | Declare | DropByteOrderMark
+"""A safe fix, as data; a guess belongs in a hint. `file` is relative to the package, and `--fix` prints `summary`."""
 
 
 class Excerpt(NamedTuple):

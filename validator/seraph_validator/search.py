@@ -7,62 +7,56 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from seraph_validator import dialects
-from seraph_validator.engine.discovery import Survey, survey
-from seraph_validator.engine.files import join
-from seraph_validator.engine.wording import quote, series
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import join
+from seraph_validator.core.files.discovery import FoundFiles, find_files
+from seraph_validator.core.wording import quote, series
 from seraph_validator.results import Finding, Skipped
-from seraph_validator.rules import common
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from seraph_validator.engine.dialect import Candidate
+    from seraph_validator.dialects.base import PackageLocation
     from seraph_validator.options import Options
 
 
-class Located(NamedTuple):
-    dialect: str
-    candidate: Candidate
-
-
-class Search(NamedTuple):
+class SearchResult(NamedTuple):
     target: str
-    packages: list[Located]
-    obstacles: list[Finding]
+    packages: list[PackageLocation]
+    errors: list[Finding]
     """Each stands for a package that could not be reached, or for the lack of any."""
     skipped: list[Skipped]
 
 
-def search(target: str, options: Options) -> Search:
+def search(target: str, options: Options) -> SearchResult:
     wanted = {name: markers for name, markers in dialects.DIALECTS.items() if options.dialect in (None, name)}
     names = [name for markers in wanted.values() for name in markers.manifests]
     suffixes = tuple(suffix for markers in wanted.values() for suffix in markers.archive_suffixes)
-    found = survey(target, frozenset(names), suffixes, options)
-    packages: list[Located] = []
+    found = find_files(target, frozenset(names), suffixes, options)
+    packages: list[PackageLocation] = []
     for name, markers in wanted.items():
         if found.is_file and options.dialect:
-            sightings = found.sightings
+            files = found.files
         else:
-            sightings = [seen for seen in found.sightings if markers.claims(seen.name, named=found.is_file)]
-        if sightings:
-            candidates = dialects.load(name).find(found._replace(sightings=sightings), options)
-            packages += [Located(name, candidate) for candidate in candidates]
-    obstacles = [] if options.reference else list(_obstacles(found, {package.candidate.root for package in packages}))
-    if not packages and not obstacles:
+            files = [seen for seen in found.files if markers.claims(seen.name, named=found.is_file)]
+        if files:
+            packages += dialects.load(name).find(found._replace(files=files), options)
+    errors = [] if options.reference else list(_unreachable(found, {package.root for package in packages}))
+    if not packages and not errors:
         code = wanted[options.dialect].no_package_code if options.dialect else None
-        obstacles.append(_no_package(found, names, code))
-    return Search(target, packages, obstacles, found.skipped)
+        errors.append(_no_package(found, names, code))
+    return SearchResult(target, packages, errors, found.skipped)
 
 
-def _obstacles(found: Survey, roots: set[str]) -> Iterator[Finding]:
+def _unreachable(found: FoundFiles, roots: set[str]) -> Iterator[Finding]:
     def is_content(path: str) -> bool:
         return any(parent.as_posix() in roots for parent in PurePath(path).parents)
 
-    for sighting, meant in found.misnamed:
-        if not is_content(sighting.path):
-            message = f"{quote(sighting.name)} is not found as a manifest: the name must be exactly {quote(meant)}"
-            hint = f"rename it to {quote(join(sighting.folder, meant), 200)}"
-            yield Finding(common.PATH_CASE.id, "error", message, hint, sighting.path)
+    for file, meant in found.misnamed:
+        if not is_content(file.path):
+            message = f"{quote(file.name)} is not found as a manifest: the name must be exactly {quote(meant)}"
+            hint = f"rename it to {quote(join(file.folder, meant), 200)}"
+            yield Finding(common.PATH_CASE.id, "error", message, hint, file.path)
     for folder in found.unreadable:
         if not is_content(folder):
             message = "this folder cannot be read, so any package in it goes unchecked"
@@ -75,7 +69,7 @@ def _package_above(file: str, names: list[str]) -> str | None:
     return next((each.as_posix() for each in folders if any(os.path.isfile(each / name) for name in names)), None)
 
 
-def _no_package(found: Survey, names: list[str], code: str | None) -> Finding:
+def _no_package(found: FoundFiles, names: list[str], code: str | None) -> Finding:
     hint = f"name a folder that holds {series(names)}, or a folder above it"
     if found.is_file:
         message = "this file is not a package, nor the manifest of one"

@@ -24,7 +24,7 @@ from seraph_conformance.amadeus_runner.streams import Breach
 from seraph_conformance.amadeus_runner.target import Python, Target
 from seraph_conformance.core import TargetUnavailable
 from seraph_conformance.core.processes import ProcessTree
-from seraph_validator.engine.problems import Fault
+from seraph_validator.dialects.amadeus.hosting import ReadError
 
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024
 _IMPORT_ENTRY = """
@@ -44,7 +44,7 @@ class Installation:
         try:
             launcher = target.launcher
             self.package_folder = self._install(launcher) if isinstance(launcher, Python) else self._copy()
-        except (OSError, Fault, InterpreterError) as error:
+        except (OSError, ReadError, InterpreterError) as error:
             raise TargetUnavailable(f"The package cannot be installed: {error}") from None
         # Another command runs the user's own files, which is where such a Runner would write beside itself.
         watched = [self.package_folder, target.source.folder if isinstance(launcher, Command) else None]

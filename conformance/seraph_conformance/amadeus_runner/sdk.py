@@ -10,7 +10,7 @@ from seraph_conformance.amadeus_protocol.launch import Interpreter
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.amadeus_runner.source import Source
 from seraph_conformance.core import TargetUnavailable
-from seraph_validator.amadeus.protocol import SDK_MODULE, SDK_NAME
+from seraph_validator.dialects.amadeus.hosting import SDK_MODULE, SDK_NAME
 
 
 @dataclass(frozen=True)

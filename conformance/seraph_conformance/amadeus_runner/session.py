@@ -20,7 +20,7 @@ from seraph_conformance.amadeus_runner.findings import Findings, as_exchanges
 from seraph_conformance.amadeus_runner.installation import Installation
 from seraph_conformance.amadeus_runner.manifest import Contribution
 from seraph_conformance.core import Exchange
-from seraph_validator.version import __version__
+from seraph_validator import __version__
 
 # No honest answer comes near these, counted from the Host's latest request.
 _FLOOD_LINES, _FLOOD_BYTES = 100_000, 128 * 1024 * 1024

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from email import message_from_bytes
 from pathlib import Path
 
 from seraph_conformance.amadeus_runner.leaks import TOOL_FOLDERS
 from seraph_conformance.amadeus_runner.manifest import Manifest
-from seraph_validator.amadeus.loading import Package, PackageError, open_package
-from seraph_validator.amadeus.protocol import PYPROJECT, SDK_MODULE, SDK_NAME
-from seraph_validator.engine.archive import Archive
-from seraph_validator.engine.files import kind
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import decode
-from seraph_validator.engine.toml_reader import read_toml
-from seraph_validator.rules.archives import INVALID_PROJECT
+from seraph_validator.dialects.amadeus.hosting import (
+    SDK_MODULE,
+    SDK_NAME,
+    Archive,
+    PackageError,
+    open_package,
+    requirements,
+)
 
 
 @dataclass(frozen=True)
@@ -39,31 +37,19 @@ class Source:
         """Raises `PackageError`."""
         if not path.exists():
             raise PackageError(f"{path} does not exist")
-        with open_package(str(path)) as package:
+        with open_package(str(path)) as (package, _):
             root = Path(package.files.root).resolve()
-            names = {re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", line.strip())[0]).lower() for line in _needs(package)}
+            names = {
+                re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", line.strip())[0]).lower() for line in requirements(package)
+            }
             beside = (root / package.directory).parent / SDK_MODULE
-            has_sdk = kind(package.files, SDK_MODULE) == "folder" or (root.is_dir() and beside.is_dir())
+            has_sdk = package.files.listing("").get(SDK_MODULE) == "folder" or (root.is_dir() and beside.is_dir())
             return cls(Manifest(package.manifest), root, package.directory, SDK_NAME in names, has_sdk)
 
     @property
     def folder(self) -> Path | None:
         """The user's own folder with the manifest in it, unless the package is an archive."""
         return self.root / self.directory if self.root.is_dir() else None
-
-
-def _needs(package: Package) -> Iterator[str]:
-    """The requirements that the package has without any extra. Metadata that cannot be read states none."""
-    try:
-        if package.form == "project":
-            project = read_toml(decode(PYPROJECT, package.files.read(PYPROJECT)), INVALID_PROJECT)["project"]
-            yield from map(str, project["dependencies"])
-        for folder in package.files.listing("") if package.form == "wheel" else ():
-            if folder.endswith(".dist-info"):
-                lines = message_from_bytes(package.files.read(f"{folder}/METADATA")).get_all("Requires-Dist", [])
-                yield from (line for line in map(str, lines) if "extra" not in line.partition(";")[2])
-    except (Fault, KeyError, TypeError, ValueError):
-        return
 
 
 def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:
@@ -77,7 +63,7 @@ def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:
 
 
 def unpack(file: Path, destination: Path) -> None:
-    """Unpack a wheel or ZIP, less its links and any member that would land outside. Raises `Fault`."""
+    """Unpack a wheel or ZIP, less its links and any member that would land outside. Raises `ReadError`."""
     with closing(Archive(str(file))) as archive:
         for member in map(archive.member, archive.names()):
             path = destination / re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.path)

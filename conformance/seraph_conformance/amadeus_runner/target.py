@@ -22,8 +22,7 @@ from seraph_conformance.amadeus_runner.sdk import Sdk, choose_sdk
 from seraph_conformance.amadeus_runner.source import Source
 from seraph_conformance.amadeus_runner.values import Settings
 from seraph_conformance.core import TargetUnavailable
-from seraph_validator.amadeus import ranges
-from seraph_validator.amadeus.loading import PackageError
+from seraph_validator.dialects.amadeus.hosting import PackageError, ranges
 
 # Upper bounds for one process of pytest, retries and refused requests included.
 _SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 26, 75, 55

@@ -14,7 +14,7 @@ import pytest
 from seraph_conformance.amadeus_runner.manifest import Manifest
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.core import TargetUnavailable, conceal
-from seraph_validator.amadeus.config import DEFAULT_MAX_LENGTH, refusal, resolve
+from seraph_validator.dialects.amadeus.hosting import config as config_rules
 
 Values = dict[str, Any]
 
@@ -51,7 +51,7 @@ class Settings:
 
     def require_completeness(self) -> None:
         """Raises `TargetUnavailable` if a Host would not start the Runner with these values."""
-        resolved = resolve(self.manifest.fields, self.given | self.stand_ins)
+        resolved = config_rules.resolve(self.manifest.fields, self.given | self.stand_ins)
         faults = [f"The required setting `{key}` has no value" for key in resolved.missing]
         faults += [f"The default of `{key}` {reason}" for key, reason in resolved.refused.items()]
         if faults:
@@ -60,7 +60,7 @@ class Settings:
     def to_wire(self, changes: Mapping[str, Any]) -> dict[str, Values]:
         """`config` and `secrets`, as `initialize` and `config.changed` carry them. Raises ValueError."""
         fields = {key: {"type": "string", "secret": True} for key in self.made_up} | self.manifest.fields
-        resolved = resolve(fields, {**self.given, **self.stand_ins, **changes})
+        resolved = config_rules.resolve(fields, {**self.given, **self.stand_ins, **changes})
         for key, reason in resolved.refused.items():
             raise ValueError(f"The value of `{key}` {reason}")
         return {"config": resolved.config, "secrets": resolved.secrets}
@@ -72,7 +72,7 @@ def rotated(secret: str) -> str:
 
 
 def _made_up_secret(field: Mapping[str, Any]) -> str:
-    return f"canary-{secrets.token_hex(8)}"[-int(field.get("max_length", DEFAULT_MAX_LENGTH)) :]
+    return f"canary-{secrets.token_hex(8)}"[-int(field.get("max_length", config_rules.DEFAULT_MAX_LENGTH)) :]
 
 
 def _read(config: pytest.Config, manifest: Manifest, option: str) -> Iterator[tuple[str, Any]]:
@@ -93,7 +93,7 @@ def _read(config: pytest.Config, manifest: Manifest, option: str) -> Iterator[tu
         if field.get("secret"):
             conceal(config, text)
         value = _typed(field, text)
-        if refused := refusal(field, value):
+        if refused := config_rules.refusal(field, value):
             raise pytest.UsageError(f"{option}: the value of `{key}` {refused.reason}")
         yield key, value
 

@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 import pytest
 
-from seraph_validator.engine.secrets import mask
-from seraph_validator.engine.wording import defused, printable
+from seraph_validator.core.credentials import mask
+from seraph_validator.core.wording import escape_ci_commands, printable
 
 MASK = "***"
 _SECRETS = pytest.StashKey[set[str]]()
@@ -86,7 +86,7 @@ def presentable(config: pytest.Config, value: object, limit: int = 4000) -> str:
         head, tail = limit * 3 // 4, limit // 4
         text = f"{text[:head]} [... {len(text) - head - tail:,} characters left out ...] {text[-tail:]}"
     text = "".join(part if index % 2 else mask(part) for index, part in enumerate(_IDENTIFIER.split(text)))
-    return defused("\n".join(map(printable, re.split(r"\r?\n", text))))
+    return escape_ci_commands("\n".join(map(printable, re.split(r"\r?\n", text))))
 
 
 def _without_cut_secret(text: str, secret: str) -> str:

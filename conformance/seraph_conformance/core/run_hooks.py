@@ -26,8 +26,8 @@ from seraph_conformance.core.results import (
     count,
     fails_the_run,
 )
-from seraph_validator.version import __version__
-from seraph_validator.writing import write_atomically
+from seraph_validator import __version__
+from seraph_validator.core.files.writing import write_atomically
 
 _LISTING_OPTIONS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seraph_validator import validate
-from seraph_validator.amadeus.loading import PackageError, open_package
-from seraph_validator.engine import archive as engine_archive
+from seraph_validator.core.files import walk
+from seraph_validator.dialects.amadeus.hosting import PackageError, open_package
+from seraph_validator.dialects.amadeus.wheels import archive as archive_module
 from tests.validator.amadeus.builders import (
     MANIFEST,
     PYTHON,
@@ -41,8 +42,8 @@ def test_litter_is_not_content(tmp_path):
     litter = FINDER_LITTER | {"skills/notes/._SKILL.md": b"\0", "skills/notes/Thumbs.db": b"\0", "desktop.ini": ""}
     path = plain_zip(tmp_path, litter)
     assert verdicts(path) == []
-    with open_package(str(path)) as package:
-        assert list(package.contents()) == [MANIFEST, SKILL_FILE]
+    with open_package(str(path)) as (package, _):
+        assert [name for name, kind in walk(package.files) if kind == "file"] == [MANIFEST, SKILL_FILE]
 
 
 def test_litter_does_not_hide_the_root_of_a_compressed_folder(tmp_path):
@@ -61,7 +62,7 @@ def test_names_survive_a_missing_utf8_flag(tmp_path):
     data[data.index(name.encode()) - 23] = 0  # the same flag in the member's own header
     path.write_bytes(data)
     assert verdicts(path) == []
-    with open_package(str(path)) as package:
+    with open_package(str(path)) as (package, _):
         assert package.read(name) == b"text"
 
 
@@ -105,8 +106,8 @@ def test_a_damaged_archive(damage, words, tmp_path):
     path = wheel(tmp_path)
     path.write_bytes(damage(path.read_bytes()))
     assert words in only(path).message
-    with pytest.raises(PackageError, match=words):
-        open_package(str(path))
+    with pytest.raises(PackageError, match=words), open_package(str(path)):
+        pass
 
 
 @pytest.mark.parametrize("name", [SKILL_FILE, "unreferenced.bin"])
@@ -134,7 +135,7 @@ def test_a_method_whose_output_cannot_be_bounded_is_not_decompressed(tmp_path):
 
 def test_a_huge_directory_is_not_parsed(tmp_path, monkeypatch):
     path = wheel(tmp_path)
-    monkeypatch.setattr(engine_archive, "_DIRECTORY_BYTES", 200)
+    monkeypatch.setattr(archive_module, "_DIRECTORY_BYTES", 200)
     assert verdicts(path) == ["limit-exceeded"]
 
 

@@ -7,8 +7,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from seraph_validator import cli, validate
-from seraph_validator.amadeus import config, templates
-from seraph_validator.amadeus.loading import open_package
+from seraph_validator.dialects.amadeus.hosting import open_package
+from seraph_validator.dialects.amadeus.model import config, templates
 from tests.validator.amadeus.builders import EXAMPLES, folder, verdicts
 from tests.validator.packages import seraph_package
 
@@ -35,7 +35,7 @@ def test_a_golden_package_has_no_findings(name, run):
 def test_the_golden_packages_cover_every_kind():
     kinds = set()
     for name in GOLDEN:
-        with open_package(str(EXAMPLES / "amadeus" / name)) as package:
+        with open_package(str(EXAMPLES / "amadeus" / name)) as (package, _):
             kinds |= set(package.manifest["contributes"])
     assert kinds == {"voice_backend", "skill", "mcp_server", "theme", "context_source", "observer"}
 
@@ -68,7 +68,7 @@ def test_the_reference_validators_format(profile, run, file_regression):
 def test_a_wheel_from_a_real_back_end_is_sound(name, tmp_path):
     (built,) = WheelBuilder(str(EXAMPLES / "amadeus" / name)).build(directory=str(tmp_path), versions=["standard"])
     assert verdicts(built, "amadeus-catalog") == []
-    with open_package(built) as package, open_package(str(EXAMPLES / "amadeus" / name)) as source:
+    with open_package(built) as (package, _), open_package(str(EXAMPLES / "amadeus" / name)) as (source, _):
         assert (package.form, source.form) == ("wheel", "project")
         assert package.manifest == source.manifest
         assert list(package.contents()) == list(source.contents())
@@ -89,7 +89,7 @@ def test_one_run_reports_both_dialects(tmp_path):
 
 def test_the_mcp_server_answers_when_started_as_its_manifest_says():
     source = EXAMPLES / "amadeus/word-count-mcp"
-    with open_package(str(source)) as package:
+    with open_package(str(source)) as (package, _):
         (server,) = package.manifest["contributes"]["mcp_server"]
         settings = config.resolve(package.manifest["config"], {"words_per_minute": 50}).config
 

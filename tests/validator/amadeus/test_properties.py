@@ -12,7 +12,7 @@ from packaging.specifiers import SpecifierSet
 
 import seraph_schema
 from seraph_validator import validate
-from seraph_validator.amadeus import config, ranges, templates
+from seraph_validator.dialects.amadeus.model import config, ranges, templates
 from tests.validator.amadeus.builders import (
     LIGHT,
     MANIFEST,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from seraph_validator import validate
-from seraph_validator.reporters import FORMATS, render
+from seraph_validator.reporters import formats, render
 from tests.validator.amadeus.builders import MANIFEST, PYTHON, SECRET, folder, http, manifest, stdio, verdicts, wheel
 
 TOKENS = [
@@ -60,7 +60,7 @@ def spoilt(text, token):
 def assert_hidden(path, token, profile="runtime"):
     report = validate(path, profile=profile)
     assert list(report.findings) or profile == "reference"
-    for output_format in FORMATS:
+    for output_format in formats():
         output = render(report, output_format)
         assert token[:8] not in output, output
         assert token[-8:] not in output, output

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from seraph_validator.amadeus import images
-from seraph_validator.amadeus.colours import Colour, LiteralError, parse_colour, parse_font
-from seraph_validator.amadeus.contrast import SURFACES, Pair, Palette
-from seraph_validator.amadeus.palettes import COLOUR_TOKENS
-from seraph_validator.amadeus.repairs import repairs
+from seraph_validator.dialects.amadeus.themes import image_formats as images
+from seraph_validator.dialects.amadeus.themes.colour_suggestions import repairs
+from seraph_validator.dialects.amadeus.themes.colours import Colour, LiteralError, parse_colour, parse_font
+from seraph_validator.dialects.amadeus.themes.contrast import SURFACES, Pair, Palette
+from seraph_validator.dialects.amadeus.themes.palettes import COLOUR_TOKENS
 from tests.validator.amadeus.builders import DARK, LIGHT, folder, only, png, png_chunk, theme, verdicts
 
 PASSING = {"classic": LIGHT, "wallpaper-slice": DARK}

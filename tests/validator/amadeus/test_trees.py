@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from seraph_validator import validate
-from seraph_validator.amadeus.loading import PackageError, open_package
+from seraph_validator.dialects.amadeus.hosting import PackageError, ReadError, open_package
 from tests.validator.amadeus.builders import (
     MANIFEST,
     PYPROJECT,
@@ -109,7 +109,7 @@ def test_build_output_beside_a_project_raises_no_alarm(tmp_path):
     wheel(tmp_path / "dist")
     assert verdicts(tmp_path) == []
     assert paths_in(tmp_path) == ["/dist/notes-1.0.0-py3-none-any.whl", ""]
-    with open_package(str(tmp_path)) as package:
+    with open_package(str(tmp_path)) as (package, _):
         assert (package.form, package.directory) == ("project", "src/notes")
 
 
@@ -199,17 +199,20 @@ def test_a_project_without_a_build_system_is_built_by_setuptools(tmp_path):
     ],
 )
 def test_every_form_opens_alike(build, form, directory, tmp_path):
-    with open_package(str(build(tmp_path))) as package:
+    with open_package(str(build(tmp_path))) as (package, _):
         assert (package.form, package.directory, package.manifest["id"]) == (form, directory, "acme.notes")
         assert package.read("skills/notes/SKILL.md") == SKILL.encode()
-        with pytest.raises(PackageError, match="absent"):
+        with pytest.raises(ReadError, match="absent"):
             package.read("absent")
 
 
 def test_what_is_not_one_package_does_not_open(tmp_path):
-    with pytest.raises(PackageError, match="no Amadeus package"):
-        open_package(str(tmp_path))
-    with pytest.raises(PackageError, match="not a valid manifest"):
-        open_package(str(folder(tmp_path / "a", version="one")))
-    with pytest.raises(PackageError, match="2 Amadeus packages"):
-        open_package(str(folder(tmp_path / "b").parent))
+    with pytest.raises(PackageError, match="no package"), open_package(str(tmp_path)):
+        pass
+    with (
+        pytest.raises(PackageError, match="is not valid: `version`"),
+        open_package(str(folder(tmp_path / "a", version="one"))),
+    ):
+        pass
+    with pytest.raises(PackageError, match="2 packages"), open_package(str(folder(tmp_path / "b").parent)):
+        pass

@@ -4,11 +4,9 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 from markdown_it import MarkdownIt
 
-from seraph_validator.authoring.diff import compare_paths
-from seraph_validator.authoring.scaffold import scaffold
-from seraph_validator.authoring.version_order import relation
+from seraph_validator.commands.diff import compare_paths, relation
 from tests.validator.authoring.trees import skill
-from tests.validator.packages import AMADEUS_MANIFEST, amadeus_package, seraph_package, write_files
+from tests.validator.packages import AMADEUS_MANIFEST, amadeus_package, scaffold, seraph_package, write_files
 
 NEXT = "version: 1.1.0\n"
 SERVER = {"id": "s", "contract": "amadeus.mcp-server/v0", "transport": "http", "url": "https://a.example/mcp"}

@@ -1,7 +1,7 @@
 import pytest
 
-from seraph_validator.authoring import editing
-from seraph_validator.engine.fixes import Declare, Replace
+from seraph_validator.commands.fix import edits as editing
+from seraph_validator.results import Declare, Replace
 
 TOOLS = Declare("", ("permissions", "tools"), ("a", "no"), "")
 NETWORK = Declare("", ("permissions", "network"), True, "")

@@ -9,9 +9,8 @@ from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
 from seraph_validator import validate
-from seraph_validator.authoring.scaffold import STARTERS, scaffold
 from tests.validator.authoring.trees import snapshot
-from tests.validator.packages import AMADEUS_MANIFEST, write_files
+from tests.validator.packages import AMADEUS_MANIFEST, STARTERS, scaffold, write_files
 
 SETTINGS = Path(".vscode/settings.json")
 

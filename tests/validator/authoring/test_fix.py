@@ -5,10 +5,17 @@ import zipfile
 import pytest
 
 from seraph_validator import validate
-from seraph_validator.authoring.scaffold import scaffold
 from seraph_validator.cli import fix
 from tests.validator.authoring.trees import manifest_of, skill, snapshot
-from tests.validator.packages import SERAPH_MANIFEST, SKILL, amadeus_package, rules_of, seraph_package, write_files
+from tests.validator.packages import (
+    SERAPH_MANIFEST,
+    SKILL,
+    amadeus_package,
+    rules_of,
+    scaffold,
+    seraph_package,
+    write_files,
+)
 
 SEARCHING = {"skills/notes.md": skill("web_search")}
 NEEDED = "  tools: [web_search]\n  execution_boundaries: [external_read]\n  network: true\n"
@@ -157,14 +164,14 @@ def test_overlapping_targets_are_mended_once(kit, tmp_path):
 
 def test_an_edit_made_meanwhile_is_not_lost(kit, tmp_path, monkeypatch):
     seraph_package(tmp_path, SEARCHING)
-    real_mend = fix.mend
+    real_fix = fix.fix_package
 
-    def mend_while_the_author_saves(*arguments):
-        mended = real_mend(*arguments)
+    def fix_while_the_author_saves(*arguments):
+        fixed = real_fix(*arguments)
         (tmp_path / "manifest.yaml").write_text(SERAPH_MANIFEST + "# new\n")
-        return mended
+        return fixed
 
-    monkeypatch.setattr(fix, "mend", mend_while_the_author_saves)
+    monkeypatch.setattr(fix, "fix_package", fix_while_the_author_saves)
     run = kit("validate", "--fix")
     assert (tmp_path / "manifest.yaml").read_text().endswith("# new\n")
     assert (run.status, "something else changed it" in run.out, "added" in run.out) == (1, True, False)

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from seraph_validator import run
-from seraph_validator.authoring.prompt_cost import tokens
-from seraph_validator.authoring.scaffold import scaffold
+from seraph_validator import pipeline
+from seraph_validator.dialects.ratings import tokens
 from seraph_validator.options import Options
 from tests.validator.amadeus import builders
 from tests.validator.authoring.trees import skill
-from tests.validator.packages import SKILL, amadeus_package, rules_of, seraph_package, write_files
+from tests.validator.packages import SKILL, amadeus_package, rules_of, scaffold, seraph_package, write_files
 from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED
 
 
@@ -121,18 +120,20 @@ def test_what_is_always_in_the_prompt_depends_on_the_host(kit_json, tmp_path):
 @pytest.mark.fires("package-prompt-budget")
 def test_a_package_over_its_budget_is_a_finding(tmp_path):
     tree = costly_tree(tmp_path)
-    [finding] = run.validate_targets([tree], Options(package_prompt_budget=500)).findings
+    [finding] = pipeline.validate_targets([tree], Options(package_prompt_budget=500)).findings
     assert (finding.file, "1,004 tokens" in finding.message) == (f"{tree}/large/manifest.yaml", True)
     assert "`skills/notes.md`" in finding.hint
-    assert run.validate_targets([tree], Options(package_prompt_budget=1004)).ok
+    assert pipeline.validate_targets([tree], Options(package_prompt_budget=1004)).ok
 
 
 @pytest.mark.fires("tree-prompt-budget")
 def test_a_tree_over_its_budget_is_one_finding_on_its_costliest_package(tmp_path):
     tree = costly_tree(tmp_path)
-    [finding] = run.validate_targets([tree], Options(tree_prompt_budget=1100)).findings
+    [finding] = pipeline.validate_targets([tree], Options(tree_prompt_budget=1100)).findings
     assert (finding.file, "8 more than its budget" in finding.message) == (f"{tree}/large/manifest.yaml", True)
-    assert rules_of(run.validate_targets([f"{tree}/large", f"{tree}/small"], Options(tree_prompt_budget=1100))) == []
+    assert (
+        rules_of(pipeline.validate_targets([f"{tree}/large", f"{tree}/small"], Options(tree_prompt_budget=1100))) == []
+    )
 
 
 def test_a_project_and_its_wheel_count_once(kit_json, tmp_path):
@@ -140,7 +141,7 @@ def test_a_project_and_its_wheel_count_once(kit_json, tmp_path):
     output = kit_json("inspect")
     first, second = (each["prompt_tokens"] for each in output["packages"])
     assert first == second == output["prompt_tokens"]
-    assert rules_of(run.validate_targets([str(tmp_path)], Options(tree_prompt_budget=first["always"]))) == []
+    assert rules_of(pipeline.validate_targets([str(tmp_path)], Options(tree_prompt_budget=first["always"]))) == []
 
 
 def test_inspect_fails_over_a_configured_budget(kit, kit_json, tmp_path):
@@ -154,7 +155,7 @@ def test_inspect_fails_over_a_configured_budget(kit, kit_json, tmp_path):
 def test_without_a_budget_validation_loads_none_of_this(tmp_path):
     script = "import sys, seraph_validator as v; assert v.validate('.').ok; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=seraph_package(tmp_path), text=True)
-    assert "seraph_validator.authoring" not in loaded
+    assert "seraph_validator.commands" not in loaded
 
 
 def test_an_unreadable_package_does_not_hide_the_others(kit, kit_json, tmp_path):
@@ -177,13 +178,12 @@ def test_package_text_stays_text_and_secrets_stay_hidden(kit, tmp_path):
 
 def test_a_file_that_cannot_be_digested_is_named(kit, tmp_path, monkeypatch):
     seraph_package(tmp_path, {"notes.bin": ""})
-    real_read = Path.read_bytes
 
-    def read_bytes(path):
-        if path.name == "notes.bin":
-            raise PermissionError(13, "Permission denied", str(path))
-        return real_read(path)
+    def open_file(path, *arguments, **options):
+        if path.endswith("notes.bin"):
+            raise PermissionError(13, "Permission denied", path)
+        return open(path, *arguments, **options)
 
-    monkeypatch.setattr(Path, "read_bytes", read_bytes)
+    monkeypatch.setattr("seraph_validator.core.files.open", open_file, raising=False)
     shown = kit("inspect")
-    assert (shown.status, "`notes.bin`: Permission denied" in shown.out) == (1, True)
+    assert (shown.status, "`notes.bin` cannot be read: permission is denied" in shown.out) == (1, True)

@@ -4,9 +4,8 @@ import pytest
 import yaml
 
 from seraph_validator import validate
-from seraph_validator.authoring.scaffold import scaffold
 from tests.validator.authoring.trees import manifest_of, skill, snapshot
-from tests.validator.packages import write_files
+from tests.validator.packages import scaffold, write_files
 
 URL = "https://mcp.example.com/mcp"
 SECRET = "opensesame-and-more"

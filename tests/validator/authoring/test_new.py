@@ -11,10 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seraph_validator import validate
-from seraph_validator.authoring import yaml_writing
-from seraph_validator.authoring.scaffold import STARTERS, scaffold
+from seraph_validator.core.parsing import yaml_writer
 from tests.validator.authoring.trees import manifest_of, snapshot
-from tests.validator.packages import write_files
+from tests.validator.packages import STARTERS, scaffold, write_files
 
 EVERY_TYPE = [(dialect, key) for dialect, keys in STARTERS.items() for key in keys]
 NAMES = [
@@ -85,7 +84,7 @@ def test_any_id_gives_names_that_are_text_and_free(tmp_path, dialect, package_id
 
 @given(st.text(st.characters(codec="utf-8")))
 def test_a_written_scalar_reads_back_unchanged(text):
-    written = yaml_writing.scalar(text)
+    written = yaml_writer.scalar(text)
     assert yaml.safe_load(f"a: {written}\nb: [{written}]") == {"a": text, "b": [text]}
 
 

@@ -7,8 +7,7 @@ import pytest
 
 import seraph_schema
 from seraph_validator import settings
-from seraph_validator.dialects import DIALECTS
-from seraph_validator.options import PROFILES
+from seraph_validator.dialects import DIALECTS, profiles
 from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
 from tests.validator.packages import write_files
 
@@ -195,7 +194,7 @@ def test_without_settings_no_toml_is_parsed(repository):
 
 def test_the_schema_knows_every_profile_and_dialect():
     properties = seraph_schema.load("kit/settings")["properties"]
-    assert (properties["profile"]["enum"], properties["dialect"]["enum"]) == (list(PROFILES), list(DIALECTS))
+    assert (properties["profile"]["enum"], properties["dialect"]["enum"]) == (list(profiles()), list(DIALECTS))
 
 
 def test_settings_reach_worker_processes(tree):

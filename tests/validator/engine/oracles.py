@@ -4,11 +4,11 @@ import json
 
 import yaml
 
-from seraph_validator.engine import front_matter
-from seraph_validator.engine.json_reader import read_json
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import Text
-from seraph_validator.engine.yaml_reader import read_yaml
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing import front_matter
+from seraph_validator.core.parsing.json_reader import read_json
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.yaml_reader import read_yaml
 
 REFUSED = "refused"
 
@@ -37,8 +37,8 @@ def front_matter_agrees_with_lines(source):
     lines = text.content.split("\n")
     try:
         block = front_matter.locate(text)
-    except Fault as fault:
-        _require_inside(text, fault.problem)
+    except ReadError as error:
+        _require_inside(text, error.diagnostic)
         assert lines[0] != "---" or "---" not in lines[1:]
         return
     closing = lines.index("---", 1)
@@ -52,13 +52,13 @@ def _outcome(read, text, *bounds, **options):
     """The value, every position, the rules that fired, and their places."""
     try:
         document = read(text, *bounds, **options)
-    except Fault as fault:
-        _require_inside(text, fault.problem)
-        return REFUSED, None, [fault.problem.rule.id], [fault.problem.place]
-    for problem in document.problems:
-        _require_inside(text, problem)
-    rules = [problem.rule.id for problem in document.problems]
-    places = [(problem.place.start, problem.place.end) for problem in document.problems]
+    except ReadError as error:
+        _require_inside(text, error.diagnostic)
+        return REFUSED, None, [error.diagnostic.rule.id], [error.diagnostic.place]
+    for diagnostic in document.diagnostics:
+        _require_inside(text, diagnostic)
+    rules = [diagnostic.rule.id for diagnostic in document.diagnostics]
+    places = [(diagnostic.place.start, diagnostic.place.end) for diagnostic in document.diagnostics]
     return _canonical(document.value), _spans(document.root, len(text.content)), rules, places
 
 
@@ -84,7 +84,7 @@ def _spans(node, length):
     return node.start, node.end, node.style, [_spans(child, length) for child in children]
 
 
-def _require_inside(text, problem):
-    assert 0 <= problem.place.start <= len(text.content)
-    assert problem.message
-    assert problem.hint
+def _require_inside(text, diagnostic):
+    assert 0 <= diagnostic.place.start <= len(text.content)
+    assert diagnostic.message
+    assert diagnostic.hint

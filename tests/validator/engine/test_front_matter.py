@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seraph_validator.engine import front_matter
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import Text
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing import front_matter
+from seraph_validator.core.parsing.text import Text
 from tests.validator.engine.oracles import front_matter_agrees_with_lines
 
 
@@ -26,5 +26,5 @@ def test_the_block_lies_between_the_first_two_fence_lines(source):
     ],
 )
 def test_a_refusal_names_the_cause(source, cause):
-    with pytest.raises(Fault, match=cause):
+    with pytest.raises(ReadError, match=cause):
         front_matter.locate(Text("file", source))

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seraph_validator.engine.json_reader import read_json
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import Text
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing.json_reader import read_json
+from seraph_validator.core.parsing.text import Text
 from tests.validator.engine.oracles import json_agrees_with_python
 
 PIECES = [*'{}[],:" \n\t\\-.e0', '"a"', '"a":', "1", "true", "null", "NaN", "Infinity", "\\ud800", "é", "٣"]
@@ -38,13 +38,13 @@ def test_verdicts_and_values_are_those_of_pythons_parser(source):
 )
 def test_a_refusal_names_the_cause_at_its_place(source, position, cause):
     text = Text("file", source)
-    with pytest.raises(Fault, match=cause) as raised:
+    with pytest.raises(ReadError, match=cause) as raised:
         read_json(text)
-    assert text.position(raised.value.problem.place.start) == position
+    assert text.position(raised.value.diagnostic.place.start) == position
 
 
 def test_what_python_lets_through_is_noted():
     document = read_json(Text("file", '{"a": 1e999, "b": "\\ud800", "a": "\\ud83d\\ude00"}'))
-    found = [(problem.rule.id, problem.place.route) for problem in document.problems]
+    found = [(diagnostic.rule.id, diagnostic.place.route) for diagnostic in document.diagnostics]
     assert found == [("non-finite-number", ("a",)), ("lone-surrogate", ("b",)), ("repeated-key", ("a",))]
     assert document.value["a"] == "😀"

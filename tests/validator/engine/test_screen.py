@@ -9,9 +9,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from seraph_validator import validate
-from seraph_validator.engine import structure
-from seraph_validator.engine.schema_errors import validator_for
-from seraph_validator.engine.screen import screen_for
+from seraph_validator.core import schema as structure
+from seraph_validator.core.schema.fast_schema import fast_schema_test
+from seraph_validator.core.schema.full_schema import validator_for
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 ODD_VALUES = [
@@ -26,8 +26,10 @@ def samples():
     """Every value that validating the examples holds against a schema."""
     seen = []
     with pytest.MonkeyPatch.context() as patch:
-        screen = structure._screen
-        patch.setattr(structure, "_screen", lambda *key: lambda value: seen.append((key, value)) or screen(*key)(value))
+        screen = structure._fast_test
+        patch.setattr(
+            structure, "_fast_test", lambda *key: lambda value: seen.append((key, value)) or screen(*key)(value)
+        )
         for folder in ("seraph", "amadeus"):
             validate(EXAMPLES / folder)
     return seen
@@ -54,7 +56,7 @@ def mutated(value, chance):
 
 def test_sound_files_pass_without_jsonschema(samples):
     assert len({key for key, _ in samples}) > 20
-    assert [key for key, value in samples if not structure._screen(*key)(value)] == []
+    assert [key for key, value in samples if not structure._fast_test(*key)(value)] == []
 
 
 def test_whatever_passes_is_valid_to_jsonschema(samples):
@@ -62,7 +64,7 @@ def test_whatever_passes_is_valid_to_jsonschema(samples):
     for key, sound in samples:
         for _ in range(80):
             value = mutated(sound, chance)
-            verdicts.append(structure._screen(*key)(value))
+            verdicts.append(structure._fast_test(*key)(value))
             assert not verdicts[-1] or validator_for(*key).is_valid(value), (key, value)
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9
 
@@ -84,5 +86,5 @@ def test_whatever_passes_is_valid_to_jsonschema(samples):
 )
 def test_a_keyword_is_exact_or_unsure_even_when_negated(schema):
     for form in (schema, {"not": schema}, {"if": schema, "then": False}):
-        passed = filter(screen_for(form), ODD_VALUES)
+        passed = filter(fast_schema_test(form), ODD_VALUES)
         assert [value for value in passed if not Draft202012Validator(form).is_valid(value)] == []

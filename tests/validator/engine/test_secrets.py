@@ -1,6 +1,6 @@
 import pytest
 
-from seraph_validator.engine.secrets import Concealer, mask, mask_source
+from seraph_validator.core.credentials import Concealer, mask, mask_source
 
 # Put together here, so that no scanner takes this file for a leak.
 ISSUED = [

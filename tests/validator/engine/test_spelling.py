@@ -1,6 +1,6 @@
 import pytest
 
-from seraph_validator.engine.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary
 
 KEYS = Vocabulary(["description", "display_name", "mode", "integer", "tools"])
 

@@ -1,13 +1,13 @@
 import pytest
 
-from seraph_validator.engine.structure import breaches
-from seraph_validator.engine.text import Text
-from seraph_validator.engine.yaml_reader import read_yaml
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.schema import schema_errors
 from tests.validator.packages import SERAPH_MANIFEST
 
 
-def problems(source, schema):
-    return [breach.problem for breach in breaches(read_yaml(Text("file", source)), schema)]
+def diagnostics(source, schema):
+    return [error.diagnostic for error in schema_errors(read_yaml(Text("file", source)), schema)]
 
 
 @pytest.mark.parametrize(
@@ -28,17 +28,17 @@ def problems(source, schema):
     ],
 )
 def test_one_mistake_is_one_problem_with_its_remedy(old, new, rule, said):
-    (problem,) = problems(SERAPH_MANIFEST.replace(old, new), "seraph/manifest")
-    assert problem.rule.id == rule
-    assert said in problem.hint
+    (diagnostic,) = diagnostics(SERAPH_MANIFEST.replace(old, new), "seraph/manifest")
+    assert diagnostic.rule.id == rule
+    assert said in diagnostic.hint
 
 
 def test_an_open_object_is_told_only_of_likely_misspellings():
-    (problem,) = problems("name: a\ndescription: b\nenabeld: true\nauthor: c\n", "seraph/skill")
-    assert (problem.rule.id, problem.fix.text) == ("misspelt-key", "enabled")
+    (diagnostic,) = diagnostics("name: a\ndescription: b\nenabeld: true\nauthor: c\n", "seraph/skill")
+    assert (diagnostic.rule.id, diagnostic.fix.text) == ("misspelt-key", "enabled")
 
 
 def test_quotes_are_not_offered_where_text_would_not_help():
     source = "name: a\nprovider: b\nconfig_fields: [{key: a, label: A, secret: true}]\n"
-    (problem,) = problems(source, "seraph/managed-connector")
-    assert (problem.rule.id, problem.fix) == ("invalid-value", None)
+    (diagnostic,) = diagnostics(source, "seraph/managed-connector")
+    assert (diagnostic.rule.id, diagnostic.fix) == ("invalid-value", None)

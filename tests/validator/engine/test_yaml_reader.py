@@ -3,11 +3,11 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from seraph_validator.engine import limits
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import Text
-from seraph_validator.engine.yaml_reader import read_yaml
-from seraph_validator.engine.yaml_surprises import altered
+from seraph_validator.core import limits
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.parsing.yaml_surprises import altered
 from tests.validator.engine.oracles import yaml_agrees_with_pyyaml
 
 PIECES = [
@@ -23,9 +23,9 @@ def read(source):
 
 def refusal(source):
     text = Text("file", source)
-    with pytest.raises(Fault) as raised:
+    with pytest.raises(ReadError) as raised:
         read_yaml(text)
-    return raised.value.problem, text.position(raised.value.problem.place.start)
+    return raised.value.diagnostic, text.position(raised.value.diagnostic.place.start)
 
 
 @settings(max_examples=1500)
@@ -86,10 +86,10 @@ def test_positions_count_characters_after_a_mark_and_crlf():
     ],
 )
 def test_a_refusal_names_the_cause_at_its_place(source, position, cause, fixed):
-    problem, where = refusal(source)
-    assert cause in problem.message
+    diagnostic, where = refusal(source)
+    assert cause in diagnostic.message
     assert where == position
-    assert (problem.fix and problem.fix.text) == fixed
+    assert (diagnostic.fix and diagnostic.fix.text) == fixed
 
 
 @pytest.mark.parametrize(
@@ -105,9 +105,9 @@ def test_a_refusal_names_the_cause_at_its_place(source, position, cause, fixed):
     ],
 )
 def test_text_that_yaml_changes_is_reported(source, cause):
-    (problem,) = read(source).problems
-    assert problem.rule.id == "misread-text"
-    assert cause in problem.message
+    (diagnostic,) = read(source).diagnostics
+    assert diagnostic.rule.id == "misread-text"
+    assert cause in diagnostic.message
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_text_that_yaml_changes_is_reported(source, cause):
     ],
 )
 def test_ordinary_yaml_is_left_alone(source):
-    assert read(source).problems == []
+    assert read(source).diagnostics == []
 
 
 @pytest.mark.parametrize(
@@ -131,26 +131,26 @@ def test_ordinary_yaml_is_left_alone(source):
 )
 def test_an_untyped_value_is_reported_only_if_it_changed(typed, reading):
     document = read(f"a: {typed}")
-    problem = altered(document, ("a",), document.value["a"])
-    assert problem is None if reading is None else reading in problem.message
+    diagnostic = altered(document, ("a",), document.value["a"])
+    assert diagnostic is None if reading is None else reading in diagnostic.message
 
 
 def test_a_repeated_key_names_both_positions():
     document = read("a:\n  k: 1\n  k: 2\n")
-    (problem,) = document.problems
-    assert "line 2, column 3" in problem.message
-    assert document.text.position(problem.place.start) == (3, 3)
+    (diagnostic,) = document.diagnostics
+    assert "line 2, column 3" in diagnostic.message
+    assert document.text.position(diagnostic.place.start) == (3, 3)
 
 
 def test_list_items_that_ran_together_are_one_mistake():
-    (problem,) = read("- id: a\n  tool: x\n  id: b\n  tool: y\n").problems
-    assert "begin it with `- `" in problem.hint
+    (diagnostic,) = read("- id: a\n  tool: x\n  id: b\n  tool: y\n").diagnostics
+    assert "begin it with `- `" in diagnostic.hint
 
 
 def test_a_recursive_alias_leaves_a_finite_value():
     document = read("a: &a [1, *a]")
     assert document.value == {"a": [1, []]}
-    assert [problem.rule.id for problem in document.problems] == ["recursive-alias"]
+    assert [diagnostic.rule.id for diagnostic in document.diagnostics] == ["recursive-alias"]
 
 
 @pytest.mark.parametrize(
@@ -169,4 +169,4 @@ def test_past_a_limit_reading_stops(source):
 
 
 def test_nesting_up_to_the_limit_is_read():
-    assert read("[" * limits.NESTING + "]" * limits.NESTING).problems == []
+    assert read("[" * limits.NESTING + "]" * limits.NESTING).diagnostics == []

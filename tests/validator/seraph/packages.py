@@ -4,7 +4,8 @@ import posixpath
 from pathlib import Path
 
 from seraph_validator import validate
-from seraph_validator.seraph.contribution_types import TYPES
+from seraph_validator.dialects.seraph import hosting
+from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
 from tests.validator.packages import SERAPH_MANIFEST, write_files
 
 REPOSITORY = Path(__file__).parents[3]
@@ -66,3 +67,7 @@ def assert_one(found, expected, words):
     """`expected` is "severity rule", and `words` stand in the message or the hint."""
     assert [f"{finding.severity} {finding.rule}" for finding in found] == [expected], found
     assert words in f"{found[0].message} | {found[0].hint}", found
+
+
+def load_package(folder):
+    return hosting.load_package(str(folder)).package

@@ -2,14 +2,15 @@
 
 import pytest
 
-from seraph_validator.seraph.digests import (
-    digest_of,
+from seraph_validator.core.files import Folder
+from seraph_validator.core.files.memory import MemoryFiles
+from seraph_validator.dialects.seraph.model.digests import (
     governance_digest,
     package_digest,
     permission_fingerprint,
     signature_status,
 )
-from seraph_validator.seraph.model import Signature, normalise_permissions
+from seraph_validator.dialects.seraph.model.package import Signature, normalise_permissions
 from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED, write
 
 
@@ -27,21 +28,21 @@ from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED, write
     ],
 )
 def test_package_digest(tmp_path, files, expected):
-    assert digest_of(files, files.__getitem__) == package_digest(write(tmp_path, files)) == expected
+    assert package_digest(MemoryFiles(files)) == package_digest(Folder(str(write(tmp_path, files)))) == expected
 
 
 def test_the_signature_changes_the_package_digest_but_not_the_governance_digest(tmp_path):
     write(tmp_path, SIGNED)
-    assert package_digest(tmp_path) == "db0b88307f1579caa7b9d40d8001533d12295ea3bd461233536d63a5da6482db"
-    assert governance_digest(tmp_path) == GOVERNANCE_DIGEST
+    assert package_digest(Folder(str(tmp_path))) == "db0b88307f1579caa7b9d40d8001533d12295ea3bd461233536d63a5da6482db"
+    assert governance_digest(Folder(str(tmp_path))) == GOVERNANCE_DIGEST
     write(tmp_path, {"manifest.yaml": SIGNED["manifest.yaml"].partition("  signature:")[0]})
-    assert package_digest(tmp_path) == "9d0a02912a7e07c986a13b737f4a710e9929872614d6ebeea46ed43b2d430300"
-    assert governance_digest(tmp_path) == GOVERNANCE_DIGEST
+    assert package_digest(Folder(str(tmp_path))) == "9d0a02912a7e07c986a13b737f4a710e9929872614d6ebeea46ed43b2d430300"
+    assert governance_digest(Folder(str(tmp_path))) == GOVERNANCE_DIGEST
 
 
 def test_a_manifest_that_is_no_mapping_counts_as_it_is(tmp_path):
     write(tmp_path, {"manifest.yaml": "[a"})
-    assert governance_digest(tmp_path) == package_digest(tmp_path)
+    assert governance_digest(Folder(str(tmp_path))) == package_digest(Folder(str(tmp_path)))
 
 
 @pytest.mark.parametrize(

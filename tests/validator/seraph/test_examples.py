@@ -4,10 +4,9 @@ import pytest
 
 from seraph_validator import validate
 from seraph_validator.cli import main
-from seraph_validator.seraph.bundled import CORE_PACKAGES
-from seraph_validator.seraph.contribution_types import TYPES
-from seraph_validator.seraph.loading import load_package
-from tests.validator.seraph.packages import REPOSITORY
+from seraph_validator.dialects.seraph.releases.bundled import CORE_PACKAGES
+from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from tests.validator.seraph.packages import REPOSITORY, load_package
 
 SOUND = sorted(path.parent for path in REPOSITORY.glob("examples/seraph/*/manifest.yaml"))
 BROKEN = sorted(path.parent for path in REPOSITORY.glob("examples/broken/seraph/*/manifest.yaml"))

@@ -1,10 +1,10 @@
 import pytest
 
 import seraph_schema
-from seraph_validator.seraph.contribution_types import TYPES
-from seraph_validator.seraph.loading import ManifestError, load_package
-from seraph_validator.seraph.permissions import Permissions, approval_at_use, least_permissions
-from tests.validator.seraph.packages import HEAD, REPOSITORY, package, skill, write
+from seraph_validator.dialects.seraph import hosting
+from seraph_validator.dialects.seraph.model.permissions import Permissions, approval_at_use, least_permissions
+from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from tests.validator.seraph.packages import HEAD, REPOSITORY, load_package, package, skill, write
 
 EXAMPLES = REPOSITORY / "examples/seraph"
 
@@ -71,5 +71,6 @@ def test_names_by_default(tmp_path):
     ("files", "words"), [({}, "does not exist"), (package(skill(), "[]"), "manifest.yaml:12: `permissions` must be")]
 )
 def test_an_unusable_manifest_says_why(tmp_path, files, words):
-    with pytest.raises(ManifestError, match=words):
-        load_package(write(tmp_path, files))
+    report, loaded, _ = hosting.load_package(str(write(tmp_path, files)))
+    assert loaded is None
+    assert words in f"{report.findings[0].file}:{report.findings[0].line}: {report.findings[0].message}"

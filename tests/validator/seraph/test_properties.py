@@ -13,7 +13,7 @@ import seraph_schema
 from benchmarks.differential.compare import judge
 from benchmarks.differential.generator import generate
 from seraph_validator import validate
-from seraph_validator.seraph.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
 from tests.validator.seraph.packages import package, skill, write
 
 MANIFEST_SCHEMA = seraph_schema.load("seraph/manifest")

@@ -9,7 +9,7 @@ import pytest
 
 from seraph_validator import validate
 from seraph_validator.cli.validate_pack import main
-from seraph_validator.reporters.seraph import as_seraph_json
+from seraph_validator.dialects.seraph.report import as_seraph_json
 from tests.validator.seraph.packages import HEAD, REPOSITORY, named, package, skill, write
 
 ESCAPES = {"prompts/a.md": Path("../../a.md")}

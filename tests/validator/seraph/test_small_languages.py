@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
-from seraph_validator.seraph.addresses import http_host, is_private_host
-from seraph_validator.seraph.cron import cron_problem
-from seraph_validator.seraph.scan import scan
-from seraph_validator.seraph.templates import placeholders
-from seraph_validator.seraph.versions import in_range
+from seraph_validator.core.addresses import http_host, is_private_host
+from seraph_validator.dialects.seraph.checks.scan import scan
+from seraph_validator.dialects.seraph.model.cron import cron_problem
+from seraph_validator.dialects.seraph.model.templates import placeholders
+from seraph_validator.dialects.seraph.model.versions import in_range
 
 quick = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 

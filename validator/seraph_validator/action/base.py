@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.wording import quote
+from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from seraph_validator.action.base import Repository
-from seraph_validator.authoring import diff_reports
-from seraph_validator.authoring.diff import compare_paths
-from seraph_validator.engine.wording import printable
+from seraph_validator.commands.diff import compare_paths
+from seraph_validator.commands.diff import reports as diff_reports
+from seraph_validator.core.wording import printable
 from seraph_validator.options import UsageError
+from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters.markdown_text import code, escape
-from seraph_validator.run import validate_targets
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
@@ -49,12 +49,12 @@ def since(ref: str, targets: Sequence[str], report: Report, options: Options) ->
     places = [repository.relative(target) for target in targets]
     folders = [place if (repository.root / place).is_dir() else place.parent for place in places]
     new = _packages(report.packages, repository.root)
-    plain = options._replace(policy=None)
+    plain = options._replace(filters=None)
     with tempfile.TemporaryDirectory(prefix="seraph-kit-") as scratch:
         tree = repository.export(ref, folders, Path(scratch).resolve())
         old = _packages(validate_targets([str(tree / place) for place in places], plain).packages, tree)
-        if policy := options.policy:
-            old = [package for package in old if not policy.excludes(str(repository.root / package.name))]
+        if filters := options.filters:
+            old = [package for package in old if not filters.excludes(str(repository.root / package.name))]
         found = [_difference(before, after, plain) for before, after in pair(old, new)]
     return sorted(filter(None, found), key=lambda difference: (not difference.escalations, difference.name))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 
-from seraph_validator.engine.wording import printable, quote
+from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import UsageError
 
 SUMMARY_BYTES = 1024 * 1024

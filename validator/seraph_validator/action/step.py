@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from seraph_validator import settings
 from seraph_validator.action import runner
-from seraph_validator.cli.spread import Spread
-from seraph_validator.engine.wording import counted, printable, quote
+from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.core.files.writing import write_atomically
+from seraph_validator.core.wording import counted, printable, quote
 from seraph_validator.options import UsageError
+from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters import github, markdown, sarif, text
 from seraph_validator.reporters.anchors import anchors
 from seraph_validator.reporters.markdown_text import prose
-from seraph_validator.run import validate_targets
-from seraph_validator.writing import write_atomically
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -54,7 +54,7 @@ def _run(summary: list[str], outputs: dict[str, object]) -> bool:
         installed=runner.list_input("installed") or None,
         strict=runner.boolean_input("strict"),
     )
-    report = validate_targets(targets, options, Spread())
+    report = validate_targets(targets, options, ParallelMap())
     runner.log(text.render(report))
     for _, level in groupby(anchors(report), key=lambda anchor: anchor.finding.severity):
         print(*map(github.annotation, islice(level, _PINNED_PER_LEVEL)), sep="\n")

@@ -13,7 +13,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
-from seraph_validator.engine.wording import printable, quote
+from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import UsageError
 from seraph_validator.version import __version__
 
@@ -91,7 +91,7 @@ def _answer_without_command(words: list[str]) -> NoReturn:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     if words and not words[0].startswith("-"):
-        from seraph_validator.engine.spelling import Vocabulary
+        from seraph_validator.core.spelling import Vocabulary
 
         to_validate = (
             f"to check it, run `seraph-kit validate {printable(words[0])}`" if os.path.exists(words[0]) else None

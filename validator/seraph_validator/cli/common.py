@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from seraph_validator import settings
-from seraph_validator.engine.wording import defused
+from seraph_validator.core.wording import escape_ci_commands
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -38,4 +38,4 @@ def wants_colour() -> bool:
 
 def show(text: str, stream: TextIO | None = None) -> None:
     """Print text that quotes a package."""
-    print(defused(text), end="", file=stream)
+    print(escape_ci_commands(text), end="", file=stream)

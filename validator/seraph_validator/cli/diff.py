@@ -7,16 +7,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seraph_validator.authoring import diff_reports
-from seraph_validator.authoring.diff import compare_paths
 from seraph_validator.cli.common import show
+from seraph_validator.commands.diff import compare_paths, reports
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import Options
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-_FORMATS = {"text": diff_reports.text, "json": diff_reports.json, "markdown": diff_reports.markdown}
+_FORMATS = {"text": reports.text, "json": reports.json, "markdown": reports.markdown}
 _ABSENT = "-"
 
 

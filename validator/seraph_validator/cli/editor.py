@@ -10,17 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote as as_address
 
-from seraph_validator.authoring import editor_setup
-from seraph_validator.authoring.drafts import leads_outside
-from seraph_validator.authoring.editor_setup import FOLDER, SETTINGS
-from seraph_validator.engine.files import Folder, join
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.text import decode
-from seraph_validator.engine.wording import counted, printable, quote
-from seraph_validator.options import Options, UsageError
-from seraph_validator.search import search
-from seraph_validator.seraph.contribution_types import TYPES
-from seraph_validator.writing import write_atomically
+from seraph_validator.commands import editor
+from seraph_validator.commands.editor import FOLDER, SETTINGS
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import Folder, join
+from seraph_validator.core.files.writing import write_atomically
+from seraph_validator.core.parsing.text import decode
+from seraph_validator.core.wording import counted, printable, quote
+from seraph_validator.options import UsageError
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -37,9 +34,9 @@ def execute(arguments: Namespace) -> int:
     if not os.path.isdir(arguments.folder):
         raise UsageError(f"{quote(arguments.folder, 200)} is not a folder")
     root = Folder(Path(arguments.folder).as_posix())
-    schemas = editor_setup.schema_files()
+    schemas = editor.schema_files()
     files = schemas | {SETTINGS: _settings(root)}
-    if outside := next((name for name in files if leads_outside(root, name)), None):
+    if outside := next((name for name in files if root.leads_outside(name)), None):
         raise UsageError(f"a link puts {quote(outside)} outside the folder; nothing was written")
     commented = dict(_with_modelines(root)) if arguments.modelines else {}
     written = {name for name, content in (files | commented).items() if _update(Path(root.path(name)), content)}
@@ -55,37 +52,24 @@ def execute(arguments: Namespace) -> int:
 
 def _settings(root: Folder) -> bytes:
     try:
-        return editor_setup.with_associations(root.read(SETTINGS) if os.path.lexists(root.path(SETTINGS)) else b"")
-    except (Fault, ValueError) as error:
+        return editor.with_associations(root.read(SETTINGS) if os.path.lexists(root.path(SETTINGS)) else b"")
+    except (ReadError, ValueError) as error:
         path = quote(join(root.root, SETTINGS), 200)
         raise UsageError(f"{path} cannot be extended: {error}; nothing was written") from None
 
 
 def _with_modelines(root: Folder) -> Iterator[tuple[str, bytes]]:
-    for file, schema in _yaml_files(root):
+    for file, schema in editor.yaml_files(root.root):
         name = Path(os.path.relpath(file, root.root)).as_posix()
-        address = Path(os.path.relpath(root.path(editor_setup.schema_file(schema)), os.path.dirname(file) or "."))
+        address = Path(os.path.relpath(root.path(editor.schema_file(schema)), os.path.dirname(file) or "."))
         try:
             content = root.read(name)
             decode(name, content).require_narrow()
-        except Fault:
+        except ReadError:
             continue  # `validate` reports it
         # A comment would make JSON invalid, and a linked file has more than one place.
-        if name.endswith((".yaml", ".yml")) and not os.path.islink(file) and not leads_outside(root, name):
-            yield name, editor_setup.with_modeline(content, as_address(address.as_posix()))
-
-
-def _yaml_files(root: Folder) -> Iterator[tuple[str, str]]:
-    from seraph_validator.authoring.seraph_description import describe
-
-    for located in search(root.root, Options(dialect="seraph")).packages:
-        package = describe(located.candidate)
-        # A comment in any file would spoil a signature.
-        if package and not package.signature:
-            yield join(located.candidate.root, located.candidate.manifest), "seraph/manifest"
-            for part in package.parts:
-                if (row := TYPES[part.type]).schema and row.format == "yaml":
-                    yield join(located.candidate.root, part.path), f"seraph/{row.schema}"
+        if name.endswith((".yaml", ".yml")) and not os.path.islink(file) and not root.leads_outside(name):
+            yield name, editor.with_modeline(content, as_address(address.as_posix()))
 
 
 def _update(file: Path, content: bytes) -> bool:

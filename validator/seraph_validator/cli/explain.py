@@ -6,15 +6,16 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from seraph_validator import catalogue
-from seraph_validator.engine.spelling import Vocabulary
-from seraph_validator.engine.wording import quote
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import UsageError
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Iterator
 
-    from seraph_validator.rules import Rule
+    from seraph_validator.core.diagnostics import Rule
 
 _WIDTH = 88
 _INTRODUCTION = """\
@@ -56,7 +57,7 @@ def _find(name: str) -> Rule:
 
 
 def _title(dialect: str | None) -> str:
-    return dialect.capitalize() if dialect else "Both formats"
+    return DIALECTS[dialect].title if dialect else "Both formats"
 
 
 def _listing() -> Iterator[str]:

@@ -8,10 +8,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from seraph_validator import settings
-from seraph_validator.authoring import inspect_reports
-from seraph_validator.authoring.inspection import inspect
 from seraph_validator.cli.common import add_settings_options, settings_file, show
-from seraph_validator.cli.spread import Spread
+from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.commands.inspect import inspect, reports
 from seraph_validator.dialects import DIALECTS
 
 if TYPE_CHECKING:
@@ -28,11 +27,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     targets, options = settings.resolve(arguments.paths, settings_file(arguments), dialect=arguments.dialect)
-    packages = inspect(targets, options, Spread())
+    packages = inspect(targets, options, ParallelMap())
     if arguments.format == "json":
-        print(inspect_reports.json(packages), end="")
+        print(reports.json(packages), end="")
     else:
-        show(inspect_reports.text(packages))
+        show(reports.text(packages))
     unreadable = any(not (each.description or (each.is_foreign and each.verdict.ok)) for each in packages)
-    too_costly = any(finding.severity == "error" for finding in inspect_reports.over_budget(packages))
+    too_costly = any(finding.severity == "error" for finding in reports.over_budget(packages))
     return int(unreadable or too_costly)

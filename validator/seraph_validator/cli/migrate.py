@@ -5,18 +5,17 @@ The workspace is left as it is, and no credential is copied. Exit status: 0 crea
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
-from seraph_validator.authoring.creating import create_package
-from seraph_validator.authoring.legacy import LOOSE_FOLDERS, MCP_SERVERS, STARTER_PACKS
-from seraph_validator.authoring.migration import migrate
-from seraph_validator.authoring.starter import Identity
+from seraph_validator import dialects
 from seraph_validator.cli.common import show
 from seraph_validator.cli.new import add_identity, print_created, print_verdict
-from seraph_validator.engine.wording import printable, quote, series
-from seraph_validator.options import UsageError
+from seraph_validator.commands.fix import fix_in_memory
+from seraph_validator.commands.new import create_package
+from seraph_validator.core.wording import printable
+from seraph_validator.dialects import DEFAULT_DIALECT
+from seraph_validator.dialects.scaffolding import Identity
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -28,33 +27,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    workspace, folder = arguments.workspace, arguments.folder
-    _require_apart(workspace, folder)
-    migration = migrate(workspace, Identity.of(arguments.id, arguments.name, arguments.publisher))
-    if migration.files:
-        create_package(folder, migration.files)
-        print_created(folder, migration.files)
-    elif migration.left:
+    folder, identity = arguments.folder, Identity.of(arguments.id, arguments.name, arguments.publisher)
+    fix = partial(fix_in_memory, DEFAULT_DIALECT)
+    (files, notes), changes, left = dialects.load(DEFAULT_DIALECT).migrate(arguments.workspace, folder, identity, fix)
+    if files:
+        create_package(folder, files)
+        print_created(folder, files)
+    elif left:
         print("Nothing can be moved, so no package was created.")
-    else:
-        places = series([*(f"{name}/" for name in LOOSE_FOLDERS), STARTER_PACKS, MCP_SERVERS])
-        print(f"Nothing to move: {quote(workspace, 200)} has no loose files in {places}.")
-    _print_list("Changed in the copy", migration.changes)
-    _print_list("Not moved", migration.left)
-    if not migration.files:
-        return 1
-    print_verdict(folder, migration.files, "seraph")
-    if any(item.type == "mcp_servers" for item in migration.moved):
-        print(f"Before installing, take the moved servers out of {MCP_SERVERS}: Seraph refuses a name that is taken.")
-    return 0
-
-
-def _require_apart(workspace: str, folder: str) -> None:
-    if not os.path.isdir(workspace):
-        raise UsageError(f"the workspace {quote(workspace, 200)} is not a folder")
-    source, target = (Path(os.path.realpath(path)) for path in (workspace, folder))
-    if target == source or any(target.is_relative_to(os.path.realpath(source / name)) for name in LOOSE_FOLDERS):
-        raise UsageError(f"{quote(folder, 200)} is among the files to be moved: choose another folder for the package")
+    _print_list("Changed in the copy", changes)
+    _print_list("Not moved", left)
+    if files:
+        print_verdict(folder, files, DEFAULT_DIALECT)
+    show("".join(f"{note}\n" for note in notes))
+    return 0 if files else 1
 
 
 def _print_list(heading: str, entries: list[tuple[str, str]]) -> None:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from seraph_validator.authoring.creating import create_package
-from seraph_validator.authoring.scaffold import STARTERS, scaffold
+from seraph_validator import dialects
 from seraph_validator.cli.common import show, wants_colour
-from seraph_validator.engine.wording import printable
-from seraph_validator.options import Options, UsageError
+from seraph_validator.commands.new import create_package, scaffold
+from seraph_validator.core.wording import printable
+from seraph_validator.dialects import DEFAULT_DIALECT, DIALECTS
+from seraph_validator.dialects.scaffolding import Identity
+from seraph_validator.options import Options
+from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters import text
 from seraph_validator.results import Report
-from seraph_validator.run import validate_targets
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -23,10 +25,11 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_identity(parser)
     add("--with", dest="types", action="append", default=[], metavar="TYPE", help="a type to start with; repeatable")
-    add("--dialect", choices=tuple(STARTERS), default="seraph", help="the package format (default: seraph)")
+    add("--dialect", choices=tuple(DIALECTS), default=DEFAULT_DIALECT, help="the package format (default: %(default)s)")
     add("--trust", choices=("local", "bundled", "verified"), help="Seraph's `trust` field (default: local)")
     add("--wheel", action="store_true", help="for Amadeus: a project that builds a wheel, even without code")
-    parser.epilog = " ".join(f"{name.title()} types: {', '.join(types)}." for name, types in STARTERS.items())
+    types = {each.title: ", ".join(dialects.load(name).starter_types) for name, each in DIALECTS.items()}
+    parser.epilog = " ".join(f"{title} types: {names}." for title, names in types.items() if names)
     parser.epilog += " The default is one skill; `--with all` gives every type."
 
 
@@ -40,29 +43,13 @@ def add_identity(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     dialect = arguments.dialect
-    if arguments.trust and dialect != "seraph":
-        raise UsageError("only Seraph packages have --trust: leave it out")
-    if arguments.wheel and dialect != "amadeus":
-        raise UsageError("only Amadeus packages are wheels: add `--dialect amadeus`, or leave out --wheel")
     words = [word.strip() for option in arguments.types for word in option.split(",")]
-    types = [key for word in words for key in (STARTERS[dialect] if word == "all" else [word])]
-    trust = arguments.trust or "local"
-    files = scaffold(
-        arguments.id,
-        arguments.name,
-        types,
-        dialect=dialect,
-        publisher=arguments.publisher,
-        trust=trust,
-        wheel=arguments.wheel,
-    )
+    types = [key for word in words for key in (dialects.load(dialect).starter_types if word == "all" else [word])]
+    options = {name: value for name in ("trust", "wheel") if (value := getattr(arguments, name))}
+    files, notes = scaffold(dialect, Identity.of(arguments.id, arguments.name, arguments.publisher), types, **options)
     create_package(arguments.folder, files)
     print_created(arguments.folder, files)
-    if trust == "verified":
-        print("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
-    if dialect == "amadeus":
-        how = "build one with `python -m build --wheel`" if "pyproject.toml" in files else "`--wheel` scaffolds one"
-        print(f"The experimental Amadeus Host installs only wheels: {how}.")
+    show("".join(f"{note}\n" for note in notes))
     print_verdict(arguments.folder, files, dialect)
     return 0
 

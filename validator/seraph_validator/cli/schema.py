@@ -6,8 +6,8 @@ import json
 from typing import TYPE_CHECKING
 
 import seraph_schema
-from seraph_validator.engine.spelling import Vocabulary
-from seraph_validator.engine.wording import quote, series
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote, series
 from seraph_validator.options import UsageError
 
 if TYPE_CHECKING:

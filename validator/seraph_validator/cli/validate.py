@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from seraph_validator import reporters, settings
 from seraph_validator.cli.common import add_settings_options, settings_file, wants_colour
-from seraph_validator.cli.spread import Spread
-from seraph_validator.dialects import DIALECTS
-from seraph_validator.options import NEWEST_SERAPH, PROFILES, Options, UsageError
-from seraph_validator.run import validate_targets
+from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.dialects import DIALECTS, profiles
+from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.pipeline import validate_targets
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
-    add("--profile", choices=PROFILES, help="whose verdict to give (default: runtime, what a real host would do)")
+    add("--profile", choices=profiles(), help="whose verdict to give (default: runtime, what a real host would do)")
     add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
     add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
     add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
-    add("--format", choices=reporters.FORMATS, default="text", help="the form of the output (default: text)")
+    add("--format", choices=reporters.formats(), default="text", help="the form of the output (default: text)")
     add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add("--fix", action="store_true", help="apply the safe fixes in place, then report what is left")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
@@ -37,13 +37,13 @@ def execute(arguments: Namespace) -> int:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UsageError("--jobs must be 1 or more")
     targets, options = _resolve(arguments)
-    spread = Spread(arguments.jobs)
+    parallel_map = ParallelMap(arguments.jobs)
     if arguments.fix or arguments.diff:
         from seraph_validator.cli.fix import fix_targets
 
-        report = fix_targets(targets, options, spread, arguments)
+        report = fix_targets(targets, options, parallel_map, arguments)
     else:
-        report = validate_targets(targets, options, spread)
+        report = validate_targets(targets, options, parallel_map)
     if not arguments.diff:
         print(_render(report, arguments.format), end="")
     return 0 if report.ok else 1

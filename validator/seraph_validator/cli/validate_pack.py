@@ -6,9 +6,9 @@ import argparse
 import json
 from typing import TYPE_CHECKING
 
+from seraph_validator import reporters
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
-from seraph_validator.reporters.seraph import as_seraph_json
-from seraph_validator.run import validate_targets
+from seraph_validator.pipeline import validate_targets
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     options = Options("reference", "seraph", arguments.seraph_version or NEWEST_SERAPH)
     try:
-        report = as_seraph_json(validate_targets([arguments.path], options))
+        report = json.loads(reporters.render(validate_targets([arguments.path], options), "seraph"))
     except UsageError as error:
         report = {"ok": False, "error": str(error)}
     print(json.dumps(report, indent=2))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.wording import defused
+from seraph_validator.core.wording import escape_ci_commands
 from seraph_validator.reporters.anchors import Anchor, anchors
 from seraph_validator.reporters.text import location, summary
 
@@ -33,4 +33,4 @@ def annotation(anchor: Anchor) -> str:
 def command(name: str, message: str, **properties: object) -> str:
     """One workflow command. Nothing in the message or the properties can end it or start another."""
     listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
-    return f"::{name}{' ' if listed else ''}{listed}::" + defused(message.translate(_IN_MESSAGE))
+    return f"::{name}{' ' if listed else ''}{listed}::" + escape_ci_commands(message.translate(_IN_MESSAGE))

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from seraph_validator.engine.wording import printable
+from seraph_validator.core.wording import printable
 from seraph_validator.reporters import text
 from seraph_validator.results import Report
 

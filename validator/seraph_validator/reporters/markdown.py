@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.wording import printable
+from seraph_validator.core.wording import printable
 from seraph_validator.reporters.markdown_text import code, escape, prose, table
 from seraph_validator.reporters.text import location, summary
 

@@ -13,8 +13,8 @@ from seraph_validator.reporters.anchors import Anchor, anchors
 from seraph_validator.version import __version__
 
 if TYPE_CHECKING:
+    from seraph_validator.core.diagnostics import Rule
     from seraph_validator.results import Report
-    from seraph_validator.rules import Rule
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _MOST_RESULTS = 25_000

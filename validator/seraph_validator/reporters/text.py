@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from seraph_validator.engine.wording import counted, defused, printable
+from seraph_validator.core.wording import counted, escape_ci_commands, printable
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -30,7 +30,7 @@ def render(report: Report, *, colour: bool = False) -> str:
     lines.append(paint("ok" if report.ok else "error", summary(report)))
     if fixable := sum(finding.fix is not None and finding.archive is None for finding in report.findings):
         lines.append(f"`seraph-kit validate --fix` can mend {counted(fixable, 'finding')}.")
-    return defused("\n".join(lines)) + "\n"
+    return escape_ci_commands("\n".join(lines)) + "\n"
 
 
 def summary(report: Report) -> str:

@@ -6,13 +6,13 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 
+from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.options import Options
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
 OWN_FILE = "seraph-kit.toml"
-PYPROJECT = "pyproject.toml"
 
 
 def resolve(paths: Sequence[str], file: str | None, **flags: Any) -> tuple[list[str], Options]:

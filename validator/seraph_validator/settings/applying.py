@@ -6,7 +6,7 @@ import os
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from seraph_validator.engine.wording import quote
+from seraph_validator.core.wording import quote
 from seraph_validator.options import NEWEST_SERAPH, Options
 from seraph_validator.settings.reading import UNCHECKED, from_here, read, refuse
 
@@ -31,7 +31,7 @@ def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:
         seraph_version=settings.get("seraph-version", NEWEST_SERAPH),
         installed=tuple(located("installed")),
         strict=settings.get("strict", False),
-        policy=_Policy(file, settings, targets),
+        filters=_Filters(file, settings, targets),
         package_prompt_budget=budgets.get("package"),
         tree_prompt_budget=budgets.get("tree"),
     )
@@ -61,7 +61,7 @@ class _Patterns:
         return False
 
 
-class _Policy:
+class _Filters:
     def __init__(self, file: str, settings: dict[str, Any], targets: Sequence[str]) -> None:
         def patterns(table: dict[str, Any], key: str) -> _Patterns | None:
             return _Patterns(file, table[key]) if table.get(key) else None

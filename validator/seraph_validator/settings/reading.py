@@ -7,17 +7,17 @@ import os
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from seraph_validator import catalogue
-from seraph_validator.engine.files import Folder
-from seraph_validator.engine.json_reader import read_json
-from seraph_validator.engine.problems import Fault
-from seraph_validator.engine.spelling import Vocabulary
-from seraph_validator.engine.structure import breaches
-from seraph_validator.engine.text import Text, decode
-from seraph_validator.engine.toml_reader import read_toml
-from seraph_validator.engine.wording import quote
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import Folder
+from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.parsing.json_reader import read_json
+from seraph_validator.core.parsing.text import Text, decode
+from seraph_validator.core.parsing.toml_reader import read_toml
+from seraph_validator.core.schema import schema_errors
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
-from seraph_validator.rules import common
-from seraph_validator.settings import PYPROJECT
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -43,7 +43,7 @@ def read(file: str) -> dict[str, Any]:
 
 
 def refuse(file: str, *faults: str) -> NoReturn:
-    raise UsageError("\n".join(f"{from_here(file)}: {fault}" for fault in faults))
+    raise UsageError("\n".join(f"{from_here(file)}: {error}" for error in faults))
 
 
 def from_here(path: str) -> str:
@@ -61,16 +61,16 @@ def table_in(file: str) -> Any:
     try:
         text = decode(name, Folder(folder).read(name))
         data = read_toml(text, common.INVALID_VALUE)
-    except Fault as fault:
-        _, place, message, hint, *_ = fault.problem
+    except ReadError as error:
+        _, place, message, hint, *_ = error.diagnostic
         if text and place.start is not None:
             message += " (at line {}, column {})".format(*text.position(place.start))
         refuse(file, f"{message}; {hint}" if os.path.exists(file) else "no such file")
     tools = data.get("tool")
     if not isinstance(tools, dict):
         return None if name == PYPROJECT else data
-    if _TABLE not in tools and (slip := next(filter(Vocabulary([_TABLE]).typo_of, tools), None)):
-        refuse(file, f"unknown table {quote(f'tool.{slip}')}; did you mean `tool.{_TABLE}`?")
+    if _TABLE not in tools and (typo := next(filter(Vocabulary([_TABLE]).typo_of, tools), None)):
+        refuse(file, f"unknown table {quote(f'tool.{typo}')}; did you mean `tool.{_TABLE}`?")
     if name != PYPROJECT and len(data) > 1 and _TABLE in tools and "project" not in data:
         refuse(file, f"some settings are under [tool.{_TABLE}] and some are not; drop that prefix")
     return tools.get(_TABLE)
@@ -80,21 +80,24 @@ def _structure_faults(table: Any) -> Iterator[str]:
     try:
         # The engine words its messages from a parsed text, and JSON is the nearest to TOML that it reads.
         document = read_json(Text("", json.dumps(table, default=str)))
-    except Fault as fault:
-        yield fault.problem.message
+    except ReadError as error:
+        yield error.diagnostic.message
         return
-    for breach in breaches(document, "kit/settings"):
-        is_entry = breach.keyword == "type" and breach.route[:1] == ("ignore",) and len(breach.route) <= 2
-        hint = _IGNORE_HINT if is_entry else breach.problem.hint
-        yield f"{breach.problem.message}; {hint}".replace("an object", "a table")
+    for schema_error in schema_errors(document, "kit/settings"):
+        is_entry = (
+            schema_error.keyword == "type" and schema_error.route[:1] == ("ignore",) and len(schema_error.route) <= 2
+        )
+        hint = _IGNORE_HINT if is_entry else schema_error.diagnostic.hint
+        yield f"{schema_error.diagnostic.message}; {hint}".replace("an object", "a table")
 
 
 def _rule_faults(table: dict[str, Any]) -> Iterator[str]:
     named = [("severity", rule) for rule in table.get("severity", ())]
     named += [("ignore", rule) for entry in table.get("ignore", ()) for rule in entry.get("rules", ())]
+    known = catalogue.all_rules() if named else {}
     for key, rule in dict.fromkeys(named):
         if rule in UNCHECKED:
             yield f"{quote(rule)} in `{key}` cannot be changed, as it means that nothing was checked; use `exclude`"
-        elif rule not in catalogue.all_rules():
-            hint = Vocabulary(catalogue.all_rules()).hint(rule, "`seraph-kit explain` lists the rules")
+        elif rule not in known:
+            hint = Vocabulary(known).hint(rule, "`seraph-kit explain` lists the rules")
             yield f"unknown rule {quote(rule)} in `{key}`; {hint}"

@@ -11,7 +11,7 @@ from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import READABLE_TOKENS, mcp_server, setting, theme
 from seraph_conformance.amadeus_host.probe.package import grey_png
 from seraph_conformance.core import Group
-from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
 declarative = Group("declarative")
 

@@ -12,7 +12,7 @@ from seraph_conformance.amadeus_host.probe.contributions import READ_HISTORY, RE
 from seraph_conformance.amadeus_host.probe.run import RawMessage, assert_shape
 from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
 from seraph_conformance.core import Group
-from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
 handshake = Group("handshake")
 

@@ -16,7 +16,7 @@ from seraph_conformance.amadeus_host.probe.contributions import mcp_server, sett
 from seraph_conformance.amadeus_host.probe.package import ProbePackage, grey_png
 from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.core import Group
-from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
 installing = Group("installing")
 

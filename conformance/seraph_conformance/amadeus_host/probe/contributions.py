@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seraph_conformance.amadeus_protocol import constants
-from seraph_validator.amadeus.protocol import RUNNER_KINDS
+from seraph_validator.dialects.amadeus.hosting import RUNNER_KINDS
 
 READ_WORK = constants.GRANT_OF_TOPIC[constants.WORK_TOPIC]
 READ_HISTORY = constants.GRANT_OF_TOPIC[constants.TURN_TOPIC]

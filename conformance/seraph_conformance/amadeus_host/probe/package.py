@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution
-from seraph_validator.amadeus.protocol import MANIFEST
+from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
 
 class ProbePackage:

@@ -17,7 +17,7 @@ from seraph_conformance.amadeus_protocol.launch import runner_command, runner_va
 from seraph_conformance.amadeus_protocol.wire import Notification, Request, Response
 from seraph_conformance.core.processes import ProcessTree
 from seraph_validator import __version__
-from seraph_validator.amadeus.protocol import RUNNER_KINDS
+from seraph_validator.dialects.amadeus.hosting import RUNNER_KINDS
 
 MISSED_PINGS = 2
 

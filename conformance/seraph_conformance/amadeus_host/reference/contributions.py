@@ -12,8 +12,8 @@ from seraph_conformance.amadeus_host.reference.extension import InstalledExtensi
 from seraph_conformance.amadeus_host.reference.plan import RunPlan
 from seraph_conformance.amadeus_host.reference.request import RunnerRequest
 from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
-from seraph_validator.amadeus import templates
-from seraph_validator.amadeus.config import url_fault
+from seraph_validator.dialects.amadeus.hosting import config as config_rules
+from seraph_validator.dialects.amadeus.hosting import templates
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def expand_mcp_server(contribution: ActiveContribution, layout: WorkspaceLayout)
         arguments = [expand(argument) for argument in declared.get("args", [])]
         return McpServer(expand(declared["command"]), arguments, {name: value for name, value in env.items() if value})
     server = McpServer(url=expand(declared["url"]), bearer_token=expand(declared.get("bearer_token", "")))
-    if fault := url_fault(server.url, credentials_allowed=True):
+    if fault := config_rules.url_fault(server.url, credentials_allowed=True):
         raise Refused(f"The URL of {contribution.qualified_id} {fault}.")
     if "bearer_token" in declared and not server.bearer_token:
         raise Refused(f"The bearer token of {contribution.qualified_id} has no value.")

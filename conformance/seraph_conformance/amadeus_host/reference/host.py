@@ -15,7 +15,7 @@ from seraph_conformance.amadeus_host.reference.installer import Installer
 from seraph_conformance.amadeus_host.reference.record import RecordEntry, RecordStore
 from seraph_conformance.amadeus_host.reference.voice import VoiceService
 from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
-from seraph_validator.amadeus import config
+from seraph_validator.dialects.amadeus.hosting import config
 
 
 class Host:

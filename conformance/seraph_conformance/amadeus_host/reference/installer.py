@@ -17,11 +17,15 @@ from seraph_conformance.amadeus_host.reference.record import Install
 from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 from seraph_conformance.amadeus_runner import reference as reference_runner
-from seraph_validator import validate
-from seraph_validator.amadeus.loading import Package, open_package
-from seraph_validator.amadeus.protocol import MANIFEST
-from seraph_validator.engine.archive import Archive
-from seraph_validator.engine.problems import Fault
+from seraph_validator import PackageReport
+from seraph_validator.dialects.amadeus.hosting import (
+    MANIFEST,
+    AmadeusPackage,
+    Archive,
+    ReadError,
+    open_package,
+    why_not_valid,
+)
 
 
 class Installer:
@@ -38,13 +42,13 @@ class Installer:
                 digest = _digest(copy)
                 if sha256 is not None and sha256.lower() != digest:
                     raise Refused(f"{source.name} has the SHA-256 {digest}, not {sha256}.")
-                self._validate(copy)
-                with open_package(str(copy)) as package:
+                with open_package(str(copy)) as (package, report):
+                    self._validate(source.name, report)
                     return self._place(package, source=str(source), digest=digest)
-        except (OSError, ValueError, Fault, zipfile.BadZipFile) as error:
+        except (OSError, ValueError, ReadError, zipfile.BadZipFile) as error:
             raise Refused(f"{source.name} cannot be installed: {error}") from error
 
-    def _place(self, package: Package, source: str, digest: str) -> Install:
+    def _place(self, package: AmadeusPackage, source: str, digest: str) -> Install:
         if reason := incompatibility(package.manifest):
             raise Refused(reason)
         root = package.directory if package.form == "wheel" else None
@@ -60,11 +64,9 @@ class Installer:
             shutil.copytree(copy, folder, symlinks=True)
         return install
 
-    def _validate(self, package: Path) -> None:
-        report = validate(package, dialect="amadeus")
+    def _validate(self, name: str, report: PackageReport) -> None:
         if not report.ok:
-            errors = [f"{each.message} ({each.rule})" for each in report.findings if each.severity == "error"]
-            raise Refused(f"{package.name} is not valid: {'; '.join(errors)}")
+            raise Refused(why_not_valid(name, report))
 
     def _install_wheel(self, wheel: Path, install: Install) -> None:
         dependencies = (

@@ -7,8 +7,7 @@ from typing import Any
 
 from seraph_conformance.amadeus_host.adapter import Status
 from seraph_conformance.amadeus_host.reference.record import Install, RecordEntry
-from seraph_validator.amadeus import config, ranges
-from seraph_validator.amadeus.protocol import HOST_API
+from seraph_validator.dialects.amadeus.hosting import HOST_API, config, ranges
 
 
 def incompatibility(manifest: Mapping[str, Any]) -> str | None:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from seraph_conformance.amadeus_host.adapter import Refused
-from seraph_validator.writing import write_atomically
+from seraph_validator.core.files.writing import write_atomically
 
 FORMAT = 1
 

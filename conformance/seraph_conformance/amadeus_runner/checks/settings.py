@@ -21,7 +21,7 @@ from seraph_conformance.amadeus_runner.session import RunnerFailure, Session
 from seraph_conformance.amadeus_runner.values import Values
 from seraph_conformance.amadeus_runner.work import Work, audio_of
 from seraph_conformance.core import Group, skip
-from seraph_validator.amadeus.config import option_values, refusal
+from seraph_validator.dialects.amadeus.hosting import config as config_rules
 
 settings = Group("grants and settings")
 
@@ -52,7 +52,7 @@ def _other_values(field: dict[str, Any], value: Any) -> list[Any]:
     if field["type"] == "boolean":
         return [not value]
     if field["type"] == "enum":
-        return option_values(field)
+        return config_rules.option_values(field)
     if field["type"] in ("integer", "number") and value is not None:
         return [value * 2, value // 2, value + 1, value - 1, field.get("min"), field.get("max")]
     return []
@@ -67,7 +67,7 @@ def _changes(bench: Bench, work: Work) -> Iterator[Values]:
         current = chosen.to_wire({})["config"]
         for key, field in bench.manifest.fields.items():
             others = [each for each in _other_values(field, current.get(key)) if each not in (None, current.get(key))]
-            lawful = [each for each in others if not refusal(field, each)]
+            lawful = [each for each in others if not config_rules.refusal(field, each)]
             if lawful and bench.manifest.is_live(key):
                 yield {key: lawful[0]}
 

@@ -10,7 +10,7 @@ from seraph_conformance.seraph_host.client import Host
 from seraph_conformance.seraph_host.packages import Package, PackageBuilder
 from seraph_conformance.seraph_host.settings import DISPOSABLE, HOST
 from seraph_validator import PackageReport, validate
-from seraph_validator.seraph.loading import load_package
+from seraph_validator.dialects.seraph.hosting import load_package
 
 packages = Group("packages")
 
@@ -71,7 +71,7 @@ def _skip_if_it_would_disturb(host: Host, package: Package) -> None:
         skip(f"the host already has {package.id}, and the round trip would remove it")
     if host.disposable:
         return
-    parts = load_package(package.root).contributions
+    parts = load_package(str(package.root)).package.contributions
     if any(part.type in _DISPLACING for part in parts):
         skip(f"{package.id} would displace the host's own observers or adapters: {DISPOSABLE.how}")
     # Seraph switches skills and workflows by name, so disabling ours would disable a namesake.

@@ -2,7 +2,7 @@
 
 from ipaddress import ip_address
 
-from seraph_validator.seraph.addresses import http_host, is_private_host
+from seraph_validator.core.addresses import http_host, is_private_host
 
 
 def address_problem(url: str) -> str | None:

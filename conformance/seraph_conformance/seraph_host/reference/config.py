@@ -11,7 +11,7 @@ from typing import Any
 
 from seraph_conformance.seraph_host.reference.errors import Refusal
 from seraph_conformance.seraph_host.reference.package import CONFIGURABLE, Package, Part
-from seraph_validator.seraph.values import as_text, mappings_at
+from seraph_validator.core.values import as_text, mappings_at
 
 MASK = "__SERAPH_STORED_SECRET__"
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)

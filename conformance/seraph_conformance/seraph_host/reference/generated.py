@@ -8,7 +8,7 @@ import yaml
 from seraph_conformance.seraph_host.reference.files import Files
 from seraph_conformance.seraph_host.reference.judge import HOST_VERSION, judge
 from seraph_conformance.seraph_host.reference.package import SKILL, WORKFLOW
-from seraph_validator.seraph.contribution_types import MANIFEST_NAMES
+from seraph_validator.dialects.seraph.hosting import MANIFEST_NAMES
 
 
 def with_manifest(files: Files, extension_id: str, title: str) -> Files:

@@ -17,7 +17,7 @@ from seraph_conformance.seraph_host.reference.extension import Extension, State
 from seraph_conformance.seraph_host.reference.folders import Folders
 from seraph_conformance.seraph_host.reference.links import Links
 from seraph_conformance.seraph_host.reference.package import Package, Part
-from seraph_validator.seraph.names import slug
+from seraph_validator.core.values import slug
 
 
 class Host:

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 
 from seraph_conformance.seraph_host.reference.links import Endpoint, Link
-from seraph_validator.version import __version__
+from seraph_validator import __version__
 
 PROTOCOL_VERSION = "2025-06-18"
 DEADLINE_SECONDS = 10.0

@@ -12,7 +12,7 @@ from seraph_conformance.seraph_host.reference.extension import Extension
 from seraph_conformance.seraph_host.reference.host import Session
 from seraph_conformance.seraph_host.reference.links import Endpoint, Link, Links
 from seraph_conformance.seraph_host.reference.package import MCP, Part
-from seraph_validator.engine.secrets import mask
+from seraph_validator.core.credentials import mask
 
 TEST_STATUS = {"connected": "ok", "auth_required": "auth_required", "error": "connection_failed"}
 

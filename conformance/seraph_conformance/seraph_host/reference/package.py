@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seraph_conformance.seraph_host.reference.files import Files
-from seraph_validator.seraph.model import Manifest
-from seraph_validator.seraph.values import as_text, names_at
+from seraph_validator.core.values import as_text, names_at
+from seraph_validator.dialects.seraph.hosting import Manifest
 
 SKILL, WORKFLOW, RUNBOOK = "skills", "workflows", "runbooks"
 MCP, MANAGED = "mcp_servers", "managed_connectors"

@@ -5,14 +5,15 @@ import subprocess
 from dataclasses import replace
 
 from seraph_conformance.amadeus_host import Refused
-from seraph_conformance.amadeus_host.reference import installer, plan
+from seraph_conformance.amadeus_host.reference import plan
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
 from seraph_conformance.amadeus_host.reference.host import Host
 from seraph_conformance.amadeus_host.reference.installer import Installer
 from seraph_conformance.amadeus_host.reference.record import RecordStore
 from seraph_conformance.amadeus_host.reference.workspace import PackageLog
 from seraph_conformance.amadeus_host.waiting import wait_until
-from seraph_validator.amadeus import loading, templates
+from seraph_validator.dialects.amadeus.model import manifest as manifest_reading
+from seraph_validator.dialects.amadeus.model import templates
 from tests.conformance.amadeus_host.faults.common import LONG, fault
 from tests.conformance.faults import Patch, after, before, returns, skips, takes
 
@@ -28,14 +29,10 @@ def refusing(condition):
 
 def overlooking(*codes):
     def without(report):
-        kept = [
-            replace(package, findings=tuple(f for f in package.findings if not str(f.upstream_code).startswith(codes)))
-            for package in report.packages
-        ]
-        judged = [replace(each, ok=all(f.severity != "error" for f in each.findings)) for each in kept]
-        return replace(report, packages=tuple(judged))
+        kept = tuple(f for f in report.findings if not str(f.upstream_code).startswith(codes))
+        return replace(report, findings=kept, ok=all(f.severity != "error" for f in kept))
 
-    return returns(installer, "validate", without)
+    return takes(Installer, "_validate", without)
 
 
 def import_the_package(self, wheel, install):
@@ -74,7 +71,13 @@ def keeps_showing_a_lost_theme(original, self):
 NO_VALIDATION = skips(Installer, "_validate")
 
 FAULTS = [
-    fault(1, "allows-unknown-fields", "an unknown field", NO_VALIDATION, skips(loading, "structural_breaches", [])),
+    fault(
+        1,
+        "allows-unknown-fields",
+        "an unknown field",
+        NO_VALIDATION,
+        skips(manifest_reading, "manifest_schema_errors", []),
+    ),
     fault(1, "checks-only-the-schema", "(S1)", overlooking("S")),
     fault(1, "ignores-files", "(P5)", overlooking("P5")),
     fault(2, "knows-only-v0", "Not here", refusing(lambda install: "icon" in install.manifest)),

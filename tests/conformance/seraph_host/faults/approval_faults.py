@@ -5,7 +5,9 @@ from dataclasses import replace
 from uuid import uuid4
 
 from seraph_conformance.seraph_host.reference import approvals, audit, judge, plan
-from seraph_validator.seraph import digests
+from seraph_validator.core.files import Folder
+from seraph_validator.core.files.memory import MemoryFiles
+from seraph_validator.dialects.seraph.model import digests
 from tests.conformance.seraph_host.faults import shared
 from tests.conformance.seraph_host.faults.rig import fault
 
@@ -52,7 +54,9 @@ def ties_approvals_to_no_content(rig):
 @fault("APPR-07", "once a file is added")
 def digests_declared_files_only(rig):
     def digest(package):
-        return digests.digest_of(["manifest.yaml", *(part.reference for part in package.parts)], package.files.get)
+        return digests.digest_of(
+            MemoryFiles(package.files), ["manifest.yaml", *(part.reference for part in package.parts)]
+        )
 
     rig.misjudge(digest=digest)
 
@@ -131,12 +135,14 @@ def rolls_back_unasked(rig):
 @fault("APPR-17", "linked folder")
 def copies_linked_folders_but_does_not_digest_them(rig):
     shared.follow_links_anywhere(rig)
-    rig.wrap(judge.read_package, lambda real, root: replace(real(root), digest=digests.package_digest(root)))
+    rig.wrap(
+        judge.read_package, lambda real, root: replace(real(root), digest=digests.package_digest(Folder(str(root))))
+    )
 
 
 @fault("APPR-18", "once two files are merged")
 def digest_does_not_mark_where_a_file_ends(rig):
-    rig.misjudge(digest=lambda package: digests.digest_of(package.files, package.files.get))
+    rig.misjudge(digest=lambda package: digests.package_digest(MemoryFiles(package.files)))
 
 
 @fault("APPR-19", "refused at once, but it paused")

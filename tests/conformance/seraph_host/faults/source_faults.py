@@ -10,7 +10,7 @@ from seraph_conformance.seraph_host.reference import approvals, catalog, drafts,
 from seraph_conformance.seraph_host.reference.extension import Extension
 from seraph_conformance.seraph_host.reference.host import Session, free_name
 from seraph_conformance.seraph_host.reference.routes import sources
-from seraph_validator.seraph.names import slug
+from seraph_validator.core.values import slug
 from tests.conformance.seraph_host.faults import shared
 from tests.conformance.seraph_host.faults.rig import fault
 

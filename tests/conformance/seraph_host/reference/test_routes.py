@@ -11,7 +11,8 @@ from seraph_conformance.seraph_host.packages import skill_text, workflow_text
 from seraph_conformance.seraph_host.reference import approvals
 from seraph_conformance.seraph_host.reference.config import MASK
 from seraph_validator import validate
-from seraph_validator.seraph.digests import governance_digest, signature_text
+from seraph_validator.core.files import Folder
+from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_text
 from tests.conformance.seraph_host.reference.operator import approval_id
 
 SECRET = "canary-secret"
@@ -71,7 +72,7 @@ def test_a_preset_may_name_a_server_that_the_host_has(operator, packages):
 def test_a_correctly_signed_package_installs_and_cannot_be_edited(operator, packages):
     governance = {"provenance": {"source": "catalog"}}
     package = packages.low_risk(trust="verified", governance=governance)
-    digest = governance_digest(package.root)
+    digest = governance_digest(Folder(str(package.root)))
     signature = {"key_id": "k", "digest": digest, "signature": signature_text("k", digest)}
     package.set(governance={**governance, "signature": signature})
     assert operator.install(package)["trust"] == "verified"

@@ -8,7 +8,7 @@ from seraph_conformance.seraph_host.reference.extension import Extension
 from seraph_conformance.seraph_host.reference.host import Host, Session
 from seraph_conformance.seraph_host.reference.package import SKILL, WORKFLOW, Part
 from seraph_conformance.seraph_host.reference.routes.wire import Body, CurrentHost, Json, Text, new_router
-from seraph_validator.seraph.tools import TOOLS
+from seraph_validator.dialects.seraph.hosting import TOOLS
 
 Kind = Literal["skills", "workflows"]
 

@@ -8,8 +8,8 @@ from seraph_conformance.seraph_host.reference.judge import judge
 from seraph_conformance.seraph_host.reference.routes.lifecycle import validation
 from seraph_conformance.seraph_host.reference.routes.wire import Body, CurrentHost, Json, new_router
 from seraph_validator import UsageError
-from seraph_validator.authoring.scaffold import scaffold
-from seraph_validator.seraph.names import slug
+from seraph_validator.core.values import slug
+from seraph_validator.dialects.seraph.hosting import scaffold
 
 router = new_router("/api/extensions", "lifecycle")
 
@@ -29,10 +29,10 @@ def scaffold_package(host: CurrentHost, body: NewPackage) -> Json:
     extension_id = body.extension_id or f"seraph.{folder}"
     with host.action("scaffold", extension_id) as session:
         try:
-            texts = scaffold(extension_id, body.display_name, body.contributions, kind=body.kind)
+            files = scaffold(extension_id, body.display_name, body.contributions, body.kind)
         except UsageError as error:
             raise Refusal(422, str(error)) from None
-        package, root = judge({name: text.encode() for name, text in texts.items()}), host.folders.installed / folder
+        package, root = judge(files), host.folders.installed / folder
         if package.id in session.catalog.extensions or root.exists():
             raise Refusal(409, f"the id '{package.id}' or the folder '{folder}' is already in use")
         plan.insist(package, plan.conflicts(session, package))

@@ -1,0 +1,107 @@
+"""Applying fixes to one file's bytes. What a fix does not name stays byte for byte, and the result is read back."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_left
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.commands.fix.yaml_edits import Edit, ways_to_declare
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing.json_reader import read_json
+from seraph_validator.core.parsing.text import decode
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from seraph_validator.core.parsing.document import Document
+    from seraph_validator.results import Declare, Replace
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class UnsafeEdit(Exception):
+    """The edit would do more than its fix says."""
+
+
+def splice(data: bytes, edits: Iterable[Edit]) -> bytes:
+    """Apply edits whose offsets count in `Text.content`. New lines end as the line that they are put on does."""
+    mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
+    raw = data[len(mark) :].decode()
+    pairs = [match.start() - index for index, match in enumerate(re.finditer("\r\n", raw))]
+    last_ending = ["\n", *_LINE_END.findall(raw)][-1]
+    pieces, done = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.start):
+        start, end = (offset + bisect_left(pairs, offset) for offset in (edit.start, edit.end))
+        if start < done:
+            raise UnsafeEdit
+        ending = _LINE_END.search(raw, end)
+        pieces += [raw[done:start], edit.text.replace("\n", ending[0] if ending else last_ending)]
+        done = end
+    return mark + "".join([*pieces, raw[done:]]).encode()
+
+
+def replace(data: bytes, fixes: Sequence[Replace]) -> bytes:
+    """Each fix may change one key or one scalar. Where aliases repeat a place, it comes once for each."""
+    edited = splice(data, {Edit(fix.start, fix.end, fix.text) for fix in fixes})
+    # A file that cannot be read has no values to keep.
+    if before := _read(data):
+        after = _read(edited)
+        if after is None or _differences(before.value, after.value) > len(fixes):
+            raise UnsafeEdit
+    return edited
+
+
+def declare(data: bytes, fix: Declare) -> bytes:
+    document = _read(data)
+    if document is None:
+        raise UnsafeEdit
+    wanted = _declared(document.value, fix.route, fix.value)
+    if not _differences(document.value, wanted):
+        return data
+    for edits in ways_to_declare(document, fix.route, fix.value):
+        edited = splice(data, edits)
+        after = _read(edited)
+        if after and not _differences(wanted, after.value) and len(after.diagnostics) <= len(document.diagnostics):
+            return edited
+    raise UnsafeEdit
+
+
+def _read(data: bytes) -> Document | None:
+    """The values of a JSON file, a YAML file or a Markdown file's front matter."""
+    with suppress(ReadError):
+        text = decode("", data)
+        with suppress(ReadError):
+            return read_json(text)
+        closing = text.content.find("\n---") if text.content.startswith("---") else -1
+        return read_yaml(text, len("---"), closing + 1) if closing > 0 else read_yaml(text)
+    return None
+
+
+def _declared(current: Any, route: Sequence[str], value: tuple[str, ...] | bool) -> Any:
+    """What the file must hold afterwards."""
+    if route and isinstance(current, dict | None):
+        fields = current or {}
+        return fields | {route[0]: _declared(fields.get(route[0]), route[1:], value)}
+    if not route and isinstance(value, bool):
+        return value
+    if not route and isinstance(value, tuple) and isinstance(current, list | None):
+        return [*(current or ()), *(name for name in dict.fromkeys(value) if name not in (current or ()))]
+    raise UnsafeEdit
+
+
+def _differences(old: Any, new: Any) -> float:
+    """How many scalars were changed or keys renamed; infinite for any other change."""
+    if not (isinstance(old, dict | list) or isinstance(new, dict | list)):
+        # By their text, since 1 equals True and NaN equals nothing.
+        return old != new if isinstance(old, set) else repr(old) != repr(new)
+    if type(old) is not type(new) or len(old) != len(new):
+        return float("inf")
+    if isinstance(old, list):
+        return sum(map(_differences, old, new))
+    gone, come = [key for key in old if key not in new], [key for key in new if key not in old]
+    renamed = dict(zip(gone, come, strict=True))
+    return len(renamed) + sum(_differences(value, new[renamed.get(key, key)]) for key, value in old.items())

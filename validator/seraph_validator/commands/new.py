@@ -1,0 +1,87 @@
+"""A new package: its files from the dialect's scaffold, put on disk whole or not at all, and never over anything."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seraph_validator import dialects
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects import DIALECTS
+from seraph_validator.dialects.scaffolding import Identity, NewPackage
+from seraph_validator.options import UsageError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+
+def scaffold(dialect: str, identity: Identity, types: Iterable[str] = (), **options: object) -> NewPackage:
+    """One working contribution of each type. Raises `UsageError` for what the dialect or its host would refuse."""
+    for option in options:
+        if option not in dialects.load(dialect).scaffold_options:
+            owner = next(name for name in DIALECTS if option in dialects.load(name).scaffold_options)
+            title = DIALECTS[owner].title
+            raise UsageError(f"only {title} packages have --{option}: add `--dialect {owner}`, or leave it out")
+    chosen = list(dict.fromkeys(types))
+    for type_key in chosen:
+        _require_known(type_key, dialect)
+    return dialects.load(dialect).scaffold(identity, chosen or [dialects.load(dialect).default_starter], options)
+
+
+def _require_known(type_key: str, dialect: str) -> None:
+    known = dialects.load(dialect).starter_types
+    if type_key in known:
+        return
+    nearest = Vocabulary(known).nearest(type_key)
+    hints = [f"did you mean {quote(nearest)}?"] if nearest else []
+    for name, other in DIALECTS.items():
+        if type_key in dialects.load(name).starter_types:
+            hints.append(f"for {other.title}, add `--dialect {name}`")
+    hint = " Or, ".join(hints) or f"use {series(known, most=len(known))}"
+    raise UsageError(f"{quote(type_key)} is not a contribution type of {DIALECTS[dialect].title}: {hint}")
+
+
+def create_package(folder: str, files: Mapping[str, str | bytes]) -> None:
+    """Write `files` in order. The folder may exist, and may hold other things. Raises `UsageError`."""
+    if not folder:
+        raise UsageError("the folder's name is empty: write `.` for the current folder")
+    root = Path(folder)
+    _require_room(root, files)
+    with ExitStack() as undo:
+        try:
+            for name, content in files.items():
+                _create(root / name, content.encode() if isinstance(content, str) else content, undo)
+        except OSError as error:
+            where = quote(error.filename or folder, 200)
+            raise UsageError(f"{where} cannot be created: {error.strerror}; nothing was written") from None
+        undo.pop_all()
+
+
+def _require_room(root: Path, files: Mapping[str, object]) -> None:
+    for name in (*dialects.manifest_names(), *files):
+        if os.path.lexists(root / name):
+            path = quote((root / name).as_posix(), 200)
+            raise UsageError(f"{path} already exists, and nothing is overwritten: choose another folder")
+    for inner in {parent for name in files for parent in Path(name).parents if parent.name}:
+        if os.path.islink(root / inner):
+            path = quote((root / inner).as_posix(), 200)
+            raise UsageError(f"{path} is a link, so files would land elsewhere: choose another folder")
+
+
+def _create(file: Path, content: bytes, undo: ExitStack) -> None:
+    for folder in reversed(file.parents):
+        if not os.path.isdir(folder):
+            folder.mkdir()
+            undo.callback(_try, folder.rmdir)
+    with file.open("xb") as stream:
+        undo.callback(_try, file.unlink)
+        stream.write(content)
+
+
+def _try(remove: Callable[[], None]) -> None:
+    with suppress(OSError):
+        remove()

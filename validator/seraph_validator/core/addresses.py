@@ -1,0 +1,28 @@
+"""Web addresses. Nothing here looks a name up."""
+
+from __future__ import annotations
+
+import ipaddress
+from urllib.parse import urlsplit
+
+_LOCAL_ENDINGS = (".local", ".internal", ".localhost")
+
+
+def http_host(url: str) -> str | None:
+    """The host of an http or https address; None for anything else."""
+    try:
+        parts = urlsplit(url.strip())
+        parts.port  # noqa: B018 - raises on a malformed port
+    except ValueError:
+        return None
+    return parts.hostname if parts.scheme in ("http", "https") and " " not in (parts.hostname or "") else None
+
+
+def is_private_host(host: str) -> bool:
+    """Whether this host is on the user's own machine or network."""
+    host = host.lower().rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(_LOCAL_ENDINGS)
+    return address.is_loopback or address.is_private or address.is_link_local

@@ -1,0 +1,125 @@
+"""Diagnostics to findings: offsets become lines, columns and code frames, and secrets are masked."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from seraph_validator.core import credentials
+from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import join
+from seraph_validator.core.parsing.text import Text, decode_for_display
+from seraph_validator.core.wording import printable
+from seraph_validator.results import Excerpt, Finding
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from seraph_validator.core.context import Context
+
+_WHOLE_LINE = 110
+_CONTEXT = 40
+
+
+def resolve(context: Context, archive: str | None) -> list[Finding]:
+    resolver = _Resolver(context, archive)
+    return [resolver.finding(diagnostic) for diagnostic in _without_echoes(context.diagnostics)]
+
+
+def _without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
+    """Where YAML changed a text and that made the value wrong, one error names the cause."""
+
+    def spot(diagnostic: Diagnostic) -> object:
+        return diagnostic.place.file, diagnostic.place.route
+
+    causes = {spot(each): each for each in diagnostics if each.rule is common.MISREAD_TEXT}
+    effects = (common.INVALID_VALUE, common.WRONG_TYPE, common.MISSING_FILE)
+    explained = {spot(each) for each in diagnostics if each.rule in effects} & causes.keys()
+    for each in diagnostics:
+        if spot(each) not in explained:
+            yield each
+        elif each.rule is not common.MISREAD_TEXT:
+            yield causes[spot(each)]._replace(severity="error").with_upstream(each.upstream, each.details)
+
+
+class _Resolver:
+    def __init__(self, context: Context, archive: str | None) -> None:
+        self._root = context.root
+        self._archive = archive
+        self._masked: dict[str, str] = {}
+        self._sources: dict[str, tuple[Text, str]] = {}
+        # A value may stand in its file with escapes.
+        declared = {
+            form for secret in context.secrets for form in (secret, json.dumps(secret)[1:-1], printable(secret))
+        }
+        hidden = set(declared)
+        for name in {each.place.file for each in context.diagnostics if each.place.start is not None}:
+            if text := context.texts.get(name) or _read_again(context, name):
+                masked, found = credentials.mask_source(text.content, declared)
+                self._sources[name] = text, masked
+                hidden |= found
+        self._concealer = credentials.Concealer(hidden)
+
+    def finding(self, diagnostic: Diagnostic) -> Finding:
+        rule, place, message, hint, fix, severity, upstream, details = diagnostic
+        line = column = end_line = end_column = excerpt = None
+        if place.start is not None and place.file in self._sources:
+            text, masked = self._sources[place.file]
+            start = min(place.start, len(masked.rstrip("\n")) if place.start >= len(masked) else place.start)
+            end = max(start, min(place.end or start, len(masked)))
+            (line, column), (end_line, end_column) = text.position(start), text.position(end)
+            excerpt = _excerpt(text, masked, start, end)
+        return Finding(
+            rule=rule.id,
+            severity="error" if upstream else severity or rule.severity,
+            message=self._shown(message),
+            hint=self._shown(hint),
+            file=join(self._root, place.file) or self._root,
+            line=line,
+            column=column,
+            end_line=end_line,
+            end_column=end_column,
+            pointer=None if place.route is None else self._shown(_pointer(place.route)),
+            upstream_code=upstream,
+            archive=self._archive,
+            excerpt=excerpt,
+            fix=fix and fix._replace(summary=self._shown(fix.summary)),
+            upstream_details=tuple((key, self._detail(value)) for key, value in (details or {}).items()),
+        )
+
+    def _shown(self, text: str) -> str:
+        # Many findings share a hint, and masking is the dearest part of one.
+        if text not in self._masked:
+            self._masked[text] = printable(credentials.mask(self._concealer.hide(text)))
+        return self._masked[text]
+
+    def _detail(self, value: object) -> object:
+        if isinstance(value, list | tuple):
+            return tuple(map(self._detail, value))
+        return credentials.mask(self._concealer.hide(value)) if isinstance(value, str) else value
+
+
+def _read_again(context: Context, name: str) -> Text | None:
+    try:
+        return decode_for_display(name, context.files.read(name))
+    except ReadError:
+        return None
+
+
+def _pointer(route: Route) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in route)
+
+
+def _excerpt(text: Text, masked: str, start: int, end: int) -> Excerpt | None:
+    line_start, line_end = text.line_around(start)
+    end = min(end, line_end)
+    if line_end - line_start <= _WHOLE_LINE:
+        excerpt = Excerpt(masked[line_start:start], masked[start:end], masked[end:line_end])
+    else:
+        first, end = max(line_start, start - _CONTEXT), min(end, start + _WHOLE_LINE - _CONTEXT)
+        last = min(line_end, max(end, first + _WHOLE_LINE))
+        before = "..." * (first > line_start) + masked[first:start]
+        excerpt = Excerpt(before, masked[start:end], masked[end:last] + "..." * (last < line_end))
+    # NULs mean a binary or UTF-16 file, in which secrets cannot be recognised.
+    return excerpt if any(excerpt) and "\0" not in "".join(excerpt) else None

@@ -1,0 +1,1 @@
+"""Text, YAML, JSON and TOML, read with positions."""

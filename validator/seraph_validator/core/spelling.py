@@ -1,0 +1,92 @@
+"""Did-you-mean."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from seraph_validator.core.wording import quote, series
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_LONGEST_WORD = 200
+_FEW_WORDS = 64
+_SEPARATORS = str.maketrans("", "", "-_ \u00a0\u200b\ufeff")
+
+
+class Vocabulary:
+    """Valid words. Build it once and ask often: a question costs the same however many words there are."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = tuple(dict.fromkeys(words))
+
+    def typo_of(self, word: str) -> str | None:
+        """The one word that differs only by case, separators or a slip of one letter."""
+        found = self._typos(word)
+        return found[0] if len(found) == 1 else None
+
+    def nearest(self, word: str) -> str | None:
+        """The best guess, if any is close."""
+        if found := self._typos(word):
+            return found[0]
+        if len(word) > _LONGEST_WORD or len(self.words) > _FEW_WORDS:
+            return None
+        return _most_alike(word.casefold(), self.words)
+
+    def hint(self, word: str, otherwise: str | None = None) -> str:
+        """A did-you-mean, else `otherwise`, else the valid words."""
+        if (meant := self.nearest(word)) is not None:
+            return f"did you mean {quote(meant)}?"
+        return otherwise or f"use {series(self.words)}"
+
+    def _typos(self, word: str) -> list[str]:
+        if len(word) > _LONGEST_WORD:
+            return []
+        folded = _fold(word)
+        if same := self._by_folded.get(folded):
+            return same
+        near = {other for variant in _variants(folded) for other in self._by_variant.get(variant, ())}
+        # Short words that differ in their first letter are different words: `mode`, `node`.
+        return sorted(other for other in near if len(folded) > 5 or _fold(other)[:1] == folded[:1])
+
+    @cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for word in self.words:
+            index.setdefault(_fold(word), []).append(word)
+        return index
+
+    @cached_property
+    def _by_variant(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for word in self.words:
+            for variant in _variants(_fold(word[:_LONGEST_WORD])):
+                index.setdefault(variant, []).append(word)
+        return {variant: words[:4] for variant, words in index.items()}
+
+
+def _fold(word: str) -> str:
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFKC", word)
+    return word.casefold().translate(_SEPARATORS)
+
+
+def _variants(word: str) -> set[str]:
+    """Two words share a variant when one letter was added, dropped, changed or moved."""
+    if len(word) < 4:
+        return {word}
+    return {word, *(word[:index] + word[index + 1 :] for index in range(len(word)))}
+
+
+@lru_cache(maxsize=1024)
+def _most_alike(word: str, words: tuple[str, ...]) -> str | None:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word, words, n=1, cutoff=0.72):
+        return close[0]
+    # An abbreviation: `int` for `integer`, `desc` for `description`.
+    longer = [other for other in words if len(word) >= 3 and other.startswith(word)]
+    return longer[0] if len(longer) == 1 else None

@@ -1,0 +1,162 @@
+"""Credentials pasted into a manifest: keeping them out of every report, and saying that they are there.
+
+A token can have any shape, so concealment goes by where a text stands. It works on the raw characters, because a
+manifest that does not parse, or that repeats a key, holds tokens too.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from seraph_validator.core import credentials as secrets
+from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.wording import subject
+from seraph_validator.dialects.amadeus.model import templates
+from seraph_validator.dialects.amadeus.rules import manifests as rules
+
+if TYPE_CHECKING:
+    from seraph_validator.core.diagnostics import Route
+    from seraph_validator.dialects.amadeus.model.manifest import Manifest
+
+_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
+_CREDENTIAL_NAME = r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key|_key)$"
+_SCRIPT_OR_SETTING = r"[a-z_./-]{1,80}\.(?:py|[cm]?js|sh)|[{$ ]{1,3}config\.[a-z_]{1,64}[ }]{0,3}"
+_SHORTEST = 6
+_LONGEST_WORD = 19
+_ROLES = {"env": "env", "header": "env", "arg": "args", "bearer": "bearer_token", "auth_": "bearer_token"}
+
+
+class _Scope:
+    """An object or array that the scan is inside."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.key = ""
+        self.previous = ""
+        self.defaults: list[str] = []
+        self.is_secret = False
+
+
+def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
+    """The texts of a manifest that must not be shown."""
+    tokens = re.findall(_TOKEN, source)
+    scopes = [_Scope("")]
+    closed: list[_Scope] = []
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        scope = scopes[-1]
+        if token in ("{", "["):
+            scopes.append(_Scope(scope.key or scope.name))
+        elif token in ("}", "]") and len(scopes) > 1:
+            closed.append(scopes.pop())
+        elif following == ":" and token[0] in "\"'":
+            scope.key = _decoded(token)
+        elif token not in (":", ",", "}", "]"):
+            # As written, too: code frames show the escapes.
+            for text in {_decoded(token), token.strip("\"'")}:
+                yield from _in_value(scope, text)
+            scope.previous = _decoded(token)
+    for scope in (*closed, *scopes):
+        if scope.is_secret:
+            yield from (default for default in scope.defaults if default not in ("true", "false", "null"))
+        elif not parses or re.search(_CREDENTIAL_NAME, scope.name):
+            yield from (default for default in scope.defaults if len(default) >= _SHORTEST)
+    if not parses:
+        # One stray quote turns the scan inside out, so hide whatever is not an ordinary word, name or version.
+        runs = re.findall(r"[A-Za-z0-9_.+/=~!@#%^&*-]{8,}", source)
+        yield from (run for run in runs if not _is_ordinary(run))
+
+
+def _is_ordinary(text: str) -> bool:
+    """Whether a text is made of words, as `docs.example.com` and `NOTES_DIR` are."""
+    words = re.split("[_./:-]", text)
+    return all(len(word) <= _LONGEST_WORD and re.fullmatch("[A-Z]+|[A-Z]?[a-z]*|v[0-9]", word) for word in words)
+
+
+def _decoded(token: str) -> str:
+    with contextlib.suppress(ValueError):
+        if token.startswith('"'):
+            return str(json.loads(token))
+    return token.strip("\"'")
+
+
+def _role(key: str) -> str:
+    """The manifest's key that this one stands for, when it is misspelt or comes from another format."""
+    return next((role for start, role in _ROLES.items() if key.lower().startswith(start)), key)
+
+
+def _in_value(scope: _Scope, text: str) -> Iterator[str]:
+    where = _role(scope.name) if _role(scope.name) in ("env", "args") or not scope.key else _role(scope.key)
+    is_telling = re.search(_CREDENTIAL_NAME, scope.key)
+    if where == "secret":
+        scope.is_secret = text != "false"
+        yield from [text] if len(text) >= _SHORTEST else ()
+    elif where == "default" or (where == "value" and scope.name != "options"):
+        scope.defaults.append(text)
+        yield from _in_url(text) if "://" in text else ()
+    elif where == "bearer_token" or (is_telling and (where == "env" or scope.name == "config")):
+        yield from (piece.removeprefix("Bearer").strip() for piece in _literal_pieces(text))
+    elif where in ("url", "homepage", "repository"):
+        yield from _in_url(text)
+    elif where == "command":
+        yield from _in_arguments(" ".join(text.split()[1:]))
+    elif where in ("env", "args") and scope.previous != "-m":
+        yield from _in_arguments(text)
+
+
+def _literal_pieces(text: str) -> list[str]:
+    """What lies around the variables. A token pasted between `${` and `}` is no variable."""
+    pieces, done = [], 0
+    for variable in templates.variables(text):
+        if variable.config_key or _is_ordinary(variable.name):
+            pieces.append(text[done : variable.start])
+            done = variable.end
+    return [*pieces, text[done:]]
+
+
+def _in_url(url: str) -> Iterator[str]:
+    for piece in _literal_pieces(url):
+        yield from re.findall(r"[?&#][^=&#?]{0,80}=([^&#]{6,})", piece)
+        if "@" in piece:
+            yield piece.rpartition("@")[0].rpartition("//")[2]
+        yield from (part for part in re.split("[/?#&.]", piece) if len(part) >= 8 and not _is_ordinary(part))
+
+
+def _in_arguments(text: str) -> Iterator[str]:
+    for index, piece in enumerate(_literal_pieces(text)):
+        is_path_in_package = index > 0 and piece.startswith(("/", "\\"))
+        value = re.sub(r"^--?[a-z][a-z-]*(?:=|$)", "", piece).strip()
+        is_word = len(value) <= 12 and value.isalpha() and value.islower()
+        is_harmless = is_path_in_package or is_word or re.fullmatch(_SCRIPT_OR_SETTING, value)
+        if len(value) >= _SHORTEST and not is_harmless and "${" not in value:
+            yield value
+
+
+def check_credentials(manifest: Manifest) -> None:
+    """Where the schema cannot refuse a credential, because ordinary text is allowed there too."""
+    for route, server in manifest.contributions("mcp_server"):
+        for inner, text in templates.templated_strings(server):
+            name = str(inner[-1]) if inner[0] != "args" else ""
+            if _is_credential(text, name):
+                _report(manifest, (*route, *inner), subject(inner))
+    for key, field in manifest.settings().items():
+        default = field.get("default")
+        is_reported = field["type"] == "url" and "@" in str(default)
+        if isinstance(default, str) and not is_reported and _is_credential(default, ""):
+            _report(manifest, ("config", key, "default"), subject(("config", key, "default")))
+
+
+def _is_credential(text: str, name: str) -> bool:
+    if any(secrets.tokens(text)) or re.search(r"://[^/:@\s]{0,200}:[^/@\s$]{1,400}@", text):
+        return True
+    is_opaque = re.fullmatch(r"[\w+/=.-]{16,}", text) and not text.startswith("/") and any(map(str.isdigit, text))
+    return bool(is_opaque and re.search(_CREDENTIAL_NAME, name))
+
+
+def _report(manifest: Manifest, route: Route, named: str) -> None:
+    message = f"{named} seems to hold a credential, which everyone who has the package can read"
+    hint = 'revoke it; declare a setting with `"secret": true`, and use it in `env` or `bearer_token`'
+    manifest.report(Diagnostic(rules.PASTED_CREDENTIAL, manifest.at(*route), message, hint))

@@ -1,0 +1,147 @@
+"""Rules for themes: token names, colour and font literals, and the contrast of the palette that results."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.amadeus.rules import manifests as rules
+from seraph_validator.dialects.amadeus.rules import themes as theme_rules
+from seraph_validator.dialects.amadeus.themes.colours import LiteralError, parse_colour, parse_font
+from seraph_validator.dialects.amadeus.themes.contrast import GROUNDS, LABELS, PAGE, Pair, Palette
+from seraph_validator.dialects.amadeus.themes.palettes import (
+    COLOUR_TOKENS,
+    DARK_BASE,
+    FONT_TOKENS,
+    LIGHT_BASE,
+    STATUS_TOKENS,
+)
+
+if TYPE_CHECKING:
+    from seraph_validator.core.diagnostics import Route
+    from seraph_validator.dialects.amadeus.model.manifest import Manifest
+    from seraph_validator.dialects.amadeus.themes.colour_suggestions import Repair
+
+_TOKENS = Vocabulary((*COLOUR_TOKENS, *FONT_TOKENS))
+# These take no part in contrast, so a mistake in one leaves the rest of the palette known.
+_DECORATIVE = ("--border", "--card-border", "--divider", "--scrollbar", "--shadow-color", "--font")
+
+
+def check_themes(manifest: Manifest) -> None:
+    for route, theme in manifest.contributions("theme"):
+        tokens = theme.get("tokens", {})
+        sound = {name: text for name, text in tokens.items() if _check_token(manifest, (*route, "tokens", name), text)}
+        spoilt = (name if name in _TOKENS.words else _TOKENS.typo_of(name) for name in tokens if name not in sound)
+        is_known = all(name is None or name.startswith(_DECORATIVE) for name in spoilt) and not any(
+            manifest.has_reported_error(*route, *key) for key in (("base",), ("tokens",), ("background", "dim"))
+        )
+        if is_known and not manifest.context.options.reference:
+            _check_palette(manifest, route, theme | {"tokens": sound})
+
+
+def _check_token(manifest: Manifest, route: Route, text: str) -> bool:
+    name, key = str(route[-1]), manifest.document.key_at(*route)
+    if name.startswith(STATUS_TOKENS):
+        message = f"{quote(name)} is reserved: a theme cannot change the Host's status colours"
+        manifest.report(Diagnostic(rules.RESERVED_NAME, key, message, "remove it", upstream="T1.reserved_token"))
+        return False
+    if name not in _TOKENS.words:
+        meant = _TOKENS.typo_of(name)
+        is_free = meant and not manifest.document.node(*route[:-1], meant)
+        hint = f"remove it; the tokens are {series(_TOKENS.words, 'and', most=25)}"
+        hint = f"did you mean {quote(meant)}?" if is_free else hint
+        fix = (
+            manifest.document.rewrite(route, meant, f"renamed {quote(name)} to {quote(meant)}", key=True)
+            if meant and is_free
+            else None
+        )
+        message = f"{quote(name)} is not a theme token"
+        manifest.report(Diagnostic(theme_rules.UNKNOWN_TOKEN, key, message, hint, upstream="T1.unknown_token", fix=fix))
+        return False
+    return _check_literal(manifest, route, text, is_font=name in FONT_TOKENS)
+
+
+def _check_literal(manifest: Manifest, route: Route, text: str, *, is_font: bool) -> bool:
+    place = manifest.at(*route)
+    hint = (
+        "name one installed family, such as `Noto Sans`" if is_font else "write it as `#1A2B3C` or `rgba(26,43,60,0.5)`"
+    )
+    try:
+        parse_font(text) if is_font else parse_colour(text)
+    except LiteralError as error:
+        message = f"{quote(text)} is not a {'font' if is_font else 'colour'} that a theme may use: {error}"
+        manifest.report(Diagnostic(theme_rules.THEME_LITERAL, place, message, hint, upstream="T2.css_input"))
+        return False
+    if not is_font and any(character.isdigit() and not character.isascii() for character in text):
+        message = f"{quote(text)} has digits that are not ASCII, which a Host refuses"
+        manifest.report(Diagnostic(theme_rules.THEME_LITERAL, place, message, f"write {quote(parse_colour(text))}"))
+        return False
+    return True
+
+
+def _check_palette(manifest: Manifest, route: Route, theme: dict[str, Any]) -> None:
+    palette, tokens = Palette.of(theme), (*route, "tokens")
+    for surface in palette.translucent_surfaces():
+        # What the author saw is the surface over the page, and the rest is judged as if that had been written.
+        colour = palette.colours[surface]
+        opaque = palette.colours[PAGE].towards(colour, colour.alpha)._replace(alpha=1)
+        message = f"{quote(surface)} is translucent, and a Host needs opaque surfaces"
+        manifest.report(
+            Diagnostic(
+                theme_rules.TRANSLUCENT_SURFACE, manifest.at(*tokens, surface), message, f"write {quote(opaque)}"
+            )
+        )
+        palette = palette.with_colour(surface, opaque)
+    if not palette.failing(palette.pairs()):
+        return
+    if sum(not palette.suits_base(ground) for ground in GROUNDS) > 1:
+        look, other = ("dark", DARK_BASE) if palette.is_light else ("light", LIGHT_BASE)
+        message = f"the page and surfaces are too {look} for the base {quote(palette.base)}, which a Host refuses"
+        hint = f"a {look} theme needs the base {quote(other)}"
+        manifest.report(Diagnostic(theme_rules.WRONG_BASE, manifest.at(*route, "base"), message, hint))
+        return
+    _report_contrast(manifest, tokens, palette, theme["tokens"])
+
+
+def _report_contrast(manifest: Manifest, route: Route, palette: Palette, own: dict[str, str]) -> None:
+    from seraph_validator.dialects.amadeus.themes.colour_suggestions import repairs
+
+    found = repairs(palette, own)
+    for repair in found:
+        if repair.token in own:
+            hint = f"the nearest {quote(repair.token)} that passes is {quote(repair.suggestion)}"
+            hint += _other_remedy(repair.token, palette)
+            manifest.report(
+                Diagnostic(
+                    theme_rules.LOW_CONTRAST, manifest.at(*route, repair.token), _shortfall(repair, palette), hint
+                )
+            )
+    # Leaving colours out is one mistake, however many there are.
+    if inherited := [repair for repair in found if repair.token not in own]:
+        message = f"with colours inherited from {quote(palette.base)}, {_shortfall(inherited[0], palette)}"
+        additions = ", ".join(f'"{repair.token}": "{repair.suggestion}"' for repair in inherited)
+        manifest.report(
+            Diagnostic(theme_rules.LOW_CONTRAST, manifest.document.key_at(*route), message, f"add `{additions}`")
+        )
+
+
+def _other_remedy(token: str, palette: Palette) -> str:
+    if token == PAGE and palette.dim is not None and palette.colours[PAGE].alpha < 1:
+        return "" if palette.is_light else "; raising `background.dim` also helps"
+    if token in GROUNDS and not palette.suits_base(token):
+        return f"; a theme on {quote(palette.base)} must stay {'light' if palette.is_light else 'dark'}"
+    return ""
+
+
+def _shortfall(repair: Repair, palette: Palette) -> str:
+    # Rounded down, so that 4.499 does not read as enough.
+    ratio = int(repair.ratio * 100) / 100
+    behind = ", with any picture behind it" if palette.dim is not None and repair.pair.layers[0] == PAGE else ""
+    return f"{_named(repair.pair)} has a contrast of {ratio:.2f}:1{behind}, and needs {repair.pair.needed:g}:1"
+
+
+def _named(pair: Pair) -> str:
+    text = f"a {pair.text} label" if pair.text in LABELS else quote(pair.text)
+    return f"{text} on {' over '.join(quote(layer) for layer in reversed(pair.layers))}"

@@ -1,0 +1,172 @@
+"""An Amadeus package as a reviewer sees it.
+
+The protocol rates no risk. Here it is high where package code runs, since nothing sandboxes it, and medium for a
+remote MCP server.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from seraph_validator.core.addresses import http_host
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import join, walk
+from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
+from seraph_validator.core.parsing import front_matter
+from seraph_validator.core.parsing.text import decode
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.values import as_mapping, as_text
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
+from seraph_validator.dialects.amadeus.model.protocol import RUNNER_KINDS, SKILL_FILE, TOPIC_CAPABILITIES
+from seraph_validator.dialects.description import (
+    SET_UP_AGAIN,
+    Cause,
+    Description,
+    Part,
+    Right,
+    Setting,
+    compare_permissions,
+    content_digest,
+    digest_of,
+)
+from seraph_validator.dialects.ratings import Cost, tokens
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from seraph_validator.dialects.ratings import Risk
+
+Fields = dict[str, Any]
+
+_READ_BY_MODELS = (".md", ".txt")
+
+
+def describe(package: AmadeusPackage) -> Description:
+    manifest = package.manifest
+    config, name = manifest.get("config", {}), manifest["display_name"]
+    declared = list(_declared(manifest))
+    required = [key for key, field in config.items() if field.get("required") and "default" not in field]
+    return Description(
+        dialect="amadeus",
+        id=manifest["id"],
+        version=manifest["version"],
+        name=name if isinstance(name, str) else name.get("en") or next(iter(name.values())),
+        trust=None,
+        parts=parts(package),
+        permissions=compare_permissions(declared, _causes(manifest), _derived_kinds(manifest)),
+        required_config=tuple(Setting("", key) for key in required),
+        needs_approval=True,
+        approval_reasons=tuple(dict.fromkeys(right.name for right in declared if right.kind == "grant")),
+        digests=_digests(package),
+        wrapping=(package.form, _wrapping(package)),
+    )
+
+
+def _contributions(manifest: Fields) -> Iterator[tuple[str, Fields]]:
+    return ((kind, item) for kind, items in manifest["contributes"].items() for item in items)
+
+
+def parts(package: AmadeusPackage) -> tuple[Part, ...]:
+    files = _files(package)
+    found = []
+    for kind, item in _contributions(package.manifest):
+        path = item.get("path") or item.get("background", {}).get("image", "")
+        content = {name: package.read(name) for name in files if path and f"{name}/".startswith(f"{path}/")}
+        said = {key: value for key, value in item.items() if key != "id"}
+        cost = _skill_cost(path, content) if kind == "skill" else Cost(int(item.get("max_tokens", 0)))
+        digest = content_digest(said, [(name, hashlib.sha256(data).digest()) for name, data in content.items()])
+        found.append(
+            Part(kind, item["id"], path, _risk(kind, item), cost, digest, SET_UP_AGAIN if kind == "mcp_server" else "")
+        )
+    return tuple(found)
+
+
+def _risk(kind: str, item: Fields) -> Risk:
+    if kind in RUNNER_KINDS or item.get("transport") == "stdio":
+        return "high"
+    return "medium" if kind == "mcp_server" else "low"
+
+
+def _skill_cost(folder: str, content: dict[str, bytes]) -> Cost:
+    """An agent always sees a skill's name and description, and loads the rest when it uses the skill."""
+    texts = {name: data.decode(errors="replace") for name, data in content.items() if name.endswith(_READ_BY_MODELS)}
+    main, always = join(folder, SKILL_FILE), 0
+    with suppress(ReadError):
+        text = decode(main, content.get(main, b""))
+        start, end, body = front_matter.locate(text)
+        fields = as_mapping(read_yaml(text, start, end).value)
+        always = tokens(f"{as_text(fields.get('name'))}: {as_text(fields.get('description'))}")
+        texts[main] = text.content[body:].strip()
+    return Cost(always, sum(map(tokens, texts.values())))
+
+
+def _declared(manifest: Fields) -> Iterator[Right]:
+    permissions = manifest.get("permissions", {})
+    disclosed = permissions.get("os", {})
+    yield from (Right("grant", grant["capability"]) for grant in permissions.get("host", ()))
+    yield from (Right("os_network", host) for host in disclosed.get("network", ()))
+    for entry in disclosed.get("filesystem", ()):
+        yield Right("os_read" if entry["access"] == "read" else "os_write", entry["path"])
+    yield from (Right("os_process", name) for name in disclosed.get("process", ()))
+
+
+def _derived_kinds(manifest: Fields) -> list[str]:
+    """What code does with the system cannot be seen from here; without code, nothing uses it."""
+    runs_code = any(_risk(kind, item) == "high" for kind, item in _contributions(manifest))
+    return ["grant"] if runs_code else ["grant", "os_read", "os_write", "os_process"]
+
+
+def _causes(manifest: Fields) -> Iterator[Cause]:
+    for kind, item in _contributions(manifest):
+        owner = f"the {kind.replace('_', ' ').replace('mcp', 'MCP')} {quote(item['id'])}"
+        for topic in item.get("topics", ()):
+            yield Cause(Right("grant", TOPIC_CAPABILITIES[topic]), "needed", f"the topic {quote(topic)} of {owner}")
+        if kind == "context_source":
+            yield Cause(Right("grant", "conversation.current:read"), "optional", f"the user's words, to {owner}")
+        if kind in RUNNER_KINDS:
+            yield Cause(Right("grant", "presentation:notify"), "optional", f"notifications from {owner}")
+        if item.get("deployment") == "remote" or item.get("transport") == "http":
+            yield Cause(Right("network"), "implied", owner)
+        if kind == "mcp_server":
+            yield from _server_causes(manifest, item, owner)
+    for key, field in manifest.get("config", {}).items():
+        if field.get("secret"):
+            yield Cause(Right("secret", key), "implied", f"the setting {quote(key)}")
+
+
+def _server_causes(manifest: Fields, server: Fields, owner: str) -> Iterator[Cause]:
+    address, command = server.get("url", ""), server.get("command", "${")
+    for key, field in manifest.get("config", {}).items():
+        address = address.replace(f"${{config.{key}}}", str(field.get("default", "${")))
+    if (host := http_host(address)) and "${" not in host:
+        yield Cause(Right("address", host), "implied", owner)
+    if "${" not in command:
+        allows_any = "*" in manifest.get("permissions", {}).get("os", {}).get("process", ())
+        yield Cause(Right("os_process", "*" if allows_any else command), "needed", owner)
+
+
+def _files(package: AmadeusPackage) -> list[str]:
+    """The regular files of the package's directory, relative to it. A checkout's own folders do not count."""
+    found = walk(package.files, package.directory, lambda folder: is_tool_folder(folder.rpartition("/")[2]))
+    return [name.removeprefix(package.directory).lstrip("/") for name, kind in found if kind == "file"]
+
+
+def _wrapping(package: AmadeusPackage) -> str:
+    if package.form == "project":
+        return digest_of(package.files, [PYPROJECT])
+    members = walk(package.files) if package.form == "wheel" else ()
+    names = [name for name, kind in members if kind == "file" and not name.startswith(f"{package.directory}/")]
+    return digest_of(package.files, names)
+
+
+def _digests(package: AmadeusPackage) -> dict[str, str]:
+    """`package` is the same for a source folder and for the archive that is built from it."""
+    files = package.files
+    digests = {"package": digest_of(files, _files(package), package.directory)}
+    if package.layout.is_archive:
+        with open(files.root, "rb") as stream:
+            digests["archive"] = hashlib.sha256(stream.read()).hexdigest()
+    return digests

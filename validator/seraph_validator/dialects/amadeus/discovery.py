@@ -1,0 +1,129 @@
+"""Which of the files found are packages, and which are content or build output of another."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import join
+from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.dialects import manifest_names
+from seraph_validator.dialects.amadeus.model.layout import Layout, archive_form, manifests_in
+from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
+from seraph_validator.dialects.base import PackageLocation
+from seraph_validator.results import Skipped
+
+if TYPE_CHECKING:
+    from seraph_validator.core.files.discovery import FoundFile, FoundFiles
+    from seraph_validator.options import Options
+
+Parts = tuple[str, ...]
+
+_BUILD_FOLDERS = ("build", "dist", "_build")
+_SNIFFED_BYTES = 256 * 1024 * 1024
+
+
+def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
+    if found_files.is_file:
+        (file,) = found_files.files
+        return [_archive(file) if archive_form(file.name) else _package(file.folder, Layout("manifest", file.name))]
+    manifests = {file.parts: file for file in found_files.files if file.name == MANIFEST}
+    if options.reference:
+        return _at_root(found_files, manifests)
+    projects = _projects(manifests)
+    found = []
+    for file in found_files.files:
+        if file.name != MANIFEST and not _holds_manifest(file.path):
+            continue
+        if reason := _reason_to_skip(file, manifests):
+            found_files.skipped.append(Skipped(file.path, reason))
+        elif file.name != MANIFEST:
+            found.append(_archive(file))
+        else:
+            found.append(projects.get(file.parts) or _package(file.folder, Layout("folder", MANIFEST)))
+    return found
+
+
+def _package(root: str, layout: Layout) -> PackageLocation:
+    return PackageLocation("amadeus", root, layout.manifest, layout)
+
+
+def _archive(file: FoundFile) -> PackageLocation:
+    return PackageLocation("amadeus", file.path, "", Layout(archive_form(file.name) or "zip", ""))
+
+
+def _at_root(found_files: FoundFiles, manifests: dict[Parts, FoundFile]) -> list[PackageLocation]:
+    if () in manifests:
+        return [_package(manifests[()].folder, Layout("folder", MANIFEST))]
+    reason = "the Amadeus reference validator looks only in the folder that it is given"
+    found_files.skipped.extend(Skipped(file.path, reason) for file in manifests.values())
+    return []
+
+
+def _above(file: FoundFile, levels: int) -> str:
+    folder = file.folder
+    for _ in range(levels):
+        folder = os.path.dirname(folder)
+    return folder or "."
+
+
+def _projects(manifests: dict[Parts, FoundFile]) -> dict[Parts, PackageLocation]:
+    """The manifests at `src/NAME` or `NAME` of a Python project that packs them into its wheel."""
+    neighbours = Counter(parts[:-1] for parts in manifests if parts)
+    has_pyproject: dict[str, bool] = {}
+    projects = {}
+    for parts, file in manifests.items():
+        inner = parts[-2:] if parts[-2:-1] == ("src",) else parts[-1:]
+        root = _above(file, len(inner))
+        if root not in has_pyproject:
+            has_pyproject[root] = os.path.isfile(join(root, PYPROJECT))
+        if inner and has_pyproject[root]:
+            from seraph_validator.dialects.amadeus.wheels.projects import packs
+
+            if packs(root, "/".join(inner), is_alone=neighbours[parts[:-1]] == 1):
+                projects[parts] = _package(root, Layout("project", "/".join((*inner, MANIFEST))))
+    return projects
+
+
+def _reason_to_skip(file: FoundFile, manifests: dict[Parts, FoundFile]) -> str | None:
+    parts, is_archive = file.parts, file.name != MANIFEST
+    for depth in range(len(parts) + is_archive):
+        if parts[:depth] in manifests or (is_archive and _is_package(_above(file, len(parts) - depth))):
+            return "it is content of another package"
+        if not is_archive and parts[depth] in _BUILD_FOLDERS:
+            beside = _above(file, len(parts) - depth)
+            if depth + 1 < len(parts) and any(os.path.isfile(join(beside, name)) for name in (PYPROJECT, "setup.py")):
+                return "it is a copy that a build left behind"
+    return None
+
+
+def _is_package(folder: str) -> bool:
+    return any(os.path.isfile(join(folder, name)) for name in manifest_names())
+
+
+def _holds_manifest(path: str) -> bool:
+    """Other people's wheels, and ZIPs of whole repositories, are not packages."""
+    from seraph_validator.dialects.amadeus.wheels.archive import Archive
+
+    try:
+        archive = Archive(path)
+    except ReadError:
+        return _mentions_manifest(path)
+    found = manifests_in(archive)
+    archive.close()
+    return bool(found) and (archive_form(path) == "wheel" or found[0].count("/") <= 1)
+
+
+def _mentions_manifest(path: str) -> bool:
+    """Names are stored uncompressed, so even a broken archive shows whether it was meant as a package."""
+    import mmap
+
+    if not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return content.find(MANIFEST.encode(), 0, _SNIFFED_BYTES) >= 0
+    except (OSError, ValueError):
+        return False

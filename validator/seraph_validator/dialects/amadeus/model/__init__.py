@@ -1,0 +1,1 @@
+"""An Amadeus package as values, and what a Host derives from them."""

@@ -1,0 +1,1 @@
+"""ZIPs, wheels and the source projects that build them."""

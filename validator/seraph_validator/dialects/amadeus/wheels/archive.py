@@ -1,0 +1,227 @@
+"""ZIP files and wheels behind the `Files` interface. Members are read in place, and no header is taken on trust."""
+
+from __future__ import annotations
+
+import copy
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from seraph_validator.core import limits, wording
+from seraph_validator.core.diagnostics import Place, ReadError
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import Files, Kind, join, too_large
+from seraph_validator.dialects.amadeus.rules.archives import DAMAGED_ARCHIVE, UNREADABLE_MEMBER
+
+LONGEST_NAME = 1024
+_DIRECTORY_BYTES = 6 * limits.MIB
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
+_BUILD_AGAIN = "build or download the archive again"
+_OTHER_FORMATS = {
+    b"\x1f\x8b": "a gzip file",
+    b"7z\xbc": "a 7-Zip file",
+    b"Rar!": "a RAR file",
+    b"version http": "a Git LFS pointer",
+}
+
+
+class Member(NamedTuple):
+    name: str
+    """As stored, however unsafe."""
+    kind: Kind
+    info: zipfile.ZipInfo
+
+    @property
+    def path(self) -> str:
+        """Where a forgiving tool would unpack it."""
+        return "/".join(part for part in self.name.replace("\\", "/").split("/") if part not in ("", "."))
+
+    @property
+    def is_litter(self) -> bool:
+        """Whether macOS or Windows added it unasked."""
+        parts = self.path.split("/")
+        return (
+            "__MACOSX" in parts or parts[-1].startswith("._") or parts[-1] in (".DS_Store", "Thumbs.db", "desktop.ini")
+        )
+
+
+class _GuardedFile(io.BufferedReader):
+    """`zipfile` reads the whole directory at once and builds an object for each entry, whatever their number."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is not None and size > _DIRECTORY_BYTES:
+            raise _too_many_members()
+        return super().read(size)
+
+
+class Archive(Files):
+    """Litter and names that lead outside are left out of the listings; `members` has everything."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._stream = _open(root)
+        self._listings: dict[str, dict[str, Kind]] = {"": {}}
+        self._files: dict[str, Member] = {}
+        try:
+            self._zip = self._read_directory()
+            self.stored_bytes = os.fstat(self._stream.fileno()).st_size
+            self.members = [Member(_name(info), _kind(info), info) for info in self._zip.infolist()]
+            self._encrypted = sum(member.info.flag_bits & _ENCRYPTED for member in self.members)
+            self._index()
+        except ReadError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def why_not_editable(self, name: str) -> str | None:
+        return "an archive is never edited"
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        return self._listings.get(folder, {})
+
+    def names(self) -> list[str]:
+        """Everything listed but folders, in the archive's order."""
+        return list(self._files)
+
+    def member(self, name: str) -> Member:
+        return self._files[name]
+
+    def size(self, name: str) -> int:
+        return self._files[name].info.file_size if name in self._files else 0
+
+    def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
+        member = self._files.get(name)
+        if member is None and name not in self._listings:
+            message = f"{wording.quote(name)} is not in the archive"
+            raise ReadError(common.MISSING_FILE, Place(name), message, "add it, or correct the path")
+        if member is None or member.kind != "file":
+            message = f"{wording.quote(name)} is not a regular file"
+            raise ReadError(common.UNREADABLE_FILE, Place(name), message, "put a regular file in its place")
+        if member.info.file_size > limit:
+            raise too_large(name, member.info.file_size, limit)
+        return b"".join(self.chunks(member))
+
+    def chunks(self, member: Member) -> Iterator[bytes]:
+        """A member's content, piece by piece. Raises a `ReadError` unless its size and checksum are as declared."""
+        self._require_readable(member)
+        # `zipfile` stops at the declared size, which would hide whatever lies beyond it.
+        unbounded = copy.copy(member.info)
+        unbounded.file_size += 2 * limits.MIB
+        left = member.info.file_size
+        try:
+            with self._zip.open(unbounded) as stream:
+                while chunk := stream.read(min(left + 1, limits.MIB)):
+                    left -= len(chunk)
+                    if left < 0:
+                        break
+                    yield chunk
+        except _DAMAGE:
+            raise _damaged(member, "is damaged: its content does not match its header or checksum") from None
+        if left:
+            relation = "larger" if left < 0 else "smaller"
+            raise _damaged(member, f"is {relation} than the {member.info.file_size:,} bytes that the archive declares")
+
+    def _require_readable(self, member: Member) -> None:
+        if member.info.flag_bits & _ENCRYPTED:
+            message = f"the archive is encrypted: a password protects {wording.counted(self._encrypted, 'member')}"
+            raise ReadError(UNREADABLE_MEMBER, Place(""), message, "create it again without a password")
+        # Python cannot bound the output of its other decompressors.
+        if (method := member.info.compress_type) not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            message = f"the archive is compressed with {_METHODS.get(method, f'method {method}')}, not Deflate"
+            raise ReadError(
+                UNREADABLE_MEMBER, Place(""), message, "create it again with ordinary (Deflate) compression"
+            )
+
+    def _read_directory(self) -> zipfile.ZipFile:
+        try:
+            return zipfile.ZipFile(self._stream)
+        except _DAMAGE:
+            self._stream.seek(0)
+            opening = self._stream.read(16)
+        if opening.startswith(b"PK"):
+            message = "the archive is truncated or damaged: its list of members cannot be read"
+        else:
+            actual = next((name for magic, name in _OTHER_FORMATS.items() if opening.startswith(magic)), None)
+            message = f"this is {actual}, not a ZIP archive" if actual else "this is not a ZIP archive"
+        raise ReadError(
+            DAMAGED_ARCHIVE, Place(""), message if opening else "the archive is an empty file", _BUILD_AGAIN
+        )
+
+    def _index(self) -> None:
+        if len(self.members) > limits.PACKAGE_FILES:
+            raise _too_many_members()
+        if sum(member.info.compress_size for member in self.members) > self.stored_bytes:
+            message = "the archive's members overlap, or claim more bytes than the file has"
+            raise ReadError(DAMAGED_ARCHIVE, Place(""), message, _BUILD_AGAIN)
+        for member in self.members:
+            path = member.path
+            if not path or len(path) > LONGEST_NAME or member.is_litter or ".." in path.split("/"):
+                continue
+            folder, _, name = path.rpartition("/")
+            if member.kind == "folder":
+                self._add_folder(path)
+            else:
+                self._add_folder(folder)[name] = member.kind
+                self._files[path] = member
+
+    def _add_folder(self, path: str) -> dict[str, Kind]:
+        if path not in self._listings:
+            folder = ""
+            for part in path.split("/"):
+                self._listings[folder].setdefault(part, "folder")
+                folder = join(folder, part)
+                self._listings.setdefault(folder, {})
+            if len(self._listings) > limits.PACKAGE_FILES:
+                raise _too_many_members()
+        return self._listings[path]
+
+
+def _open(path: str) -> _GuardedFile:
+    try:
+        # Looked at before opening: a named pipe would block.
+        if stat.S_ISREG(os.stat(path).st_mode):
+            return _GuardedFile(io.FileIO(path))
+        cause = "it is not a regular file"
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+    raise ReadError(
+        common.UNREADABLE_FILE, Place(""), f"the archive cannot be read: {cause}", "check the path and its mode"
+    )
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    """Finder writes UTF-8 names without the flag that says so."""
+    if info.flag_bits & _UTF8_NAME or info.orig_filename.isascii():
+        return info.orig_filename
+    try:
+        return info.orig_filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return info.orig_filename
+
+
+def _kind(info: zipfile.ZipInfo) -> Kind:
+    file_type = stat.S_IFMT(info.external_attr >> 16)
+    if file_type not in (0, stat.S_IFREG, stat.S_IFDIR):
+        return "link" if file_type == stat.S_IFLNK else "other"
+    return "folder" if info.orig_filename.endswith(("/", "\\")) else "file"
+
+
+def _damaged(member: Member, predicate: str) -> ReadError:
+    place = Place("" if ".." in member.path.split("/") else member.path)
+    return ReadError(DAMAGED_ARCHIVE, place, f"{wording.quote(member.name)} {predicate}", _BUILD_AGAIN)
+
+
+def _too_many_members() -> ReadError:
+    message = "the archive has too many members to be read"
+    return ReadError(common.LIMIT_EXCEEDED, Place(""), message, "leave out what the host does not need")

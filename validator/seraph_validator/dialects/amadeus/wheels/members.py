@@ -1,0 +1,124 @@
+"""Rules for the members of a ZIP or wheel: their number, size, names, types and integrity."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.limits import MIB
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.rules import archives as archive_rules
+from seraph_validator.dialects.amadeus.rules import manifests as rules
+from seraph_validator.dialects.amadeus.wheels.archive import LONGEST_NAME, Archive, Member
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from seraph_validator.core.context import Context
+    from seraph_validator.core.diagnostics import Rule
+
+_MAX_BYTES = 256 * MIB
+_MAX_MEMBERS = 10_000
+_MOST_DAMAGE_SHOWN = 10
+_RELATIVE = "store every member under a plain path relative to the package"
+_NOT_ON_WINDOWS = r'(?i)[<>"|?*]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|\Z)'
+# Pattern, fault and remedy. A member is reported for the first that it matches.
+_UNSAFE_NAMES = (
+    (r"^[/\\]|^[A-Za-z]:", "is an absolute path", _RELATIVE),
+    (r"(?:^|[/\\])\.\.(?:[/\\]|\Z)", "leads out of the archive through `..`", _RELATIVE),
+    (r"\\", "uses `\\` between folders", "use a tool that writes `/`, such as `python -m zipfile -c`"),
+    (r"[:\x00]", "holds `:` or NUL, which Windows cannot store", "rename it"),
+    (r"//|(?:^|/)\.(?:/|\Z)|^\Z", "has an empty or `.` part", _RELATIVE),
+    (r"[. ](?:/|\Z)", "has a part that ends in a dot or a space, which Windows drops", "rename it"),
+    (f"(?s)^.{{{LONGEST_NAME + 1}}}", "is too long to unpack", "shorten it"),
+)
+
+
+def check_members(context: Context, archive: Archive, *, is_wheel: bool) -> None:
+    """Raises a `ReadError` for an archive too large to look into."""
+    _require_bounded(archive)
+    members = archive.members  # litter too: it is no content, but it is unpacked with the rest
+    _check_names(context, members)
+    _check_clashes(context, members)
+    links, others = ([member for member in members if member.kind == kind] for kind in ("link", "other"))
+    _report(context, rules.LINK_IN_PACKAGE, links, "is a link", "store a copy of what it points to")
+    _report(context, archive_rules.UNSAFE_MEMBER, others, "is a device, pipe or socket", "leave it out")
+    if is_wheel:
+        hooks = [member for member in members if member.name.lower().endswith(".pth")]
+        hint = "leave it out, or change its suffix; an editable install's wheel is not for distribution"
+        _report(
+            context, archive_rules.UNSAFE_MEMBER, hooks, "is a `.pth` file, which Python would run at start-up", hint
+        )
+    for diagnostic in list(dict.fromkeys(_damage(archive, members)))[:_MOST_DAMAGE_SHOWN]:
+        context.report(diagnostic)
+
+
+def _require_bounded(archive: Archive) -> None:
+    unpacked = sum(member.info.file_size for member in archive.members)
+    if archive.stored_bytes > _MAX_BYTES:
+        message = f"the archive has {archive.stored_bytes:,} bytes, and the limit is 256 MiB"
+    elif len(archive.members) > _MAX_MEMBERS:
+        message = f"the archive has {len(archive.members):,} members, and the limit is {_MAX_MEMBERS:,}"
+    elif unpacked > _MAX_BYTES:
+        message = f"the archive unpacks to {unpacked:,} bytes, and the limit is 256 MiB"
+    else:
+        return
+    raise ReadError(
+        rules.TOO_LARGE, Place(""), message, "leave out what the Host does not need; download large data later"
+    )
+
+
+def _check_names(context: Context, members: Sequence[Member]) -> None:
+    for pattern, error, hint in _UNSAFE_NAMES:
+        matches = re.compile(pattern).search
+        unsafe = [member for member in members if matches(member.name)]
+        members = [member for member in members if not matches(member.name)] if unsafe else members
+        _report(context, archive_rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=False)
+    if odd := next((member for member in members if re.search(_NOT_ON_WINDOWS, member.name)), None):
+        message = f"the member {quote(odd.name)} has a name that Windows cannot store"
+        context.report(Diagnostic(archive_rules.UNSAFE_MEMBER, Place(""), message, "rename it", severity="warning"))
+
+
+def _check_clashes(context: Context, members: Sequence[Member]) -> None:
+    first: dict[str, Member] = {}
+    clashes = [(m, other) for m in members if (other := first.setdefault(m.name.rstrip("/").casefold(), m)) is not m]
+    if not clashes:
+        parents = ((member, first.get(folder)) for member in members for folder in _folders_above(member))
+        clashes = [(member, parent) for member, parent in parents if parent and parent.kind == "file" and parent.name]
+    if clashes:
+        member, other = clashes[0]
+        error = "is stored twice" if member.name == other.name else f"clashes with {quote(other.name)} when unpacked"
+        hint = "keep one of them, or rename one: Windows and macOS ignore letter case"
+        _report(context, archive_rules.MEMBER_CLASH, [member for member, _ in clashes], error, hint)
+
+
+def _folders_above(member: Member) -> Iterator[str]:
+    name = member.name[:LONGEST_NAME].rstrip("/").casefold()
+    return (name[: slash.start()] for slash in re.finditer("/", name))
+
+
+def _damage(archive: Archive, members: Sequence[Member]) -> Iterator[Diagnostic]:
+    for member in members:
+        try:
+            for _ in archive.chunks(member):
+                pass
+        except ReadError as error:
+            yield error.diagnostic
+
+
+def _report(
+    context: Context, rule: Rule, members: Sequence[Member], error: str, hint: str, *, is_placed: bool = True
+) -> None:
+    """One finding for all members with one fault: a single setting of the packing tool is usually the cause."""
+    if members:
+        more = f" (and {len(members) - 1:,} more like it)" if members[1:] else ""
+        is_inside = is_placed and ".." not in members[0].path.split("/")
+        context.report(
+            Diagnostic(
+                rule,
+                Place(members[0].path if is_inside else ""),
+                f"the member {quote(members[0].name)} {error}{more}",
+                hint,
+            )
+        )

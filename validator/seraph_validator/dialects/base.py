@@ -1,0 +1,153 @@
+"""The interface of a package format. The pipeline and the commands reach a format through this alone."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from seraph_validator.core.files import Files, Folder
+from seraph_validator.options import UsageError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from seraph_validator.core.context import Context
+    from seraph_validator.core.diagnostics import Rule
+    from seraph_validator.core.files.discovery import FoundFiles
+    from seraph_validator.dialects.description import Description, Part
+    from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
+    from seraph_validator.options import Options
+    from seraph_validator.results import Report
+
+Package = TypeVar("Package")
+"""A dialect's model of a package whose manifest can be used."""
+
+
+class PackageLocation(NamedTuple):
+    dialect: str
+    root: str
+    """Its folder or archive, as findings show it."""
+    manifest: str
+    """Relative to `root`; empty for an archive, which is not open yet."""
+    detail: Any = None
+    """Whatever `find` wants to tell `check`. It must pickle."""
+
+    @property
+    def is_archive(self) -> bool:
+        return not self.manifest
+
+
+class Summary(NamedTuple):
+    """What is kept of a package once its files are closed."""
+
+    id: str | None = None
+    version: str | None = None
+    name: str | None = None
+    manifest: str | None = None
+    """Replaces the location's, once known."""
+    facts: Any = None
+    """What `relate` needs. It must pickle, and be small: a tree may hold 10,000 packages."""
+    is_foreign: bool = False
+    """The file has a manifest's name, but belongs to some other program."""
+
+
+class TreePackage(NamedTuple):
+    """A checked package, among the others of its tree."""
+
+    location: PackageLocation
+    summary: Summary
+    context: Context
+    """Takes further findings. It reads a file again only to show one."""
+    installed: bool
+    """Named by `--installed`: it supplies names, and is not reported on."""
+    has_real_neighbour: bool = False
+    """Whether its target holds a package, of any dialect, that is not foreign."""
+
+
+class EditorSchema(NamedTuple):
+    """A schema for `seraph-kit editor` to copy into a repository, and the files that it describes."""
+
+    name: str
+    yaml_files: Sequence[str] = ()
+    """Patterns for the ends of paths."""
+    json_files: Sequence[str] = ()
+    content: bytes | None = None
+    """For one that is not among the published schemas."""
+
+
+class Dialect(ABC, Generic[Package]):
+    """With the abstract methods alone, every command works or says that the format has no such thing.
+
+    A validation loads this class, so the methods that it does not need import their modules when they are called.
+    """
+
+    # Validating
+
+    @abstractmethod
+    def find(self, found_files: FoundFiles, options: Options) -> list[PackageLocation]:
+        """The packages among the files that this dialect claims, in order. Any it passes over go into `skipped`."""
+
+    def open_files(self, location: PackageLocation) -> Files:
+        """Raises a `ReadError` for an archive that cannot be opened."""
+        return Folder(location.root)
+
+    @abstractmethod
+    def check(self, location: PackageLocation, context: Context) -> tuple[Summary, Package | None]:
+        """Load and judge one package by itself, reading only through `context`. This may run in another process."""
+
+    def relate(self, packages: Sequence[TreePackage], options: Options) -> None:
+        """Judge the packages of one target together: references and clashes."""
+
+    @abstractmethod
+    def rules(self) -> Iterable[Rule]:
+        """Every rule that belongs to this dialect alone."""
+
+    def render_report(self, report: Report) -> str:
+        """`--format DIALECT`: the report in the shape of the format's own validator."""
+        raise UsageError("this format has no report of its own: choose another `--format`")
+
+    # Describing, for `inspect`, `diff` and prompt budgets
+
+    @abstractmethod
+    def parts(self, package: Package, files: Files) -> tuple[Part, ...]:
+        """The contributions. A budget asks for these alone, since they need no digest of the whole package."""
+
+    @abstractmethod
+    def describe(self, package: Package, files: Files) -> Description:
+        """Raises a `ReadError` if a file that a digest covers cannot be read."""
+
+    @abstractmethod
+    def version_key(self, version: str) -> Any:
+        """A value by which versions sort. Raises `ValueError` for a text that is no version."""
+
+    refuses_downgrades = False
+
+    # Authoring
+
+    rules_broken_by_any_edit: frozenset[str] = frozenset()
+    """Rule ids, such as that of a signature, which must not keep `--fix` from editing."""
+
+    def notes_after_fix(self, package: Package, files: Files) -> Iterable[str]:
+        """What the author must still do because `--fix` edited these files."""
+        return ()
+
+    starter_types: tuple[str, ...] = ()
+    """What `new --with` takes."""
+    default_starter = ""
+    scaffold_options: tuple[str, ...] = ()
+    """The options of `new` that only this dialect has."""
+
+    def scaffold(self, identity: Identity, types: Sequence[str], options: Mapping[str, Any]) -> NewPackage:
+        """Raises `UsageError` for an id or a name that the host would refuse."""
+        raise UsageError("this format has no scaffold")
+
+    def migrate(self, source: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
+        """A package, meant for `folder`, made of the loose files at `source`. Nothing is written."""
+        raise UsageError("this format has no migration")
+
+    def editor_schemas(self) -> Iterable[EditorSchema]:
+        return ()
+
+    def yaml_schemas(self, package: Package, manifest: str) -> Mapping[str, str]:
+        """The schema's name for each YAML file that may be given a comment which names it."""
+        return {}

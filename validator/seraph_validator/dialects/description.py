@@ -1,0 +1,149 @@
+"""A package of any dialect as a reviewer sees it. `inspect` shows one of these, and `diff` compares two."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from seraph_validator.core.files import Files, join
+from seraph_validator.core.limits import MIB
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.ratings import Cost, highest_risk, total
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from seraph_validator.dialects.ratings import Risk
+
+Use = Literal["needed", "implied", "optional"]
+"""It must be declared; it applies without being declared; or it is used if it is declared."""
+Status = Literal["used", "unused", "missing", "implied", "stated"]
+
+_LARGEST_FILE = 256 * MIB
+SET_UP_AGAIN = "users must set it up again"
+KINDS = {
+    "tool": "tool",
+    "boundary": "boundary",
+    "network": "network access",
+    "address": "server address",
+    "secret": "secret",
+    "env": "environment variable",
+    "data_access": "data access",
+    "mutation_right": "mutation right",
+    "audit_event": "audit event",
+    "grant": "grant",
+    "os_network": "OS network host",
+    "os_read": "OS read access",
+    "os_write": "OS write access",
+    "os_process": "OS process",
+}
+
+
+class Right(NamedTuple):
+    kind: str
+    """A key of `KINDS`, or a dialect's own word."""
+    name: str = ""
+
+    @property
+    def label(self) -> str:
+        kind = KINDS.get(self.kind, self.kind)
+        return f"{kind} {quote(self.name, 200)}" if self.name else kind
+
+
+class Cause(NamedTuple):
+    right: Right
+    use: Use
+    text: str
+
+
+class Permission(NamedTuple):
+    right: Right
+    status: Status
+    """`stated` is declared, of a kind whose use cannot be seen in the files."""
+    causes: tuple[str, ...]
+
+    @property
+    def declared(self) -> bool:
+        return self.status in ("used", "unused", "stated")
+
+
+class Part(NamedTuple):
+    """One contribution."""
+
+    type: str
+    name: str
+    path: str
+    risk: Risk
+    prompt: Cost
+    content: str
+    """A digest of all that it says but its name."""
+    after_renaming: str = ""
+    """For a connector: what its users face when it gets another name."""
+
+
+class Setting(NamedTuple):
+    """A value that the user must supply."""
+
+    owner: str
+    """The connector that has it; empty for the package itself."""
+    key: str
+
+
+class Description(NamedTuple):
+    dialect: str
+    id: str
+    version: str
+    name: str
+    trust: str | None
+    parts: tuple[Part, ...]
+    permissions: tuple[Permission, ...]
+    required_config: tuple[Setting, ...]
+    needs_approval: bool
+    approval_reasons: tuple[str, ...]
+    digests: Mapping[str, str]
+    """Always `package`; the rest depend on the dialect."""
+    signature: str | None = None
+    wrapping: tuple[str, str] = ("", "")
+    """Its form, and a digest of what that form adds around the package, such as a wheel's dependencies."""
+    overrides_bundled: bool = False
+    """Whether the host ships a package with this id."""
+
+    @property
+    def risk(self) -> Risk:
+        return highest_risk(part.risk for part in self.parts)
+
+    @property
+    def prompt(self) -> Cost:
+        return total(part.prompt for part in self.parts)
+
+
+def compare_permissions(
+    declared: Iterable[Right], causes: Iterable[Cause], derived_kinds: Iterable[str]
+) -> tuple[Permission, ...]:
+    """Set what is declared against what is used. Only for `derived_kinds` does no cause mean no use."""
+    found: dict[Right, list[Cause]] = {right: [] for right in declared}
+    granted, derived = set(found), set(derived_kinds)
+    for cause in causes:
+        if cause.use != "optional" or cause.right in granted:
+            found.setdefault(cause.right, []).append(cause)
+
+    def status(right: Right) -> Status:
+        if right not in granted:
+            return "missing" if any(cause.use == "needed" for cause in found[right]) else "implied"
+        return "used" if found[right] else "unused" if right.kind in derived else "stated"
+
+    rights = sorted(found, key=lambda right: [*KINDS, right.kind].index(right.kind))
+    return tuple(Permission(each, status(each), tuple(dict.fromkeys(c.text for c in found[each]))) for each in rights)
+
+
+def content_digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()
+
+
+def digest_of(files: Files, paths: Iterable[str], below: str = "", instead: Mapping[str, bytes] | None = None) -> str:
+    """Of the files at `paths` within the folder `below`, with their names. `instead` replaces the content of some."""
+    digest = hashlib.sha256()
+    for path in sorted(paths, key=lambda path: path.split("/")):
+        digest.update(path.encode(errors="surrogateescape") + b"\0")
+        digest.update(instead[path] if instead and path in instead else files.read(join(below, path), _LARGEST_FILE))
+    return digest.hexdigest()

@@ -1,0 +1,135 @@
+"""Definition files that Seraph loads, and that then do not do what they say."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.values import as_mapping, as_text, mappings_at, names_at
+from seraph_validator.core.wording import kind_of, quote, series
+from seraph_validator.dialects.seraph.checks.content import altered_values, ignored
+from seraph_validator.dialects.seraph.reading.constraints import repeated_config_keys
+from seraph_validator.dialects.seraph.releases.tools import TOOLS, canonical_name
+from seraph_validator.dialects.seraph.rules import contributions as rules
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
+
+_QUALITY_FIELDS = (
+    "provenance",
+    "confidence",
+    "privacy_boundary",
+    "freshness",
+    "conflict_behavior",
+    "suppression_rules",
+)
+_SECRET_ENDINGS = ("password", "secret", "token", "api_key", "apikey")
+
+
+def diagnostics(source: ContributionSource) -> Iterator[Diagnostic]:
+    if source.reported.at_or_above():
+        return
+    found = [*_description(source), *_config_fields(source), *_BY_TYPE.get(source.kind.key, lambda _: ())(source)]
+    yield from (diagnostic for diagnostic in found if not source.reported.at_or_above(*diagnostic.place.route or ()))
+
+
+def _description(source: ContributionSource) -> Iterator[Diagnostic]:
+    value = source.fields.get("description")
+    if source.kind.code and source.kind.schema != "open-connector" and not isinstance(value, str | None):
+        message = f"`description` is {kind_of(value)}, not text, so Seraph ignores it"
+        yield ignored(source, ("description",), message, "put it in quotes")
+
+
+def _config_fields(source: ContributionSource) -> Iterator[Diagnostic]:
+    if source.kind.network_unless is None and source.kind.key != "managed_connectors":
+        return
+    for route, field in mappings_at(source.fields, "config_fields"):
+        if as_text(field.get("input")) == "password" or source.reported.touches(*route):
+            continue
+        key, hint = as_text(field.get("key")), "write `input: password`"
+        if field.get("secret"):
+            message = "Seraph ignores `secret`, so it shows this field's value in clear"
+            yield Diagnostic(rules.CLEAR_SECRET_FIELD, source.document.at(*route, "secret"), message, hint)
+        elif key.lower().endswith(_SECRET_ENDINGS):
+            message = f"{quote(key)} sounds like a secret, but Seraph masks only password fields"
+            yield Diagnostic(
+                rules.CLEAR_SECRET_FIELD, source.document.at(*route, "key"), message, hint, severity="note"
+            )
+
+
+def _managed_connector(source: ContributionSource) -> Iterator[Diagnostic]:
+    yield from (diagnostic._replace(severity="warning") for diagnostic in repeated_config_keys(source))
+    yield from altered_values(source, ("runtime_adapter",), source.fields.get("runtime_adapter"))
+
+
+def _mcp_server(source: ContributionSource) -> Iterator[Diagnostic]:
+    from seraph_validator.core.addresses import http_host, is_private_host
+
+    url, place = as_text(source.fields.get("url")), source.document.at("url")
+    if "${" in url:
+        message = "Seraph expands `${...}` only in headers, so this address is used exactly as written"
+        yield Diagnostic(rules.UNEXPANDED_VARIABLE, place, message, "write the address out; move a secret to `headers`")
+    elif not (host := http_host(url)):
+        message = "`url` is not an http or https address, so Seraph can never connect to it"
+        yield Diagnostic(rules.MCP_ADDRESS, place, message, "write it in full, such as `https://mcp.example.com/mcp`")
+    elif is_private_host(host):
+        message = f"{quote(host)} is a local or private host, so Seraph refuses to install the package"
+        hint = "use a public address; an operator can add a local server in Seraph's own settings"
+        yield Diagnostic(rules.MCP_ADDRESS, place, message, hint)
+
+
+def _trigger(source: ContributionSource) -> Iterator[Diagnostic]:
+    from seraph_validator.dialects.seraph.model.cron import cron_problem
+
+    kind, schedule, endpoint = (as_text(source.fields.get(key)) for key in ("trigger_type", "schedule", "endpoint"))
+    if source.reported.touches("trigger_type"):
+        return
+    if schedule and kind in ("cron", "poll") and (reason := cron_problem(schedule)):
+        message = f"{quote(schedule)} is not a cron schedule: {reason}"
+        hint = 'write the minute, hour, day, month and weekday, such as `"0 9 * * mon-fri"`'
+        yield Diagnostic(rules.TRIGGER_NEVER_FIRES, source.document.at("schedule"), message, hint)
+    key = {"cron": "schedule", "pubsub": "topic"}.get(kind)
+    if key and not as_text(source.fields.get(key)) and not source.reported.touches(key):
+        message = f"this `{kind}` trigger has no `{key}`, so nothing sets it off"
+        yield Diagnostic(rules.TRIGGER_NEVER_FIRES, source.document.at("trigger_type"), message, f"add `{key}`")
+    if endpoint and kind != "webhook":
+        message = f"Seraph discards the `endpoint` of a `{kind}` trigger"
+        yield ignored(source, ("endpoint",), message, "remove it: only a webhook has one")
+
+
+def _memory_provider(source: ContributionSource) -> Iterator[Diagnostic]:
+    declaration = as_mapping(source.fields.get("quality_declaration"))
+    lacking = [key for key in _QUALITY_FIELDS if not declaration.get(key)]
+    if declaration and lacking and not source.reported.touches("quality_declaration"):
+        message = "the quality declaration is incomplete, so it does not count"
+        yield ignored(source, ("quality_declaration",), message, f"fill in {series(lacking, 'and')}")
+
+
+def _toolset(source: ContributionSource) -> Iterator[Diagnostic]:
+    included = {canonical_name(name) for _, name in names_at(source.fields, "include_tools")}
+    tools = Vocabulary(TOOLS)
+    for route, name in names_at(source.fields, "exclude_tools"):
+        if canonical_name(name) in included:
+            yield ignored(source, route, f"{quote(name)} is both included and excluded", "remove it from one list")
+        elif name not in TOOLS and (meant := tools.typo_of(name)):
+            message = f"Seraph has no tool named {quote(name)}, so this excludes nothing"
+            yield ignored(source, route, message, f"did you mean {quote(meant)}?")
+
+
+def _routine(source: ContributionSource) -> Iterator[Diagnostic]:
+    message = "Seraph lists scheduled routines, but never reads or runs them"
+    hint = "to run something on a schedule, have the user ask the assistant for a scheduled job"
+    yield Diagnostic(rules.INERT_ROUTINE, Place(source.path, 0, 0), message, hint)
+
+
+_BY_TYPE: dict[str, Callable[[ContributionSource], Iterator[Diagnostic]]] = {
+    "automation_triggers": _trigger,
+    "managed_connectors": _managed_connector,
+    "mcp_servers": _mcp_server,
+    "memory_providers": _memory_provider,
+    "scheduled_routines": _routine,
+    "toolset_presets": _toolset,
+}

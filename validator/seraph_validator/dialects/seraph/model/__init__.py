@@ -1,0 +1,1 @@
+"""A Seraph package as values, and what Seraph derives from them."""

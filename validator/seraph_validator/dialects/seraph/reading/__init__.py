@@ -1,0 +1,1 @@
+"""Reading a manifest and the files that it lists, as Seraph would."""

@@ -1,0 +1,1 @@
+"""What Seraph's releases have: tools, contribution types and bundled names."""

@@ -1,0 +1,114 @@
+"""A new Seraph package."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from seraph_validator.core.context import Context
+from seraph_validator.core.files.memory import MemoryFiles
+from seraph_validator.core.parsing import yaml_writer
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.values import slug
+from seraph_validator.dialects.scaffolding import FIRST_VERSION, Identity, NewPackage, fill_starter, require_sound
+from seraph_validator.dialects.seraph.checks.trust import check_trust
+from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_text
+from seraph_validator.dialects.seraph.model.permissions import Need, Permissions, derive_needs, least_permissions
+from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
+from seraph_validator.dialects.seraph.releases import bundled
+from seraph_validator.dialects.seraph.releases.contribution_types import MANIFEST_NAMES, TYPES
+from seraph_validator.options import Options, UsageError
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+MANIFEST = MANIFEST_NAMES[0]
+_OLDEST_SERAPH = ">=2026.4.11"
+_KEY_ID = "unreviewed"
+
+
+def scaffold(
+    identity: Identity, types: Sequence[str], trust: str = "local", kind: str = "capability-pack"
+) -> NewPackage:
+    require_installable(identity)
+    name = next(candidate for candidate in identity.slugs if candidate not in _bundled_names())
+    values = _starter_values(name, types)
+    files: dict[str, str] = {}
+    contributes: dict[str, list[str]] = {}
+    needs: list[Need] = []
+    for row in (TYPES[key] for key in types):
+        path, text = f"{row.root}/{name}{row.suffix}", fill_starter(__file__, f"{row.key}{row.suffix}", **values)
+        files[path], contributes[row.key] = text, [path]
+        if row.format != "text":
+            # Front matter is the first document of its file.
+            needs += derive_needs(row.key, next(yaml.safe_load_all(text)))
+    manifest = manifest_fields(identity, contributes, least_permissions(needs)) | {"trust": trust, "kind": kind}
+    notes = []
+    if trust == "verified":
+        _sign(manifest, files)
+        notes.append("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
+    return NewPackage(files | {MANIFEST: manifest_text(manifest)}, notes)
+
+
+def manifest_fields(
+    identity: Identity, contributes: Mapping[str, Sequence[str]], permissions: Permissions
+) -> dict[str, Any]:
+    granted = {key: value for key, value in permissions._asdict().items() if value}
+    return {
+        "id": identity.id,
+        "version": FIRST_VERSION,
+        "display_name": identity.name,
+        "kind": "capability-pack",
+        "compatibility": {"seraph": _OLDEST_SERAPH},
+        "publisher": {"name": identity.publisher},
+        "trust": "local",
+        "contributes": dict(contributes),
+        "permissions": {"tools": [], "execution_boundaries": [], "network": False} | granted,
+    }
+
+
+def manifest_text(fields: dict[str, Any]) -> str:
+    """Raises `UsageError` for a manifest that Seraph would refuse."""
+    text = yaml_writer.dump(fields)
+    require_sound(read_yaml(Text(MANIFEST, text)), "seraph/manifest")
+    return text
+
+
+def require_installable(identity: Identity) -> None:
+    """Raises `UsageError` for an id that is malformed, or that Seraph cannot make a folder of."""
+    fields = manifest_fields(identity, {"skills": ["skills/any.md"]}, Permissions())
+    context = Context("", Options(), partial(MemoryFiles, {MANIFEST: manifest_text(fields).encode()}))
+    check_trust(context, ManifestSource(context, MANIFEST), [])
+    for diagnostic in (each for each in context.diagnostics if each.is_error):
+        raise UsageError(f"{diagnostic.message}\n{diagnostic.hint}")
+
+
+def _bundled_names() -> set[str]:
+    names = (name for package in bundled.CORE_PACKAGES.values() for names in package.values() for name in names)
+    return {name.removeprefix("runbook:") for name in (*names, *bundled.CATALOGUE_ITEMS)}
+
+
+def _starter_values(name: str, types: Sequence[str]) -> dict[str, str]:
+    """Starters refer to each other only where both are there."""
+    written = yaml_writer.scalar(name)
+    targets = [f"{key.removesuffix('s')}: {written}" for key in ("workflows", "starter_packs") if key in types]
+    return {
+        "slug": name,
+        "name": written,
+        "vault_key": f"{slug(name, '_')}_key",
+        "runbook_target": [*targets, "command: Help me to plan my day."][0],
+        **{key: json.dumps([name] if key in types else []) for key in ("skills", "workflows")},
+    }
+
+
+def _sign(manifest: dict[str, Any], files: Mapping[str, str]) -> None:
+    """`verified` is invalid without a signature, so give it the one that matches these files."""
+    manifest["governance"] = {"provenance": {"source": "local"}}
+    unsigned = {**files, MANIFEST: yaml_writer.dump(manifest)}
+    digest = governance_digest(MemoryFiles({path: text.encode() for path, text in unsigned.items()}))
+    signature = {"key_id": _KEY_ID, "digest": digest, "signature": signature_text(_KEY_ID, digest)}
+    manifest["governance"]["signature"] = signature

@@ -1,0 +1,276 @@
+"""A validation from end to end: search, check each package, relate them, give the verdicts.
+
+`check_targets` does that for paths, and `load_package` for one package behind any `Files`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from seraph_validator import dialects
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import Files, join
+from seraph_validator.core.wording import printable, quote, series
+from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
+from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.search import SearchResult, search
+
+if TYPE_CHECKING:
+    from seraph_validator.dialects.description import Description
+
+
+class PackageResult(NamedTuple):
+    """One package, judged by itself. It pickles, and holds no file."""
+
+    location: PackageLocation
+    summary: Summary
+    findings: list[Finding]
+    secrets: set[str]
+    prompt_tokens: int = 0
+    """Counted only when a budget is set."""
+    description: Description | str | None = None
+    """Only when asked for. A text says which file kept it from being made."""
+
+    @property
+    def manifest(self) -> str:
+        return self.summary.manifest or self.location.manifest
+
+
+class CheckedTargets(NamedTuple):
+    report: Report
+    results: list[PackageResult | None]
+    """One for each of the report's packages; None where a target holds none."""
+
+
+class LoadedPackage(NamedTuple):
+    report: PackageReport
+    """The verdict on the package with nothing beside it."""
+    package: Any
+    """The dialect's model, or None if the manifest cannot be used."""
+    secrets: set[str]
+
+
+Map = Callable[[Callable[[PackageLocation], PackageResult], Sequence[PackageLocation]], Iterable[PackageResult]]
+"""Like `map`. The command line passes one that uses every core and shows progress."""
+
+
+def validate_targets(targets: Sequence[str], options: Options, map_packages: Map = map) -> Report:
+    return check_targets(targets, options, map_packages).report
+
+
+def check_targets(
+    targets: Sequence[str], options: Options, map_packages: Map = map, *, describe: bool = False
+) -> CheckedTargets:
+    """Each target is judged on its own: names resolve among the packages below it, and the installed ones."""
+    _require_valid(options)
+    searches = [search(target, options) for target in targets]
+    installed = _installed(options)
+    locations = [*installed, *(package for found in searches for package in found.packages)]
+    results = iter(list(map_packages(partial(check_package, options=options, describe=describe), locations)))
+    alongside = list(islice(results, len(installed)))
+    judged: list[tuple[PackageReport, PackageResult | None]] = []
+    for found in searches:
+        judged += _judge_target(found, list(islice(results, len(found.packages))), alongside, options)
+    skipped = tuple(skipped for found in searches for skipped in found.skipped)
+    return CheckedTargets(Report(tuple(report for report, _ in judged), skipped), [result for _, result in judged])
+
+
+def load_package(location: PackageLocation, files: Files, options: Options) -> LoadedPackage:
+    """Load and judge one package. `files` need not be on disk, and stay open."""
+    return _load(location, _context(location, options, files), files)
+
+
+@contextmanager
+def open_package(path: str, options: Options) -> Iterator[LoadedPackage]:
+    """Load and judge the package at a path, and keep its files open. Raises `UsageError` unless there is just one."""
+    found = search(path, options).packages
+    # A project's own wheels, in `dist`, do not make it ambiguous.
+    found = [location for location in found if not location.is_archive] or found
+    if len(found) != 1:
+        raise UsageError(f"{printable(path)} holds " + (f"{len(found)} packages, not one" if found else "no package"))
+    with _context(found[0], options) as context:
+        yield _load(found[0], context)
+
+
+def check_package(location: PackageLocation, options: Options, *, describe: bool = False) -> PackageResult:
+    with _context(location, options) as context:
+        result, package = _check(location, context)
+        if describe and package is not None:
+            try:
+                return result._replace(description=dialects.load(location.dialect).describe(package, context.files))
+            except ReadError as error:
+                # Digests cover files that validation has no reason to open.
+                return result._replace(description=str(error))
+    if describe and options.reference:
+        # Upstream's validator may refuse to open what a host installs.
+        return result._replace(description=check_package(location, Options(), describe=True).description)
+    return result
+
+
+def _context(location: PackageLocation, options: Options, files: Files | None = None) -> Context:
+    if files is not None:
+        return Context(location.root, options, lambda: nullcontext(files))
+    return Context(location.root, options, partial(dialects.load(location.dialect).open_files, location))
+
+
+def _load(location: PackageLocation, context: Context, files: Files | None = None) -> LoadedPackage:
+    result, package = _check(location, context)
+    found = SearchResult(location.root, [location], [], [])
+    [(report, _)] = _judge_target(found, [result], [], context.options, files)
+    return LoadedPackage(report, package, result.secrets)
+
+
+def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, Any]:
+    dialect, options = dialects.load(location.dialect), context.options
+    summary, package, prompt_tokens = Summary(), None, 0
+    with _reporting_crashes(context, location.manifest):
+        summary, package = dialect.check(location, context)
+        if package is not None and (options.package_prompt_budget, options.tree_prompt_budget) != (None, None):
+            from seraph_validator.budgets import check_package_budget
+
+            parts = dialect.parts(package, context.files)
+            prompt_tokens = sum(part.prompt.always for part in parts)
+            context.report(*check_package_budget(parts, options, summary.manifest or location.manifest))
+    return PackageResult(location, summary, _findings(location, context), context.secrets, prompt_tokens), package
+
+
+def _findings(location: PackageLocation, context: Context) -> list[Finding]:
+    if not context.diagnostics:
+        return []
+    from seraph_validator.core.findings import resolve
+
+    return resolve(context, archive=location.root if location.is_archive else None)
+
+
+def _require_valid(options: Options) -> None:
+    if options.profile not in dialects.profiles():
+        raise UsageError(f"{quote(options.profile)} is not a profile: use {series(dialects.profiles())}")
+    if options.dialect not in (None, *dialects.DIALECTS):
+        raise UsageError(f"{quote(options.dialect)} is not a dialect: use {series(dialects.DIALECTS)}")
+    if options.seraph_version != NEWEST_SERAPH:
+        from packaging.version import Version
+
+        try:
+            Version(options.seraph_version)
+        except ValueError:
+            message = f"{quote(options.seraph_version)} is not a Seraph version such as {NEWEST_SERAPH}"
+            raise UsageError(message) from None
+
+
+def _installed(options: Options) -> list[PackageLocation]:
+    packages: dict[str, PackageLocation] = {}
+    for path in options.installed:
+        if not os.path.exists(path):
+            raise UsageError(f"the installed packages at {quote(path, 200)} do not exist")
+        for package in search(path, options._replace(filters=None)).packages:
+            packages.setdefault(_real_manifest(package), package)
+    return list(packages.values())
+
+
+def _real_manifest(package: PackageLocation) -> str:
+    return os.path.realpath(join(package.root, package.manifest) or ".")
+
+
+def _judge_target(
+    found: SearchResult,
+    own: list[PackageResult],
+    alongside: list[PackageResult],
+    options: Options,
+    files: Files | None = None,
+) -> list[tuple[PackageReport, PackageResult | None]]:
+    if alongside:
+        # A package inside the installed tree is not its own rival.
+        own_manifests = {_real_manifest(package.location) for package in own}
+        alongside = [package for package in alongside if _real_manifest(package.location) not in own_manifests]
+    is_real = not all(package.summary.is_foreign for package in own)
+    tree = [
+        TreePackage(each.location, each.summary, _context(each.location, options, files), index >= len(own), is_real)
+        for index, each in enumerate([*own, *alongside])
+    ]
+    if own and options.tree_prompt_budget is not None:
+        _check_tree_budget(own, tree, options)
+    judged: list[tuple[PackageReport, PackageResult | None]] = []
+    for dialect in dict.fromkeys(package.location.dialect for package in own):
+        related = [package for package in tree if package.location.dialect == dialect]
+        with _reporting_crashes(related[0].context, related[0].location.manifest):
+            dialects.load(dialect).relate(related, options)
+        for result, package in zip((each for each in own if each.location.dialect == dialect), related, strict=False):
+            with package.context as context:
+                context.secrets |= result.secrets
+                findings = result.findings + _findings(result.location, context)
+            judged.append((_verdict(found.target, result, findings, options), result))
+    for error in found.errors:
+        kept, ok, suppressed = _apply_severities([error], options)
+        ok = ok and bool(judged)
+        report = PackageReport(found.target, error.file, None, None, None, ok, kept, suppressed=suppressed)
+        judged.append((report, None))
+    return judged
+
+
+def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], options: Options) -> None:
+    from seraph_validator.budgets import check_tree_budget
+
+    # A host holds one package of an id, so a project and its wheel count once.
+    by_cost = sorted(own, key=lambda package: package.prompt_tokens)
+    costs = {(each.location.dialect, each.summary.id or each.location.root): each.prompt_tokens for each in by_cost}
+    costliest, package = max(zip(own, tree, strict=False), key=lambda pair: pair[0].prompt_tokens)
+    package.context.report(*check_tree_budget(list(costs.values()), options, costliest.manifest))
+
+
+def _verdict(target: str, package: PackageResult, found: list[Finding], options: Options) -> PackageReport:
+    location, summary = package.location, package.summary
+    manifest = join(location.root, package.manifest)
+    found.sort(key=lambda finding: (finding.file != manifest, finding.file, finding.line or 0, finding.column or 0))
+    findings, ok, suppressed = _apply_severities(found, options)
+    labels = [summary.id, summary.version, summary.name]
+    if found:
+        from seraph_validator.core.credentials import Concealer, mask
+
+        labels = [label and mask(Concealer(package.secrets).hide(label)) for label in labels]
+    identifier, version, name = labels
+    return PackageReport(
+        target, location.root, location.dialect, identifier, version, ok, findings, name, manifest, suppressed
+    )
+
+
+def _apply_severities(found: list[Finding], options: Options) -> tuple[tuple[Finding, ...], bool, int]:
+    """The findings as the settings would have them, whether they pass, and how many were suppressed."""
+    kept = found = list(dict.fromkeys(found))
+    if options.filters:
+        from dataclasses import replace
+
+        severities = map(options.filters.severity, found)
+        kept = [replace(f, severity=severity) for f, severity in zip(found, severities, strict=True) if severity]
+    failing = ("error", "warning") if options.strict else ("error",)
+    return tuple(kept), not any(finding.severity in failing for finding in kept), len(found) - len(kept)
+
+
+@contextmanager
+def _reporting_crashes(context: Context, manifest: str) -> Iterator[None]:
+    """Whatever happens in one package, the others are still judged."""
+    try:
+        yield
+    except ReadError as error:
+        # Kept under every profile: a package that was not judged must not pass.
+        context.diagnostics.append(error.diagnostic)
+    except Exception as error:
+        _report_crash(context, manifest, error)
+
+
+def _report_crash(context: Context, manifest: str, error: Exception) -> None:
+    import traceback
+
+    # The exception's own text may quote the package, secrets included.
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{type(error).__name__} in {os.path.basename(frame.filename)}, line {frame.lineno}"
+    message = f"seraph-kit could not finish checking this package ({where})"
+    hint = "this is a bug in seraph-kit: please report it"
+    context.report(Diagnostic(common.INTERNAL_ERROR, Place(manifest), message, hint))
