@@ -16,7 +16,7 @@ from seraph_conformance.amadeus_host.probe import contributions
 from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.reference import Host
 from seraph_conformance.amadeus_host.waiting import wait_until
-from seraph_conformance.amadeus_protocol.constants import USER_TEXT_GRANT
+from seraph_conformance.amadeus_protocol.constants import TURN_TOPIC, USER_TEXT_GRANT
 
 EXAMPLES = Path(__file__).parents[3] / "examples/amadeus"
 BEEP = "org.example.beep-tts"
@@ -85,7 +85,7 @@ def test_asr_example_transcribes(host, wheel_of):
 def test_memory_example_learns_recalls_and_forgets(host, wheel_of):
     grants = USER_TEXT_GRANT, contributions.READ_HISTORY
     source = start(host, wheel_of(EXAMPLES / "journal-memory"), *grants) + "/recall"
-    host.events.emit(contributions.TURN_TOPIC, contributions.turn_event(user_text="My cat is called Miso."))
+    host.events.emit(TURN_TOPIC, contributions.turn_event(user_text="My cat is called Miso."))
 
     def recalled():
         return [item.text for item in host.context.gather("session", "How is my cat?").items]
