@@ -7,7 +7,7 @@ import pytest
 from seraph_conformance.amadeus_host.suite import SUITE as AMADEUS_HOST
 from seraph_conformance.amadeus_runner.suite import SUITE as AMADEUS_RUNNER
 from seraph_conformance.core import hooks
-from seraph_conformance.seraph_host.suite import PACKAGES
+from seraph_conformance.packages.suite import SUITE as PACKAGES
 from seraph_conformance.seraph_host.suite import SUITE as SERAPH_HOST
 
 SUITES = (SERAPH_HOST, PACKAGES, AMADEUS_RUNNER, AMADEUS_HOST)

@@ -23,7 +23,7 @@ class ConnectionLost(HarnessError):
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     method: str
     path: str
     body: str | None = field(default=None, repr=False)
@@ -33,8 +33,8 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Response:
-    request: Request
+class HttpResponse:
+    request: HttpRequest
     status: int
     text: str = field(repr=False)
     seconds: float
@@ -52,7 +52,7 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not JSON")
 
 
-class Connection:
+class HttpConnection:
     """Safe to use from several threads. It follows no redirect, so headers go to no other address."""
 
     def __init__(self, url: str, headers: Mapping[str, str], timeout: float) -> None:
@@ -68,7 +68,7 @@ class Connection:
             trust_env=address.scheme == "https" or address.hostname not in ("localhost", "127.0.0.1", "::1"),
         )
 
-    def send(self, request: Request, timeout: float | None = None) -> Response:
+    def send(self, request: HttpRequest, timeout: float | None = None) -> HttpResponse:
         limit = timeout or self.timeout
         started = time.monotonic()
         content = bytearray()
@@ -92,12 +92,12 @@ class Connection:
             raise ConnectionLost(f"{request} had no answer within {limit:g} s (--seraph-timeout)") from None
         except httpx.TransportError as error:
             raise ConnectionLost(f"{request} had no answer: {str(error) or type(error).__name__}") from None
-        return Response(request, answer.status_code, content.decode(errors="replace"), time.monotonic() - started)
+        return HttpResponse(request, answer.status_code, content.decode(errors="replace"), time.monotonic() - started)
 
-    def why_absent(self) -> str | None:
+    def unreachable_reason(self) -> str | None:
         """None if a server answers, in whatever way."""
         try:
-            self.send(Request("GET", "/health"), min(self.timeout, _LIVENESS_SECONDS))
+            self.send(HttpRequest("GET", "/health"), min(self.timeout, _LIVENESS_SECONDS))
         except ConnectionLost as error:
             return str(error)
         except AssertionError:

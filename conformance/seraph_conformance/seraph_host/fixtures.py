@@ -12,15 +12,14 @@ from typing import TYPE_CHECKING, NoReturn
 import pytest
 
 from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
-from seraph_conformance.seraph_host.settings import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, settings_of
+from seraph_conformance.seraph_host.options import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, options_of
 
 if TYPE_CHECKING:
-    from seraph_conformance.seraph_host.client import Host
+    from seraph_conformance.seraph_host.client import HostClient
+    from seraph_conformance.seraph_host.control import HostProcess, HostWorkspace
     from seraph_conformance.seraph_host.mcp_server import McpTestServer
-    from seraph_conformance.seraph_host.packages import PackageBuilder
-    from seraph_conformance.seraph_host.process import HostProcess
-    from seraph_conformance.seraph_host.target import Target
-    from seraph_conformance.seraph_host.workspace import Workspace
+    from seraph_conformance.seraph_host.sample_packages import PackageBuilder
+    from seraph_conformance.seraph_host.target import SeraphTarget
 
 
 def _skip_for(need: Need) -> NoReturn:
@@ -28,8 +27,8 @@ def _skip_for(need: Need) -> NoReturn:
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:
-    settings = settings_of(config)
-    if settings.meets(HOST) and not settings.meets(DISPOSABLE):
+    options = options_of(config)
+    if options.meets(HOST) and not options.meets(DISPOSABLE):
         return ["seraph: test packages are removed again; their audit events and update snapshots stay on the host"]
     return []
 
@@ -37,32 +36,32 @@ def pytest_report_header(config: pytest.Config) -> list[str]:
 @pytest.fixture(scope="session")
 def seraph_packages(pytestconfig: pytest.Config) -> Iterator[PackageBuilder]:
     """Builds packages with unique ids, in a folder that the host can read. It works without a host too."""
-    from seraph_conformance.seraph_host.packages import PackageBuilder, new_run_prefix
+    from seraph_conformance.seraph_host.sample_packages import PackageBuilder, new_run_prefix
 
-    settings, prefix = settings_of(pytestconfig), new_run_prefix()
-    root = (settings.shared_dir or Path(tempfile.gettempdir()).resolve()) / prefix
+    options, prefix = options_of(pytestconfig), new_run_prefix()
+    root = (options.shared_dir or Path(tempfile.gettempdir()).resolve()) / prefix
     try:
         root.mkdir()
     except OSError as error:
         raise TargetUnavailable(f"Could not make {root}: {error.strerror}. See --seraph-shared-dir.") from None
-    on_host = settings.shared_dir_on_host
+    on_host = options.shared_dir_on_host
     yield PackageBuilder(root, f"{on_host.rstrip('/')}/{prefix}" if on_host else str(root), prefix)
     shutil.rmtree(root, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
-def _seraph_target(pytestconfig: pytest.Config, seraph_packages: PackageBuilder) -> Iterator[Target]:
-    from seraph_conformance.seraph_host.target import Target
+def _seraph_target(pytestconfig: pytest.Config, seraph_packages: PackageBuilder) -> Iterator[SeraphTarget]:
+    from seraph_conformance.seraph_host.target import SeraphTarget
 
-    if not settings_of(pytestconfig).host:
+    if not options_of(pytestconfig).host:
         _skip_for(HOST)
-    with closing(Target(settings_of(pytestconfig), seraph_packages)) as target:
+    with closing(SeraphTarget(options_of(pytestconfig), seraph_packages)) as target:
         target.open()
         yield target
 
 
 @pytest.fixture
-def seraph_host(_seraph_target: Target, evidence: Evidence) -> Iterator[Host]:
+def seraph_host(_seraph_target: SeraphTarget, evidence: Evidence) -> Iterator[HostClient]:
     """A typed client. What the test installs is removed afterwards, and the approvals that it left are denied."""
     from seraph_conformance.seraph_host.transcript import exchanges
 
@@ -72,17 +71,17 @@ def seraph_host(_seraph_target: Target, evidence: Evidence) -> Iterator[Host]:
 
 
 @pytest.fixture
-def seraph_workspace(_seraph_target: Target, seraph_packages: PackageBuilder) -> Workspace:
+def seraph_workspace(_seraph_target: SeraphTarget, seraph_packages: PackageBuilder) -> HostWorkspace:
     """The host's own folder. Needs --seraph-workspace."""
-    from seraph_conformance.seraph_host.workspace import Workspace
+    from seraph_conformance.seraph_host.control import HostWorkspace
 
-    if _seraph_target.settings.workspace is None:
+    if _seraph_target.options.workspace is None:
         _skip_for(WORKSPACE)
-    return Workspace(_seraph_target.settings.workspace, seraph_packages.root)
+    return HostWorkspace(_seraph_target.options.workspace, seraph_packages.root)
 
 
 @pytest.fixture
-def seraph_process(_seraph_target: Target) -> HostProcess:
+def seraph_process(_seraph_target: SeraphTarget) -> HostProcess:
     """Stops, kills and restarts the host. Needs --seraph-host-command."""
     if _seraph_target.process is None:
         _skip_for(PROCESS)
@@ -90,16 +89,14 @@ def seraph_process(_seraph_target: Target) -> HostProcess:
 
 
 @pytest.fixture(scope="session")
-def _seraph_mcp_server(_seraph_target: Target) -> Iterator[McpTestServer]:
+def _seraph_mcp_server(_seraph_target: SeraphTarget) -> Iterator[McpTestServer]:
     from seraph_conformance.seraph_host.mcp_server import McpTestServer
 
-    settings = _seraph_target.settings
-    if not settings.mcp:
+    options = _seraph_target.options
+    if not options.mcp:
         _skip_for(MCP)
     try:
-        server = McpTestServer(
-            settings.mcp_listen or ("127.0.0.1", 0), None if settings.mcp == LOOPBACK else settings.mcp
-        )
+        server = McpTestServer(options.mcp_listen or ("127.0.0.1", 0), None if options.mcp == LOOPBACK else options.mcp)
     except OSError as error:
         raise HarnessError(f"The MCP test server cannot listen (--seraph-mcp-listen): {error.strerror}.") from None
     with closing(server):
@@ -107,7 +104,7 @@ def _seraph_mcp_server(_seraph_target: Target) -> Iterator[McpTestServer]:
 
 
 @pytest.fixture
-def seraph_mcp_server(_seraph_mcp_server: McpTestServer, seraph_host: Host) -> Iterator[McpTestServer]:
+def seraph_mcp_server(_seraph_mcp_server: McpTestServer, seraph_host: HostClient) -> Iterator[McpTestServer]:
     """An MCP server with one tool, which the host reaches at `.url`. Needs --seraph-mcp."""
     yield _seraph_mcp_server
     _seraph_mcp_server.reset()

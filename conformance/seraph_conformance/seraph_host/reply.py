@@ -6,7 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from seraph_conformance.seraph_host.connection import NOT_JSON, Response
+from seraph_conformance.seraph_host.connection import NOT_JSON, HttpResponse
 from seraph_conformance.seraph_host.models import ApprovalRequired
 
 Value = TypeVar("Value")
@@ -17,7 +17,7 @@ class Approver(Protocol):
     def approve(self, approval_id: str) -> object: ...
 
 
-def parse(response: Response, model: type[Model]) -> Model:
+def parse(response: HttpResponse, model: type[Model]) -> Model:
     """The body as a minimal response. The message names fields and never quotes values, which may be secret."""
     if response.json is NOT_JSON:
         raise AssertionError(f"Expected JSON from {response.request}, but the body is something else.")
@@ -32,7 +32,7 @@ def parse(response: Response, model: type[Model]) -> Model:
         raise AssertionError(f"The answer to {response.request} is malformed: {'; '.join(faults[:3])}{more}.") from None
 
 
-def approval_asked_by(response: Response) -> str | None:
+def approval_asked_by(response: HttpResponse) -> str | None:
     """The approval that a response waits for, if it is a pause."""
     detail = response.json.get("detail") if isinstance(response.json, dict) else None
     if response.status < 500 and isinstance(detail, dict) and detail.get("type") == "approval_required":
@@ -44,8 +44,8 @@ def approval_asked_by(response: Response) -> str | None:
 class Reply(Generic[Value]):
     """`result()` is the usual way to read one. The `expect_` methods fail the test if the host did otherwise."""
 
-    response: Response
-    _read: Callable[[Response], Value]
+    response: HttpResponse
+    _read: Callable[[HttpResponse], Value]
     resend: Callable[[], "Reply[Value]"]
     """Send the same request again."""
     _approver: Approver

@@ -1,13 +1,12 @@
-"""The two suites of this package: a Seraph host, and the user's own packages."""
+"""What the core needs to know about the Seraph host suite."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pytest
 
-from seraph_conformance.core import Need, Suite, conceal
-from seraph_conformance.seraph_host import settings
+from seraph_conformance.core import Suite, conceal
+from seraph_conformance.seraph_host import options
 
 _CHECKS = (
     "validation",
@@ -26,14 +25,10 @@ _CHECKS = (
 
 
 def _host(config: pytest.Config) -> str | None:
-    given = settings.settings_of(config)
+    given = options.options_of(config)
     for secret in given.secrets():
         conceal(config, secret)
     return given.host
-
-
-def _is_met(config: pytest.Config, need: Need) -> bool:
-    return settings.settings_of(config).meets(need)
 
 
 def _wire_models() -> Mapping[str, Any]:
@@ -42,42 +37,14 @@ def _wire_models() -> Mapping[str, Any]:
     return WIRE_SCHEMAS
 
 
-def _add_package_options(parser: pytest.Parser) -> None:
-    parser.getgroup("seraph").addoption(
-        "--extension-packages",
-        metavar="PATH",
-        action="append",
-        default=[],
-        help="Validate each package below PATH; with a host, install, enable, disable and remove it. May be repeated.",
-    )
-
-
-def _packages(config: pytest.Config) -> str | None:
-    paths: list[str] = config.getoption("extension_packages")
-    for path in paths:
-        if not path or not Path(path).expanduser().exists():
-            raise pytest.UsageError(f"--extension-packages: {path!r} does not exist")
-    return ", ".join(paths) or None
-
-
 SUITE = Suite(
     name="seraph",
     title="Seraph host",
     usage="--seraph-host=URL",
     checks=[f"seraph_conformance.seraph_host.checks.{name}" for name in _CHECKS],
     target=_host,
-    add_options=settings.add_options,
+    add_options=options.add_options,
     fixtures=["seraph_conformance.seraph_host.fixtures"],
-    is_met=_is_met,
+    is_met=options.is_met,
     wire_models=_wire_models,
-)
-
-PACKAGES = Suite(
-    name="packages",
-    title="Extension packages",
-    usage="--extension-packages=PATH",
-    checks=["seraph_conformance.seraph_host.checks.own_packages"],
-    target=_packages,
-    add_options=_add_package_options,
-    is_met=_is_met,
 )

@@ -5,53 +5,42 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from seraph_conformance.core import HarnessError
-from seraph_conformance.seraph_host import settings
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.connection import Connection
-from seraph_conformance.seraph_host.packages import RUN_PREFIX
+from seraph_conformance.seraph_host import options
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.connection import HttpConnection
+from seraph_conformance.seraph_host.reply import Reply
+from seraph_conformance.seraph_host.sample_packages import RUN_PREFIX
 
 # What follows a prefix in the suite's own names. An operator's "kit-test-20260101x" is not one of them.
 _AFTER_PREFIX = r"[.-][A-Za-z0-9._-]+"
 
 
-@dataclass(frozen=True)
-class Leftover:
-    description: str
-    remove: Callable[[], object]
+def leftovers(host: HostClient, prefix: str | None = None) -> Iterator[tuple[str, Callable[[], Reply[Any]]]]:
+    """What one run, or any run, has on the host, each with the request that removes it.
 
-
-def leftovers(host: Host, prefix: str | None = None) -> Iterator[Leftover]:
-    """What one run, or any run, has on the host. Each list is read once the kinds before it have been dealt with."""
+    Each list is read once the kinds before it have been dealt with.
+    """
     is_ours = re.compile((prefix or RUN_PREFIX.pattern) + _AFTER_PREFIX).fullmatch
     for extension in host.extensions():
         if extension.location == "workspace" and is_ours(extension.id):
-            yield Leftover(f"package {extension.id}", partial(_remove_package, host, extension.id))
+            yield f"package {extension.id}", partial(host.remove, extension.id)
     for name in filter(is_ours, host.mcp_servers()):
-        yield Leftover(f"MCP server {name}", partial(_remove_server, host, name))
+        yield f"MCP server {name}", partial(host.remove_mcp_server, name)
     for approval in host.pending_approvals():
         if is_ours(approval.extension_id or ""):
-            yield Leftover(f"pending approval for {approval.extension_id}", partial(host.deny, approval.id))
+            yield f"pending approval for {approval.extension_id}", partial(host.decide, approval.id, "deny")
 
 
-def _remove_package(host: Host, id: str) -> None:
-    host.remove(id).result()
-
-
-def _remove_server(host: Host, name: str) -> None:
-    host.remove_mcp_server(name).result()
-
-
-def sweep(host: Host, prefix: str | None = None) -> Iterator[tuple[Leftover, bool]]:
+def sweep(host: HostClient, prefix: str | None = None) -> Iterator[tuple[str, bool]]:
     """Remove each leftover, and tell whether that worked."""
-    for leftover in leftovers(host, prefix):
+    for leftover, remove in leftovers(host, prefix):
         removed = False
         with suppress(AssertionError):
-            leftover.remove()
-            removed = True
+            removed = remove().approved().succeeded
         yield leftover, removed
 
 
@@ -67,24 +56,24 @@ def _parser() -> argparse.ArgumentParser:
         description="Remove the packages, MCP servers and pending approvals that interrupted runs left on a host.",
     )
     add = parser.add_argument
-    add("--seraph-host", metavar="URL", required=True, type=settings.http_url, help="the host")
+    add("--seraph-host", metavar="URL", required=True, type=options.http_url, help="the host")
     add("--seraph-header", metavar="'NAME: VALUE'", action="append", default=[], help="send this with every request")
-    add("--seraph-timeout", metavar="SECONDS", type=settings.seconds, default=settings.DEFAULT_TIMEOUT)
+    add("--seraph-timeout", metavar="SECONDS", type=options.seconds, default=options.DEFAULT_TIMEOUT)
     add("--prefix", type=_run_prefix, help="sweep up after this run only (default: every run, a running one too)")
     add("--dry-run", action="store_true", help="list the leftovers and remove nothing")
     return parser
 
 
-def _report(host: Host, prefix: str | None, dry_run: bool) -> bool:
+def _report(host: HostClient, prefix: str | None, dry_run: bool) -> bool:
     """False if something stays that should have gone."""
     outcomes = []
     if dry_run:
-        for leftover in leftovers(host, prefix):
-            print(f"would remove {leftover.description}")
+        for leftover, _ in leftovers(host, prefix):
+            print(f"would remove {leftover}")
             outcomes.append(True)
     else:
         for leftover, removed in sweep(host, prefix):
-            print(f"{'removed' if removed else 'the host would not remove'} {leftover.description}")
+            print(f"{'removed' if removed else 'the host would not remove'} {leftover}")
             outcomes.append(removed)
     if not outcomes:
         print("nothing to sweep")
@@ -95,12 +84,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     arguments = parser.parse_args(argv)
     try:
-        headers = settings.parse_headers(arguments.seraph_header)
+        headers = options.parse_headers(arguments.seraph_header)
     except argparse.ArgumentTypeError as error:
         parser.error(f"--seraph-header: {error}")
-    with closing(Connection(arguments.seraph_host, headers, arguments.seraph_timeout)) as connection:
+    with closing(HttpConnection(arguments.seraph_host, headers, arguments.seraph_timeout)) as connection:
         try:
-            return 0 if _report(Host(connection), arguments.prefix, arguments.dry_run) else 1
+            return 0 if _report(HostClient(connection), arguments.prefix, arguments.dry_run) else 1
         except (AssertionError, HarnessError) as error:
             print(f"error: {error}", file=sys.stderr)
             return 1

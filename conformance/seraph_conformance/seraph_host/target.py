@@ -13,33 +13,33 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.core import TargetUnavailable
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.connection import Connection, ConnectionLost
-from seraph_conformance.seraph_host.packages import PackageBuilder
-from seraph_conformance.seraph_host.process import HostProcess
-from seraph_conformance.seraph_host.settings import LOOPBACK, REFERENCE, Settings
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.connection import ConnectionLost, HttpConnection
+from seraph_conformance.seraph_host.control import HostProcess
+from seraph_conformance.seraph_host.options import LOOPBACK, REFERENCE, SeraphOptions
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from seraph_conformance.seraph_host.sweep import sweep
 
 
-class Target:
-    def __init__(self, settings: Settings, packages: PackageBuilder) -> None:
+class SeraphTarget:
+    def __init__(self, options: SeraphOptions, packages: PackageBuilder) -> None:
         self._exit = ExitStack()
         self._scratch = Path(tempfile.mkdtemp(prefix="seraph-host-"))
         self._exit.callback(shutil.rmtree, self._scratch, ignore_errors=True)
-        self.settings = settings = _reference(settings, self._scratch) if settings.host == REFERENCE else settings
-        self.connection = Connection(str(settings.host), settings.header, settings.timeout)
+        self.options = options = _with_reference_host(options, self._scratch) if options.host == REFERENCE else options
+        self.connection = HttpConnection(str(options.host), options.header, options.timeout)
         self._exit.enter_context(closing(self.connection))
         self.process: HostProcess | None = None
         self._packages = packages
-        self._in_doubt = False
+        self._lost_connection = False
         self._unremoved: set[str] = set()
 
     def open(self) -> None:
-        if self.settings.host_command:
-            self.process = HostProcess(self.settings.host_command, self.connection, self._scratch / "host.log")
+        if self.options.host_command:
+            self.process = HostProcess(self.options.host_command, self.connection, self._scratch / "host.log")
             self._exit.callback(self.process.stop)
             self.process.start()
-        elif reason := self.connection.why_absent():
+        elif reason := self.connection.unreachable_reason():
             raise TargetUnavailable(f"No host answers at {self.connection.url}: {reason}.")
         self._try_one_validation()
         self._exit.callback(self._sweep)
@@ -48,33 +48,33 @@ class Target:
         self._exit.close()
 
     @contextmanager
-    def client(self) -> Iterator[Host]:
+    def client(self) -> Iterator[HostClient]:
         """A client that cleans up after itself."""
         self._recover()
-        host = Host(self.connection, disposable=self.settings.disposable)
+        host = HostClient(self.connection, disposable=self.options.disposable)
         try:
             yield host
         finally:
-            self._in_doubt = bool(host.unanswered)
+            self._lost_connection = bool(host.unanswered)
             with suppress(ConnectionLost, TargetUnavailable):  # the next test, or the last sweep, reports it
                 self._recover()
                 host.clean_up()
-            self._in_doubt |= bool(host.unanswered)
-            self._unremoved |= host.footprint.packages
+            self._lost_connection |= bool(host.unanswered)
+            self._unremoved |= host.created_packages
 
     def _recover(self) -> None:
         """After a lost connection, find out at once whether the host is gone, and not by a time-out in every test."""
         if self.process and not self.process.running:
             self.process.restart()
-        elif self._in_doubt and (reason := self.connection.why_absent()):
+        elif self._lost_connection and (reason := self.connection.unreachable_reason()):
             raise TargetUnavailable(f"The host at {self.connection.url} has stopped answering: {reason}.")
-        self._in_doubt = False
+        self._lost_connection = False
 
     def _try_one_validation(self) -> None:
         """Tell a wrong address, missing credentials or an unshared folder from a host that breaks a requirement."""
         package = self._packages.low_risk()
         try:
-            reply = Host(self.connection).validate(package)
+            reply = HostClient(self.connection).validate(package)
         except ConnectionLost as error:
             raise TargetUnavailable(f"The host at {self.connection.url} does not answer: {error}.") from None
         except AssertionError:
@@ -94,11 +94,11 @@ class Target:
 
     def _sweep(self) -> None:
         """Catch what a host has kept or installed against its word."""
-        host, prefix = Host(self.connection), self._packages.prefix
+        host, prefix = HostClient(self.connection), self._packages.prefix
         left = [f"package {id}" for id in sorted(self._unremoved) if not id.startswith(prefix)]
         try:
             self._recover()
-            left += [leftover.description for leftover, removed in sweep(host, prefix) if not removed]
+            left += [leftover for leftover, removed in sweep(host, prefix) if not removed]
         except (AssertionError, ConnectionLost, TargetUnavailable):
             left.append("whatever the last checks made")
         if left:
@@ -106,7 +106,7 @@ class Target:
             warnings.warn(pytest.PytestWarning(f"The host may still hold {', '.join(left)}. {advice}"), stacklevel=1)
 
 
-def _reference(settings: Settings, scratch: Path) -> Settings:
+def _with_reference_host(options: SeraphOptions, scratch: Path) -> SeraphOptions:
     """The embedded host is a process like any other, so that it can be killed."""
     workspace = scratch / "workspace"
     workspace.mkdir()
@@ -114,10 +114,10 @@ def _reference(settings: Settings, scratch: Path) -> Settings:
         port = probe.getsockname()[1]
     serve = [sys.executable, "-m", "seraph_conformance", "serve", f"--port={port}", f"--workspace={workspace}"]
     return replace(
-        settings,
+        options,
         host=f"http://127.0.0.1:{port}",
         host_command=serve,
         workspace=workspace,
         disposable=True,
-        mcp=settings.mcp or LOOPBACK,
+        mcp=options.mcp or LOOPBACK,
     )

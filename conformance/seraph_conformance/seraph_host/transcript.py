@@ -6,10 +6,10 @@ from typing import Any
 
 from seraph_conformance.core import Exchange
 from seraph_conformance.core.evidence import MASK
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.connection import NOT_JSON, Response
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.connection import NOT_JSON, HttpResponse
 from seraph_conformance.seraph_host.models import Connector, Extension, Validation
-from seraph_conformance.seraph_host.packages import RUN_PREFIX
+from seraph_conformance.seraph_host.sample_packages import RUN_PREFIX
 
 _MINIMAL = {"extension", *Extension.model_fields, *Validation.model_fields, *Connector.model_fields}
 _LISTINGS = {"extensions", "skills", "workflows", "servers", "items", "load_errors"}
@@ -20,15 +20,15 @@ _PRIVATE_IN_TEXT = re.compile(r"""(["'](?:config|headers|url)["']\s*:).*""", re.
 _FOLDERS = re.compile(r"(?<![\w:/.-])(?!/api/)(?:/[\w.@+~-]{1,255}){1,30}(?=(?:/[\w.@+~-]{1,255}){2})")
 
 
-def exchanges(host: Host) -> Iterator[Exchange]:
+def exchanges(host: HostClient) -> Iterator[Exchange]:
     for response in host.history:
         title = f"{response.request} -> {response.status}"
-        yield Exchange(title, response.request.body, _shown(response, host.footprint.packages), response.seconds)
+        yield Exchange(title, response.request.body, _shown(response, host.created_packages), response.seconds)
     for request in host.unanswered:
         yield Exchange(f"{request} -> no answer", request.body)
 
 
-def _shown(response: Response, own_ids: Collection[str]) -> object:
+def _shown(response: HttpResponse, own_ids: Collection[str]) -> object:
     try:
         if isinstance(response.json, list):
             return _listing(response.json, own_ids)

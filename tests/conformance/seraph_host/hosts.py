@@ -4,11 +4,11 @@ import json
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.connection import Connection
-from seraph_conformance.seraph_host.packages import PackageBuilder
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.connection import HttpConnection
 from seraph_conformance.seraph_host.reference import create_app
 from seraph_conformance.seraph_host.reference.serve import running
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 
 HANG_UP = object()
 """As a body: close the connection in the middle of the answer."""
@@ -51,7 +51,7 @@ def rewriting(app, rewrite):
 @dataclass
 class LiveHost:
     url: str
-    operator: Host
+    operator: HostClient
     """A client that is not the suite's. Its answers are rewritten too."""
     packages: PackageBuilder
     """Builds packages whose names do not have a run's prefix."""
@@ -70,5 +70,8 @@ def live_host(folder, rewrite=None):
     app = create_app(folder / "workspace")
     own = folder / "operator"
     own.mkdir()
-    with running(rewriting(app, rewrite) if rewrite else app) as url, closing(Connection(url, {}, 60)) as connection:
-        yield LiveHost(url, Host(connection), PackageBuilder(own, str(own), "operator"))
+    with (
+        running(rewriting(app, rewrite) if rewrite else app) as url,
+        closing(HttpConnection(url, {}, 60)) as connection,
+    ):
+        yield LiveHost(url, HostClient(connection), PackageBuilder(own, str(own), "operator"))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from seraph_conformance.seraph_host.packages import UNREACHABLE_URL, PackageBuilder
+from seraph_conformance.seraph_host.sample_packages import UNREACHABLE_URL, PackageBuilder
 from seraph_conformance.seraph_host.sweep import main
 from tests.conformance.seraph_host.hosts import live_host
 

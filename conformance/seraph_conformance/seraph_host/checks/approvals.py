@@ -3,23 +3,19 @@
 import pytest
 
 from seraph_conformance.core import Group, untestable
+from seraph_conformance.seraph_host.checks import CREATE, MANIFEST_REFERENCE, OBSERVED, WORKSTREAM, implied, pages
 from seraph_conformance.seraph_host.checks.common import (
-    CREATE,
-    MANIFEST_REFERENCE,
-    OBSERVED,
-    WORKSTREAM,
     at_once,
     expect,
     expect_absent,
     has_copy_of,
-    implied,
     installed,
     link,
-    pages,
+    with_missing_file,
 )
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder, skill_text
-from seraph_conformance.seraph_host.settings import DISPOSABLE
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.options import DISPOSABLE
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text
 
 approvals = Group("approvals")
 
@@ -34,31 +30,31 @@ HIGH_RISK_BOUNDARIES = (
 )
 
 
-def approve_install(host: Host, package: Package) -> Package:
+def approve_install(host: HostClient, package: SamplePackage) -> SamplePackage:
     """Get an install approved, and do not make it yet."""
     host.approve(host.install(package).expect_pause("for a high-risk package"))
     return package
 
 
-def edit_of(package: Package) -> dict[str, str]:
+def edit_of(package: SamplePackage) -> dict[str, str]:
     reference = package["workflow"].reference
     return {reference: package.read(reference) + "Edited.\n"}
 
 
-def declaring(packages: PackageBuilder, boundary: str) -> Package:
+def declaring(packages: PackageBuilder, boundary: str) -> SamplePackage:
     package = packages.empty().permit(boundaries=[boundary], network=boundary == "external_mcp")
     package.add_skill()
     return package
 
 
-def disabled_high_risk(host: Host, packages: PackageBuilder) -> Package:
+def disabled_high_risk(host: HostClient, packages: PackageBuilder) -> SamplePackage:
     package = installed(host, packages.high_risk())
     host.disable(package).result()
     return package
 
 
 @approvals.must("APPR-01", "A high-risk install pauses and installs nothing.", basis=BOTH_PAGES)
-def test_install_pauses(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_install_pauses(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.high_risk()
     seraph_host.install(package).expect_pause("for a workflow that writes files")
     expect_absent(seraph_host, package, "while its install waits for approval")
@@ -66,19 +62,19 @@ def test_install_pauses(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 @approvals.must("APPR-02", "Each high-risk boundary needs approval, even if it is only declared.", basis=CREATE)
 @pytest.mark.parametrize("boundary", HIGH_RISK_BOUNDARIES)
-def test_declared_boundary(seraph_host: Host, seraph_packages: PackageBuilder, boundary: str) -> None:
+def test_declared_boundary(seraph_host: HostClient, seraph_packages: PackageBuilder, boundary: str) -> None:
     seraph_host.install(declaring(seraph_packages, boundary)).expect_pause(f"for a package that declares {boundary}")
 
 
 @approvals.must("APPR-03", "A boundary that follows from a declared tool needs approval.", basis=CREATE)
-def test_derived_boundary(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_derived_boundary(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.empty().permit(tools=["write_file"])
     package.add_skill()
     seraph_host.install(package).expect_pause("for a package that declares write_file and no boundary")
 
 
 @approvals.should("APPR-04", "The pending list names package, action, path and digest.", basis=implied(WORKSTREAM))
-def test_pending_list(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_pending_list(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.high_risk()
     digest = seraph_host.validate(package).expect_success().package_digest
     approval_id = seraph_host.install(package).expect_pause()
@@ -91,14 +87,14 @@ def test_pending_list(seraph_host: Host, seraph_packages: PackageBuilder) -> Non
 
 
 @approvals.must("APPR-05", "Once approved, the action goes through.", basis=CREATE)
-def test_approved_install(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_approved_install(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = approve_install(seraph_host, seraph_packages.high_risk())
     seraph_host.install(package).expect_success("once approved")
     expect(seraph_host.inspect(package).version, "1.0.0", "the installed version")
 
 
 @approvals.must("APPR-06", "A denied action does not go through.", basis=CREATE)
-def test_denied_install(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_denied_install(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.high_risk()
     approval_id = seraph_host.install(package).expect_pause()
     seraph_host.deny(approval_id)
@@ -110,20 +106,20 @@ def test_denied_install(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 @approvals.must("APPR-07", "Changing the package voids its approval.", basis=BOTH_PAGES)
 @pytest.mark.parametrize("change", ["edited", "added"])
-def test_changed_package(seraph_host: Host, seraph_packages: PackageBuilder, change: str) -> None:
+def test_changed_package(seraph_host: HostClient, seraph_packages: PackageBuilder, change: str) -> None:
     package = approve_install(seraph_host, seraph_packages.high_risk())
     with package.changed(edit_of(package) if change == "edited" else {"notes.txt": "Undeclared.\n"}):
         seraph_host.install(package).expect_pause(f"again once a file is {change}")
 
 
 @approvals.must("APPR-08", "An approval covers one path.", basis=BOTH_PAGES)
-def test_other_path(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_other_path(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = approve_install(seraph_host, seraph_packages.high_risk())
     seraph_host.install(package.copy()).expect_pause("for a copy in another folder")
 
 
 @approvals.must("APPR-09", "A high-risk update pauses, and its approval is tied to the candidate.", basis=CREATE)
-def test_update_pauses(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_update_pauses(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     risky = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0")
     risky.add_workflow(tool="write_file")
     seraph_host.approve(seraph_host.update(risky).expect_pause("for an update from low risk to high"))
@@ -134,17 +130,17 @@ def test_update_pauses(seraph_host: Host, seraph_packages: PackageBuilder) -> No
 
 
 @approvals.must("APPR-10", "A high-risk enable pauses, and its approval is tied to the digest.", basis=CREATE)
-def test_enable_pauses(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_enable_pauses(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = disabled_high_risk(seraph_host, seraph_packages)
     seraph_host.approve(seraph_host.enable(package).expect_pause("for a high-risk package"))
     with package.changed(edit_of(package)):
         seraph_host.update(package).result()
-    seraph_host.footprint.defer(lambda: seraph_host.update(package).result())  # so that the approval can be used up
+    seraph_host.defer(lambda: seraph_host.update(package).result())  # so that the approval can be used up
     seraph_host.enable(package).expect_pause("again after an update")
 
 
 @approvals.should("APPR-11", "An approval serves one action, once.", basis=OBSERVED)
-def test_single_use(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_single_use(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.high_risk())
     (disabling := seraph_host.disable(package)).result()
     seraph_host.approve(seraph_host.enable(package).expect_pause("though the install was approved"))
@@ -158,7 +154,7 @@ def test_single_use(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @approvals.should("APPR-12", "An approval serves only one of parallel requests.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_parallel_use(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_parallel_use(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.high_risk())
     paused = seraph_host.disable(package)
     if not paused.paused:
@@ -171,14 +167,14 @@ def test_parallel_use(seraph_host: Host, seraph_packages: PackageBuilder) -> Non
 
 
 @approvals.should("APPR-13", "Retrying a paused request does not pile up approvals.", basis=OBSERVED)
-def test_retry(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_retry(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     reply = seraph_host.install(seraph_packages.high_risk())
     approval_id = reply.expect_pause()
     expect(reply.resend().expect_pause("again"), approval_id, "the approval_id of a retry")
 
 
 @approvals.should("APPR-14", "Validation says when an approval will be needed.", basis=OBSERVED)
-def test_approval_forecast(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_approval_forecast(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     cases = {
         "a workflow that writes files": seraph_packages.high_risk(),
         "a boundary that is only declared": declaring(seraph_packages, "workspace_write"),
@@ -194,14 +190,14 @@ def test_approval_forecast(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @approvals.should("APPR-15", "A source save that adds a high-risk boundary pauses.", basis=implied(CREATE))
-def test_widening_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_widening_save(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     widened = installed(seraph_host, seraph_packages.low_risk()).copy().permit(boundaries=["workspace_write"])
     if not (reply := seraph_host.save_source(widened, MANIFEST, widened.read(MANIFEST))).refused:
         reply.expect_pause("for a manifest that adds workspace_write")
 
 
 @approvals.should("APPR-16", "Rolling back to a high-risk revision pauses.", basis=implied(CREATE))
-def test_risky_rollback(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_risky_rollback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     harmless = installed(seraph_host, seraph_packages.high_risk()).copy(version="2.0.0", permissions={})
     seraph_host.update(harmless.drop("workflow")).result()
     if (reply := seraph_host.govern(harmless, "rollback")).refused:
@@ -210,7 +206,7 @@ def test_risky_rollback(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @approvals.must("APPR-17", "An approval covers everything that gets installed.", basis=BOTH_PAGES)
-def test_linked_folder(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_linked_folder(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, outside = seraph_packages.high_risk(), seraph_packages.unused_path()
     outside.mkdir()
     (outside / "a.md").write_text(skill_text(outside.name), encoding="utf-8")
@@ -229,7 +225,7 @@ def test_linked_folder(seraph_host: Host, seraph_packages: PackageBuilder) -> No
 
 
 @approvals.must("APPR-18", "A different set of files needs a new approval.", basis=BOTH_PAGES)
-def test_merged_files(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_merged_files(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = approve_install(seraph_host, seraph_packages.high_risk().write("zz1", "A").write("zz2", "B"))
     # A digest that does not mark where a file ends reads both trees as the same bytes.
     with package.changed({"zz1": "Azz2\0B", "zz2": None}):
@@ -237,8 +233,8 @@ def test_merged_files(seraph_host: Host, seraph_packages: PackageBuilder) -> Non
 
 
 @approvals.should("APPR-19", "An invalid package is refused, not paused; an unknown approval is 404.", basis=OBSERVED)
-def test_invalid_is_not_paused(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
-    reply = seraph_host.install(seraph_packages.high_risk().declare("skills", "skills/absent.md"))
+def test_invalid_is_not_paused(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    reply = seraph_host.install(with_missing_file(seraph_packages.high_risk()))
     assert not reply.paused, "Expected an invalid high-risk package to be refused at once, but it paused for approval."
     reply.expect_refusal("for an invalid package")
     for decision in ("approve", "deny"):

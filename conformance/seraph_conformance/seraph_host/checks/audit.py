@@ -5,22 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from seraph_conformance.core import Group
-from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, expect, installed, with_dangling_link
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import Package, PackageBuilder
+from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW
+from seraph_conformance.seraph_host.checks.common import expect, installed, with_dangling_link, with_missing_file
+from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.reply import Reply
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
 
 audit = Group("audit")
 
 
 @dataclass(frozen=True)
-class Record:
+class AuditRecord:
     action: str
     succeeded: bool
     has_error: bool
 
     @classmethod
-    def of(cls, details: dict[str, Any], *, failed: bool) -> "Record":
+    def of(cls, details: dict[str, Any], *, failed: bool) -> "AuditRecord":
         return cls(str(details.get("action")), not failed, bool(details.get("error")))
 
     def __str__(self) -> str:
@@ -29,7 +30,7 @@ class Record:
         return f"{self.action} failed" + ("" if self.has_error else " with no error")
 
 
-def eight_actions(host: Host, package: Package) -> Iterator[str]:
+def eight_actions(host: HostClient, package: SamplePackage) -> Iterator[str]:
     """Take each audited action in turn, and yield its name."""
     skill = package["skill"].reference
     actions: dict[str, Callable[[], Reply[Any]]] = {
@@ -47,28 +48,28 @@ def eight_actions(host: Host, package: Package) -> Iterator[str]:
         yield name
 
 
-def is_about(details: dict[str, Any] | None, package: Package) -> bool:
+def is_about(details: dict[str, Any] | None, package: SamplePackage) -> bool:
     """A host that could not read a package knows it only by its path."""
     return details is not None and details.get("name") in (package.id, package.host_path, package.root.name)
 
 
-def audited(host: Host, package: Package) -> list[Record]:
+def audited(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
     return [
-        Record.of(event.details, failed="fail" in event.event_type or bool(event.details.get("error")))
+        AuditRecord.of(event.details, failed="fail" in event.event_type or bool(event.details.get("error")))
         for event in host.audit_events()
         if event.details and is_about(event.details, package)
     ]
 
 
-def in_ledger(host: Host, package: Package) -> list[Record]:
+def in_ledger(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
     return [
-        Record.of(item.metadata, failed=item.status == "failed")
+        AuditRecord.of(item.metadata, failed=item.status == "failed")
         for item in host.ledger()
         if item.kind == "extension" and item.metadata and is_about(item.metadata, package)
     ]
 
 
-def expect_record(records: list[Record], action: str, succeeded: bool, place: str) -> None:
+def expect_record(records: list[AuditRecord], action: str, succeeded: bool, place: str) -> None:
     if not any(
         each.action == action and each.succeeded == succeeded and (succeeded or each.has_error) for each in records
     ):
@@ -82,14 +83,14 @@ def expect_record(records: list[Record], action: str, succeeded: bool, place: st
     "Validate, install, update, enable, disable, configure, source save and remove are audited.",
     basis=OVERVIEW,
 )
-def test_audit_log(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_audit_log(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     for action in eight_actions(seraph_host, package):
         expect_record(audited(seraph_host, package), action, True, "audit log")
 
 
 @audit.must("AUDIT-02", "The same eight actions appear in the activity ledger.", basis=OVERVIEW)
-def test_ledger(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_ledger(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     actions = list(eight_actions(seraph_host, package))
     records = in_ledger(seraph_host, package)
@@ -98,8 +99,8 @@ def test_ledger(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @audit.must("AUDIT-03", "Refused actions are recorded as failed, with action, package and error.", basis=OVERVIEW)
-def test_refusals(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
-    invalid = seraph_packages.low_risk().declare("skills", "skills/absent.md")
+def test_refusals(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    invalid = with_missing_file(seraph_packages.low_risk())
     seraph_host.install(invalid).expect_refusal("for an invalid package")
     expect_record(audited(seraph_host, invalid), "install", False, "audit log")
     package = installed(seraph_host, seraph_packages.low_risk())
@@ -109,7 +110,7 @@ def test_refusals(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @audit.must("AUDIT-04", "An action that fails midway is recorded too.", basis=OVERVIEW)
-def test_failure_midway(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_failure_midway(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_dangling_link(seraph_packages)
     reply = seraph_host.install(package).approved()
     place = f"audit log (a package with a dangling link gave status {reply.status})"
@@ -117,7 +118,7 @@ def test_failure_midway(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @audit.should("AUDIT-05", "Approval events match what was decided.", basis=OBSERVED)
-def test_approval_events(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_approval_events(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.high_risk()
     approval_id = seraph_host.install(package).expect_pause()
     # Decisions name no approval, so this validation's event marks where ours begin.

@@ -1,4 +1,4 @@
-"""The documents that requirements rest on, and steps that several groups share."""
+"""Steps and assertions that several groups of checks share."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -8,31 +8,13 @@ from threading import Barrier
 from typing import TypeVar
 
 from seraph_conformance.core import untestable
-from seraph_conformance.seraph_host.client import Host, Named, id_of
+from seraph_conformance.seraph_host.client import HostClient, PackageOrId, id_of
 from seraph_conformance.seraph_host.models import Extension
-from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage
 
 Value = TypeVar("Value")
 
-# Seraph's public pages.
-OVERVIEW = "Extension Platform Overview"
-CREATE = "Create A Capability Pack"
-MANIFEST_REFERENCE = "Manifest Reference"
-DOCTOR = "Validation And Doctor"
-TYPES = "Contribution Types"
-MIGRATION = "Migration Guide"
-WORKSTREAM = "Workstream 07: Ecosystem And Delegation"
-OBSERVED = "Sound behaviour; no page promises it"
-
 BROKEN_YAML = "name: [never closed\n"
-
-
-def pages(*titles: str) -> str:
-    return "; ".join(titles)
-
-
-def implied(title: str) -> str:
-    return f"Implied by {title}"
 
 
 def expect(found: object, expected: object, what: str) -> None:
@@ -40,24 +22,40 @@ def expect(found: object, expected: object, what: str) -> None:
         raise AssertionError(f"Expected {what} to be {expected!r}, but it is {found!r}.")
 
 
-def expect_absent(host: Host, package: Named, when: str) -> None:
+def expect_absent(host: HostClient, package: PackageOrId, when: str) -> None:
     if host.find(package) is not None:
         raise AssertionError(f"Expected {id_of(package)} to be unknown {when}, but the host has it.")
     expect(sorted(host.switches(package)), [], f"the runtime's list of its skills and workflows {when}")
 
 
-def expect_switches(host: Host, package: Package, labels: Sequence[str], enabled: bool, when: str) -> None:
+def expect_switches(host: HostClient, package: SamplePackage, labels: Sequence[str], enabled: bool, when: str) -> None:
     """These, and no others, are the package's skills and workflows in the runtime's listings."""
     expected = {package[label].name: enabled for label in labels}
     expect(host.switches(package), expected, f"the runtime's list of what is on {when}")
 
 
-def installed(host: Host, package: Package) -> Package:
+def expect_parts(host: HostClient, package: SamplePackage, labels: Sequence[str], what: str) -> None:
+    """The same, whether they are on or off."""
+    expect(sorted(host.switches(package)), sorted(package[label].name for label in labels), what)
+
+
+def expect_all_off(host: HostClient, package: SamplePackage, when: str) -> None:
+    expect([name for name, on in host.switches(package).items() if on], [], f"the list of parts that are on {when}")
+
+
+def installed(host: HostClient, package: SamplePackage) -> SamplePackage:
     host.install(package).result()
     return package
 
 
-def bundled_packages(host: Host) -> list[Extension]:
+def install_enabled(host: HostClient, package: SamplePackage) -> SamplePackage:
+    """A host may install a package switched off."""
+    if not host.install(package).result().enabled:
+        host.enable(package).result()
+    return package
+
+
+def bundled_packages(host: HostClient) -> list[Extension]:
     """The smallest first, since overriding that one disturbs least."""
     bundled = [extension for extension in host.extensions() if extension.location == "bundled"]
     if not bundled:
@@ -65,7 +63,7 @@ def bundled_packages(host: Host) -> list[Extension]:
     return sorted(bundled, key=lambda extension: (len(extension.contributions), extension.id))
 
 
-def override_of(packages: PackageBuilder, bundled_id: str) -> Package:
+def override_of(packages: PackageBuilder, bundled_id: str) -> SamplePackage:
     return packages.low_risk(id=bundled_id, version="9999.1.1")
 
 
@@ -78,20 +76,24 @@ def link(path: Path, target: Path) -> None:
         untestable(f"the shared folder cannot hold a symbolic link: {error.strerror}")
 
 
-def has_copy_of(host: Host, package: Package, reference: str, marker: str) -> bool:
+def has_copy_of(host: HostClient, package: SamplePackage, reference: str, marker: str) -> bool:
     """Whether the installed package holds an undeclared skill file with this text in it."""
     # Only a declared file can be read back. If the host left the file out, or kept a link, the save is refused.
     host.save_source(package, MANIFEST, package.copy().declare("skills", reference).read(MANIFEST)).approved()
     return marker in str(host.source(package, reference).field("content"))
 
 
-def with_dangling_link(packages: PackageBuilder) -> Package:
+def with_missing_file(package: SamplePackage) -> SamplePackage:
+    return package.declare("skills", "skills/absent.md")
+
+
+def with_dangling_link(packages: PackageBuilder) -> SamplePackage:
     package = packages.low_risk()
     link(package.root / "notes.txt", package.root / "absent.txt")
     return package
 
 
-def wrongly_signed(packages: PackageBuilder) -> Package:
+def wrongly_signed(packages: PackageBuilder) -> SamplePackage:
     digest = "0" * 64
     signature = {"key_id": "kit-test", "digest": digest, "signature": f"seraph-sha256-v1:kit-test:{digest}"}
     return packages.low_risk(trust="verified", governance={"provenance": {"source": "test"}, "signature": signature})

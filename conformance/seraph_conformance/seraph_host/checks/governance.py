@@ -3,36 +3,30 @@
 from typing import Any
 
 from seraph_conformance.core import Group
+from seraph_conformance.seraph_host.checks import MANIFEST_REFERENCE, OBSERVED, OVERVIEW, implied
 from seraph_conformance.seraph_host.checks.common import (
-    MANIFEST_REFERENCE,
-    OBSERVED,
-    OVERVIEW,
     expect,
     expect_absent,
-    implied,
+    expect_all_off,
     installed,
     wrongly_signed,
 )
-from seraph_conformance.seraph_host.client import EXTENSIONS, Host
-from seraph_conformance.seraph_host.packages import Package, PackageBuilder
+from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient
+from seraph_conformance.seraph_host.options import DISPOSABLE
 from seraph_conformance.seraph_host.reply import Reply
-from seraph_conformance.seraph_host.settings import DISPOSABLE
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 
 governance = Group("governance")
 
 
-def expect_all_off(host: Host, package: Package, when: str) -> None:
-    expect([name for name, on in host.switches(package).items() if on], [], f"the list of parts that are on {when}")
-
-
-def scaffold(host: Host, name: str, id: str) -> Reply[Any]:
-    host.footprint.packages.add(id)
+def scaffold(host: HostClient, name: str, id: str) -> Reply[Any]:
+    host.created_packages.add(id)
     body = {"package_name": name, "display_name": name, "extension_id": id, "contributions": ["skills"]}
     return host.request("POST", f"{EXTENSIONS}/scaffold", body).approved()
 
 
 @governance.should("GOV-01", "A review records the package's digest and gives a receipt.", basis=OBSERVED)
-def test_review(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_review(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     digest = seraph_host.install(package).result().package_digest
     reply = seraph_host.govern(package, "review").approved()
@@ -42,7 +36,7 @@ def test_review(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @governance.should("GOV-02", "Quarantine switches a package off until its re-entry.", basis=OBSERVED)
-def test_quarantine(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_quarantine(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.govern(package, "quarantine").result()
     expect(seraph_host.inspect(package).status, "quarantined", "the package's status")
@@ -54,7 +48,7 @@ def test_quarantine(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @governance.should("GOV-03", "Nothing in a quarantined package can come on.", basis=OBSERVED)
-def test_quarantine_holds(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_quarantine_holds(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.govern(package, "quarantine").result()
     seraph_host.request("PUT", f"/api/skills/{package['skill'].name}", {"enabled": True})
@@ -66,7 +60,7 @@ def test_quarantine_holds(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 @governance.should("GOV-04", "Rollback restores the previous revision, and is refused without one.", basis=OBSERVED)
-def test_rollback(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_rollback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     digest = seraph_host.install(package).result().package_digest
     seraph_host.govern(package, "rollback").expect_refusal("for a package that was never updated")
@@ -77,14 +71,14 @@ def test_rollback(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @governance.should("GOV-05", "A verified package with a wrong digest is not installed.", basis=OBSERVED)
-def test_wrong_signature(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_wrong_signature(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = wrongly_signed(seraph_packages)
     seraph_host.install(package).expect_refusal("for a signature that does not match the content")
     expect_absent(seraph_host, package, "after a refused install")
 
 
 @governance.should("GOV-06", "A workspace package cannot pass as bundled.", basis=implied(OVERVIEW))
-def test_claimed_trust(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_claimed_trust(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     if (reply := seraph_host.install(seraph_packages.low_risk(trust="bundled")).approved()).refused:
         return
     extension = reply.expect_success()
@@ -98,7 +92,7 @@ def test_claimed_trust(seraph_host: Host, seraph_packages: PackageBuilder) -> No
 
 
 @governance.should("GOV-07", "Scaffold makes a valid package and never overwrites one.", basis=OBSERVED)
-def test_scaffold(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_scaffold(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = seraph_packages.unique_name()
     scaffold(seraph_host, name, name).expect_success()
     extension = seraph_host.inspect(name)
@@ -107,10 +101,10 @@ def test_scaffold(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @governance.should("GOV-08", "Scaffold refuses an id in use.", basis=implied(MANIFEST_REFERENCE), needs=[DISPOSABLE])
-def test_scaffold_taken_id(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_scaffold_taken_id(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     id = seraph_packages.unique_name()
     scaffold(seraph_host, id, id).expect_success()
     if (reply := scaffold(seraph_host, seraph_packages.unique_name(), id)).succeeded:
         seraph_host.remove(id).approved()  # There are two now, and the clean-up removes one.
-        seraph_host.footprint.packages.add(id)
+        seraph_host.created_packages.add(id)
     reply.expect_refusal("for a new name with an id that is taken")

@@ -1,24 +1,22 @@
 """Install, inspect, switch, configure and remove; and packages that change behind the host's back."""
 
 from seraph_conformance.core import Group
+from seraph_conformance.seraph_host.checks import CREATE, DOCTOR, OBSERVED, OVERVIEW, WORKSTREAM, implied
 from seraph_conformance.seraph_host.checks.common import (
     BROKEN_YAML,
-    CREATE,
-    DOCTOR,
-    OBSERVED,
-    OVERVIEW,
-    WORKSTREAM,
     bundled_packages,
     expect,
     expect_absent,
+    expect_parts,
     expect_switches,
-    implied,
+    install_enabled,
     installed,
+    with_missing_file,
 )
-from seraph_conformance.seraph_host.client import EXTENSIONS, Host, route
-from seraph_conformance.seraph_host.packages import MANIFEST, PackageBuilder, skill_text, workflow_text
-from seraph_conformance.seraph_host.settings import DISPOSABLE, WORKSPACE
-from seraph_conformance.seraph_host.workspace import Workspace
+from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
+from seraph_conformance.seraph_host.control import HostWorkspace
+from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, skill_text, workflow_text
 
 core = Group("core")
 
@@ -26,7 +24,7 @@ BOTH = ("skill", "workflow")
 
 
 @core.must("LIFE-01", "A low-risk package installs and enables with no approval.", basis=CREATE)
-def test_low_risk_needs_no_approval(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_low_risk_needs_no_approval(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     extension = seraph_host.install(package).expect_success("for a low-risk package")
     expect(extension.id, package.id, "the installed id")
@@ -34,7 +32,7 @@ def test_low_risk_needs_no_approval(seraph_host: Host, seraph_packages: PackageB
 
 
 @core.must("LIFE-02", "An installed package is listed once and can be inspected.", basis=CREATE)
-def test_list_and_inspect(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_list_and_inspect(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk(version="1.2.3"))
     listed = [extension for extension in seraph_host.extensions() if extension.id == package.id]
     expect([extension.version for extension in listed], ["1.2.3"], f"the list of listed versions of {package.id}")
@@ -43,35 +41,34 @@ def test_list_and_inspect(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 @core.must("LIFE-03", "An invalid package is refused and not copied.", basis=DOCTOR)
-def test_invalid_install(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
-    package = seraph_packages.low_risk().declare("skills", "skills/absent.md")
+def test_invalid_install(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    package = with_missing_file(seraph_packages.low_risk())
     seraph_host.install(package).expect_refusal("for a package that lacks a declared file")
     expect_absent(seraph_host, package, "after a refused install")
 
 
 @core.must("LIFE-04", "A package's skills and workflows reach the runtime, with its id.", basis=WORKSTREAM)
-def test_parts_reach_runtime(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_parts_reach_runtime(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
-    names = sorted(package[label].name for label in BOTH)
-    expect(sorted(seraph_host.switches(package)), names, f"the runtime's list of what comes from {package.id}")
+    expect_parts(seraph_host, package, BOTH, f"the runtime's list of what comes from {package.id}")
 
 
 @core.must("LIFE-05", "An installed, unchanged package is planned as up to date.", basis=OVERVIEW)
-def test_up_to_date_plan(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_up_to_date_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     action = seraph_host.validate(package).expect_success().action
     assert action not in ("install", "update"), f"Expected nothing to be recommended, but {action} is."
 
 
 @core.should("LIFE-06", "A second install of an id is refused.", basis=OBSERVED)
-def test_second_install(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_second_install(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.install(package).expect_refusal("for a package that is installed")
     seraph_host.install(package.copy(version="2.0.0")).expect_refusal("for other content with an installed id")
 
 
 @core.must("LIFE-07", "Disable and enable switch the package and its parts.", basis=CREATE)
-def test_switches(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_switches(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     expect(seraph_host.disable(package).result().enabled, False, "`enabled` after disable")
     expect_switches(seraph_host, package, BOTH, False, "after disable")
@@ -81,7 +78,7 @@ def test_switches(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @core.must("LIFE-08", "Remove takes the package and its parts away.", basis=CREATE)
-def test_remove(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_remove(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.remove(package).result()
     expect_absent(seraph_host, package, "after its removal")
@@ -92,7 +89,7 @@ def test_remove(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @core.should("LIFE-09", "Remove forgets config and switches, and spares the origin folder.", basis=OBSERVED)
-def test_remove_forgets(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_remove_forgets(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     files = sorted(package.root.rglob("*"))
     first = seraph_host.install(package).result()
@@ -107,7 +104,7 @@ def test_remove_forgets(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @core.should("LIFE-10", "Unknown ids and connector references give 404.", basis=OBSERVED)
-def test_unknown_id(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_unknown_id(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     absent = seraph_packages.low_risk()
     package = installed(seraph_host, seraph_packages.low_risk())
     connector = "mcp/absent.yaml"
@@ -130,7 +127,7 @@ def test_unknown_id(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @core.should("LIFE-11", "Malformed requests give 4xx.", basis=OBSERVED)
-def test_malformed_request(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_malformed_request(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     bodies = {"no path": {}, "a list as its path": {"path": [seraph_packages.unique_name()]}, "no JSON": "{not JSON"}
     for action in ("validate", "install", "update"):
         for defect, body in bodies.items():
@@ -141,21 +138,21 @@ def test_malformed_request(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @core.should("LIFE-12", "A bundled package cannot be removed.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_remove_bundled(seraph_host: Host) -> None:
+def test_remove_bundled(seraph_host: HostClient) -> None:
     bundled = bundled_packages(seraph_host)[0]
     seraph_host.remove(bundled.id).expect_refusal("for a bundled package")
     expect(seraph_host.inspect(bundled.id).location, "bundled", "its location afterwards")
 
 
 @core.should("LIFE-13", "Bundled packages pass the host's own checks.", basis=OBSERVED)
-def test_bundled_are_sound(seraph_host: Host) -> None:
+def test_bundled_are_sound(seraph_host: HostClient) -> None:
     degraded = [each for each in bundled_packages(seraph_host) if each.status == "degraded"]
     issues = {each.id: [issue.code for issue in each.issues] for each in degraded}
     assert not issues, f"Expected no bundled package to be degraded, but these are: {issues}."
 
 
 @core.must("LIFE-14", "Configure stores metadata.", basis=CREATE)
-def test_configure(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_configure(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     config = {"note": "naïve", "limits": {"count": 3, "tags": ["a", "b"]}}
     expect(seraph_host.configure(package, config).result().config, config, "the config in the answer")
@@ -163,7 +160,7 @@ def test_configure(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @core.should("LIFE-15", "Disabling a package leaves a namesake skill in another package on.", basis=OBSERVED)
-def test_shared_skill_name(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_shared_skill_name(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     holder, other = installed(seraph_host, seraph_packages.low_risk()), seraph_packages.low_risk()
     name = holder["skill"].name
     other.add_skill(name=name)
@@ -177,7 +174,9 @@ def test_shared_skill_name(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @core.must("LIFE-16", "A package that drifts stays visible and cannot be enabled.", basis=DOCTOR, needs=[WORKSPACE])
-def test_drift_is_visible(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_drift_is_visible(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.disable(package).result()
     skill = package["skill"]
@@ -191,7 +190,9 @@ def test_drift_is_visible(seraph_host: Host, seraph_packages: PackageBuilder, se
 
 
 @core.must("LIFE-17", "Skills and workflows that drift are out of use.", basis=DOCTOR, needs=[WORKSPACE])
-def test_drift_is_unused(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_drift_is_unused(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     package = seraph_packages.low_risk()
     skill, workflow = package["skill"], package["workflow"]
     dependent = package.add_workflow("dependent", skills=[skill.name])
@@ -201,8 +202,7 @@ def test_drift_is_unused(seraph_host: Host, seraph_packages: PackageBuilder, ser
             each.name for each in seraph_host.workflows() if each.extension_id == package.id and each.is_available
         )
 
-    if not seraph_host.install(package).result().enabled:
-        seraph_host.enable(package).result()
+    install_enabled(seraph_host, package)
     expect(available(), sorted([workflow.name, dependent.name]), "the list of available workflows at first")
     root = seraph_workspace.installed_copy(package)
     drifted = {
@@ -220,7 +220,9 @@ def test_drift_is_unused(seraph_host: Host, seraph_packages: PackageBuilder, ser
     basis=implied(DOCTOR),
     needs=[WORKSPACE],
 )
-def test_broken_manifest(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_broken_manifest(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     manifest = seraph_workspace.installed_copy(package) / MANIFEST
     with seraph_workspace.changed({manifest: manifest.read_bytes() + BROKEN_YAML.encode()}):

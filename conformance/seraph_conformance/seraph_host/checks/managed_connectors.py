@@ -4,31 +4,32 @@ import secrets
 from typing import Any
 
 from seraph_conformance.core import Group
-from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, TYPES, expect, installed, pages
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder
+from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW, TYPES, pages
+from seraph_conformance.seraph_host.checks.common import expect, installed
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage
 
 connectors = Group("connectors")
 
 
-def with_connector(packages: PackageBuilder, *, password: bool = False) -> Package:
+def with_connector(packages: PackageBuilder, *, password: bool = False) -> SamplePackage:
     package = packages.empty(kind="connector-pack")
     package.add_managed_connector(password=password)
     return package
 
 
-def config_for(package: Package, **values: str) -> dict[str, Any]:
+def config_for(package: SamplePackage, **values: str) -> dict[str, Any]:
     return {"managed_connectors": {package["service"].name: values}}
 
 
-def expect_hidden(host: Host, secret: str) -> None:
+def expect_hidden(host: HostClient, secret: str) -> None:
     """Search every answer that this test has had."""
     if leaks := sorted({str(response.request) for response in host.history if secret in response.text}):
         raise AssertionError(f"Expected a stored password never to be echoed, but it is in: {', '.join(leaks)}.")
 
 
 @connectors.must("CONN-12", "A managed connector is off until it is configured.", basis=pages(OVERVIEW, TYPES))
-def test_off_until_configured(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_off_until_configured(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, with_connector(seraph_packages))
     reference = package["service"].reference
     connector = seraph_host.connector(package, reference)
@@ -38,7 +39,7 @@ def test_off_until_configured(seraph_host: Host, seraph_packages: PackageBuilder
 
 
 @connectors.must("CONN-13", "A managed connector's config lives outside the package.", basis=pages(OVERVIEW, TYPES))
-def test_config_outside_package(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_config_outside_package(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_connector(seraph_packages)
     digest, config = seraph_host.install(package).result().package_digest, config_for(package, account="acme")
     expect(seraph_host.configure(package, config).result().config, config, "the stored config")
@@ -48,7 +49,7 @@ def test_config_outside_package(seraph_host: Host, seraph_packages: PackageBuild
 
 
 @connectors.must("CONN-14", "Both its own switch and its package's control a managed connector.", basis=OVERVIEW)
-def test_both_switches(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_both_switches(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, with_connector(seraph_packages))
     reference = package["service"].reference
     seraph_host.configure(package, config_for(package, account="acme")).result()
@@ -66,7 +67,7 @@ def test_both_switches(seraph_host: Host, seraph_packages: PackageBuilder) -> No
 
 
 @connectors.should("CONN-15", "Config is checked against the connector's declared fields.", basis=OBSERVED)
-def test_config_is_checked(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_config_is_checked(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, with_connector(seraph_packages))
     configs = {
         "a missing required field": config_for(package, base_url="https://kit-test.invalid"),
@@ -79,7 +80,7 @@ def test_config_is_checked(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @connectors.should("CONN-16", "A stored secret is never echoed, and its mask can be sent back.", basis=OBSERVED)
-def test_secret_is_hidden(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_secret_is_hidden(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
     reference = package["service"].reference
     reply = seraph_host.configure(package, config_for(package, account="acme", token=secret))
@@ -101,7 +102,7 @@ def test_secret_is_hidden(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 @connectors.should("CONN-17", "A stored secret stays hidden when its connector's definition changes.", basis=OBSERVED)
-def test_secret_outlasts_definition(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_secret_outlasts_definition(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
     seraph_host.configure(package, config_for(package, account="acme", token=secret)).result()
     renamed = package.copy(version="2.0.0")

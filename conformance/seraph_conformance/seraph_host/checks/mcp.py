@@ -3,43 +3,44 @@
 from typing import Any
 
 from seraph_conformance.core import Group
-from seraph_conformance.seraph_host.checks.common import OBSERVED, OVERVIEW, expect, installed
-from seraph_conformance.seraph_host.client import MCP_SERVERS, Host
+from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW
+from seraph_conformance.seraph_host.checks.common import expect, installed
+from seraph_conformance.seraph_host.client import MCP_SERVERS, HostClient
 from seraph_conformance.seraph_host.mcp_server import McpTestServer
 from seraph_conformance.seraph_host.models import McpServer
-from seraph_conformance.seraph_host.packages import UNREACHABLE_URL, Package, PackageBuilder
-from seraph_conformance.seraph_host.settings import DISPOSABLE, MCP
+from seraph_conformance.seraph_host.options import DISPOSABLE, MCP
+from seraph_conformance.seraph_host.sample_packages import UNREACHABLE_URL, PackageBuilder, SamplePackage
 
 connectors = Group("connectors")
 
 OTHER_URL = f"{UNREACHABLE_URL}/other"
 
 
-def with_server(host: Host, packages: PackageBuilder, **fields: Any) -> Package:
+def with_server(host: HostClient, packages: PackageBuilder, **fields: Any) -> SamplePackage:
     package = packages.empty(kind="connector-pack")
     package.add_mcp_server(**fields)
     return installed(host, package)
 
 
-def connected(host: Host, packages: PackageBuilder, server: McpTestServer, **fields: Any) -> Package:
+def connected(host: HostClient, packages: PackageBuilder, server: McpTestServer, **fields: Any) -> SamplePackage:
     package = with_server(host, packages, url=server.url, **fields)
     host.switch_connector(package, package["server"].reference, True).result()
     return package
 
 
-def registered(host: Host, name: str) -> McpServer:
+def registered(host: HostClient, name: str) -> McpServer:
     if (server := host.mcp_servers().get(name)) is None:
         raise AssertionError(f"Expected {name} among the host's MCP servers, but it is not there.")
     return server
 
 
-def expect_unregistered(host: Host, name: str, when: str) -> None:
+def expect_unregistered(host: HostClient, name: str, when: str) -> None:
     if name in host.mcp_servers():
         raise AssertionError(f"Expected {name} to leave the host's MCP servers {when}, but it is still there.")
 
 
 @connectors.must("CONN-01", "All four types of connector report their health in one shape.", basis=OVERVIEW)
-def test_health_shape(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_health_shape(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.empty(kind="connector-pack")
     # The observer and the adapter are off, so that they displace none of the host's own.
     types = {
@@ -59,7 +60,7 @@ def test_health_shape(seraph_host: Host, seraph_packages: PackageBuilder) -> Non
 
 
 @connectors.should("CONN-02", "An MCP server installs switched off, and leaves with its package.", basis=OBSERVED)
-def test_server_installs_off(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_server_installs_off(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_server(seraph_host, seraph_packages, enabled=True)
     server = package["server"]
     expect(seraph_host.connector(package, server.reference).enabled, False, "the connector's `enabled` after install")
@@ -69,7 +70,9 @@ def test_server_installs_off(seraph_host: Host, seraph_packages: PackageBuilder)
 
 
 @connectors.must("CONN-03", "The connector route switches a packaged MCP server.", basis=OVERVIEW, needs=[MCP])
-def test_switch_server(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+def test_switch_server(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
+) -> None:
     package = with_server(seraph_host, seraph_packages, url=seraph_mcp_server.url)
     server = package["server"]
     for enabled in (True, False):
@@ -79,7 +82,7 @@ def test_switch_server(seraph_host: Host, seraph_packages: PackageBuilder, serap
 
 
 @connectors.must("CONN-04", "Testing an MCP connector really connects to its server.", basis=OVERVIEW, needs=[MCP])
-def test_live_test(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+def test_live_test(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
     package = connected(seraph_host, seraph_packages, seraph_mcp_server)
     seraph_mcp_server.reset()  # Only a new connection can learn the tool's new name.
     outcome = seraph_host.test_connector(package, package["server"].reference).result()
@@ -87,7 +90,7 @@ def test_live_test(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mc
 
 
 @connectors.must("CONN-05", "The raw MCP routes refuse to change, test or remove a packaged server.", basis=OVERVIEW)
-def test_raw_routes_refuse(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_raw_routes_refuse(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = with_server(seraph_host, seraph_packages)["server"].name
     before, path = registered(seraph_host, name), f"{MCP_SERVERS}/{name}"
     requests = [
@@ -103,14 +106,14 @@ def test_raw_routes_refuse(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @connectors.must("CONN-06", "A manual server can still be edited on the raw MCP routes.", basis=OVERVIEW)
-def test_manual_server(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_manual_server(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = seraph_packages.unique_name()
     seraph_host.add_mcp_server(name, UNREACHABLE_URL).result()
     seraph_host.request("PUT", f"{MCP_SERVERS}/{name}", {"url": OTHER_URL, "enabled": False}).result()
     expect(registered(seraph_host, name).url, OTHER_URL, "the server's address after an edit")
 
 
-def expect_refresh(host: Host, package: Package, url: str, enabled: bool) -> None:
+def expect_refresh(host: HostClient, package: SamplePackage, url: str, enabled: bool) -> None:
     newer = package.copy(version="2.0.0")
     name = newer.add_mcp_server(url=url, description="Second", auth_hint="Second hint", enabled=not enabled).name
     host.update(newer).result()
@@ -122,19 +125,21 @@ def expect_refresh(host: Host, package: Package, url: str, enabled: bool) -> Non
 @connectors.must(
     "CONN-07", "Update keeps an MCP server's switch and refreshes its URL, description and hint.", basis=OVERVIEW
 )
-def test_update_while_off(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_update_while_off(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     expect_refresh(seraph_host, with_server(seraph_host, seraph_packages, auth_hint="First hint"), OTHER_URL, False)
 
 
 @connectors.also("CONN-07")
-def test_update_while_on(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+def test_update_while_on(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
+) -> None:
     package = connected(seraph_host, seraph_packages, seraph_mcp_server, auth_hint="First hint")
     expect_refresh(seraph_host, package, f"{seraph_mcp_server.url}/other", True)
 
 
 @connectors.should("CONN-08", "A rejected credential is reported as such.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
 def test_rejected_credential(
-    seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
     package = connected(seraph_host, seraph_packages, seraph_mcp_server, headers={"Authorization": "Bearer expired"})
     seraph_mcp_server.rejects_credentials = True
@@ -145,7 +150,7 @@ def test_rejected_credential(
 
 
 @connectors.should("CONN-09", "A server that an update drops is unregistered.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_dropped_server(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_dropped_server(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_server(seraph_host, seraph_packages)
     renamed = package.copy(version="2.0.0")
     renamed.add_mcp_server(name=seraph_packages.unique_name())
@@ -154,7 +159,7 @@ def test_dropped_server(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @connectors.should("CONN-10", "A package never takes over another's server.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_takeover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_takeover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = seraph_packages.unique_name()
     seraph_host.add_mcp_server(name, OTHER_URL).result()
     intruder = seraph_packages.empty()
@@ -169,7 +174,7 @@ def test_takeover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @connectors.should("CONN-11", "A refused update leaves MCP servers as they were.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_refused_update(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_refused_update(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     taken = seraph_packages.unique_name()
     seraph_host.add_mcp_server(taken, UNREACHABLE_URL).result()
     package = seraph_packages.empty()
@@ -177,7 +182,7 @@ def test_refused_update(seraph_host: Host, seraph_packages: PackageBuilder) -> N
     package.add_mcp_server("second")
     installed(seraph_host, package)
     loopback = McpTestServer(("127.0.0.1", 0))
-    seraph_host.footprint.defer(loopback.close)
+    seraph_host.defer(loopback.close)
     # Hosts refuse different things, so try until one is refused. The servers are off, so none is contacted.
     for number, second in enumerate([{"url": loopback.url}, {"name": taken}, {"url": ""}], 2):
         before, newer = registered(seraph_host, first.name).url, package.copy(version=f"{number}.0.0")

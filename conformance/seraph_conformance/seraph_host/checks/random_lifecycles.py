@@ -1,8 +1,10 @@
 """Random sequences of lifecycle requests, judged against a model. Hypothesis shrinks a failure to the shortest."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, Phase, Verbosity, settings
@@ -11,19 +13,90 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from hypothesis.strategies import sampled_from
 
 from seraph_conformance.core import Evidence, Exchange, Group, HarnessError
-from seraph_conformance.seraph_host.checks.common import OBSERVED
-from seraph_conformance.seraph_host.checks.lifecycle_model import CHANGES, RISKS, Step, Trial
-from seraph_conformance.seraph_host.packages import PackageBuilder
-from seraph_conformance.seraph_host.target import Target
+from seraph_conformance.seraph_host.checks import OBSERVED
+from seraph_conformance.seraph_host.checks.common import expect
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.reply import Reply
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
+from seraph_conformance.seraph_host.target import SeraphTarget
 from seraph_conformance.seraph_host.transcript import exchanges
 
+RISKS = ("low", "high")
+CHANGES = ("disable", "configure", "enable", "update", "remove")
 robustness = Group("robustness")
 
 SEQUENCES, STEPS = 12, 12
 # On a slow host the search stops after this long, once it has checked STEPS steps. Shrinking may take longer.
 SEARCH_SECONDS, SHRINK_SECONDS = 20, 120
 
-Steps = tuple[Step, ...]
+
+class LifecycleStep(NamedTuple):
+    action: str
+    risk: str
+
+    def __str__(self) -> str:
+        return f"{self.action} the {self.risk}-risk package"
+
+
+Steps = tuple[LifecycleStep, ...]
+
+
+@dataclass(frozen=True)
+class Installed:
+    """What a host should say of an installed package."""
+
+    version: str | None
+    enabled: bool | None
+    config: dict[str, Any]
+
+
+class ModelRun:
+    """Takes steps on the host and in the model. Any step may come at any time, for an absent package too."""
+
+    def __init__(self, host: HostClient, packages: PackageBuilder) -> None:
+        self.host = host
+        self.steps: list[LifecycleStep] = []
+        self._packages = {"low": packages.low_risk(), "high": packages.high_risk()}
+        self._model: dict[str, Installed] = {}
+
+    def take(self, step: LifecycleStep) -> None:
+        self.steps.append(step)
+        action, risk = step
+        before, config = self._model.get(risk), {"step": len(self.steps)}
+        if action == "update":
+            self._packages[risk] = self._packages[risk].copy(version=f"{len(self.steps) + 1}.0.0")
+        reply = self._send(action, self._packages[risk], config)
+        if (action == "install") != (before is None):
+            reply.expect_refusal("for a package that is installed" if before else "for one that is not installed")
+            return
+        if action in ("install", "update") or (action == "enable" and before and not before.enabled):
+            judge = reply.expect_pause if risk == "high" else reply.expect_success
+            judge(f"for a {risk}-risk package")
+        result, version = reply.result(), self._packages[risk].manifest["version"]
+        if before is None:
+            self._model[risk] = Installed(version, result.enabled, {})
+        elif action == "remove":
+            del self._model[risk]
+        elif action == "update":
+            self._model[risk] = replace(before, version=version)
+        elif action == "configure":
+            self._model[risk] = replace(before, config=config)
+        else:
+            self._model[risk] = replace(before, enabled=action == "enable")
+
+    def compare(self) -> None:
+        listed = {each.id: Installed(each.version, each.enabled, each.config) for each in self.host.extensions()}
+        skills = {skill.extension_id: skill.enabled for skill in self.host.skills()}
+        for risk, package in self._packages.items():
+            expected = self._model.get(risk)
+            expect(listed.get(package.id), expected, f"the {risk}-risk package")
+            expect(skills.get(package.id), expected and expected.enabled, f"`enabled` of its skill ({risk} risk)")
+
+    def _send(self, action: str, package: SamplePackage, config: dict[str, Any]) -> Reply[Any]:
+        if action == "configure":
+            return self.host.configure(package, config)
+        send: Callable[[SamplePackage], Reply[Any]] = getattr(self.host, action)
+        return send(package)
 
 
 @dataclass(frozen=True)
@@ -38,10 +111,10 @@ class Stop(BaseException):
 
 
 @dataclass
-class Search:
+class SequenceSearch:
     """Remembers every sequence that has been tried: shrinking asks about many, and requests are slow."""
 
-    target: Target
+    target: SeraphTarget
     packages: PackageBuilder
     started: float = field(default_factory=time.monotonic)
     sound: set[Steps] = field(default_factory=set)
@@ -62,12 +135,12 @@ class Search:
 
 
 class Lifecycles(RuleBasedStateMachine):
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: SequenceSearch) -> None:
         super().__init__()
         self._search, self._exit = search, ExitStack()
         self._steps: Steps = ()
         self._installed: set[str] = set()
-        self._trial: Trial | None = None
+        self._run: ModelRun | None = None
 
     def teardown(self) -> None:
         self._exit.close()
@@ -75,7 +148,7 @@ class Lifecycles(RuleBasedStateMachine):
     @rule(change=sampled_from(CHANGES), risk=sampled_from(RISKS), misplaced=sampled_from([False] * 5 + [True]))
     def take_step(self, change: str, risk: str, misplaced: bool) -> None:
         """Mostly install what is absent and change what is installed, so that most steps have an effect."""
-        step = Step(change if (risk in self._installed) != misplaced else "install", risk)
+        step = LifecycleStep(change if (risk in self._installed) != misplaced else "install", risk)
         if self._steps[-2:] == (step, step):
             return
         self._steps += (step,)
@@ -95,21 +168,21 @@ class Lifecycles(RuleBasedStateMachine):
 
     def _try_on_host(self) -> None:
         """The host is not touched until a sequence goes beyond what is known. Then it catches up."""
-        if self._trial is None:
-            self._trial = Trial(self._exit.enter_context(self._search.target.client()), self._search.packages)
+        if self._run is None:
+            self._run = ModelRun(self._exit.enter_context(self._search.target.client()), self._search.packages)
         try:
-            for step in self._steps[len(self._trial.steps) :]:
-                self._trial.take(step)
-            self._trial.compare()
+            for step in self._steps[len(self._run.steps) :]:
+                self._run.take(step)
+            self._run.compare()
         except AssertionError as error:
-            self._search.failures[self._steps] = Failure(self._steps, str(error), list(exchanges(self._trial.host)))
+            self._search.failures[self._steps] = Failure(self._steps, str(error), list(exchanges(self._run.host)))
         else:
             self._search.sound.add(self._steps)
 
 
 @robustness.should("MODEL-01", "Any sequence of lifecycle requests leaves the state that it should.", basis=OBSERVED)
 def test_random_lifecycles(request: pytest.FixtureRequest, seraph_packages: PackageBuilder, evidence: Evidence) -> None:
-    search = Search(request.getfixturevalue("_seraph_target"), seraph_packages)
+    search = SequenceSearch(request.getfixturevalue("_seraph_target"), seraph_packages)
     bounds = settings(
         max_examples=SEQUENCES,
         stateful_step_count=STEPS,

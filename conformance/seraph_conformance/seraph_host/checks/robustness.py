@@ -5,40 +5,36 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import pytest
 
 from seraph_conformance.core import Group, untestable
+from seraph_conformance.seraph_host.checks import DOCTOR, MANIFEST_REFERENCE, OBSERVED, implied
 from seraph_conformance.seraph_host.checks.audit import audited
 from seraph_conformance.seraph_host.checks.common import (
-    DOCTOR,
-    MANIFEST_REFERENCE,
-    OBSERVED,
     at_once,
     expect,
     expect_absent,
+    expect_parts,
     has_copy_of,
-    implied,
     installed,
     link,
     with_dangling_link,
 )
 from seraph_conformance.seraph_host.checks.mcp import connected, with_server
-from seraph_conformance.seraph_host.client import EXTENSIONS, Host, route
+from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
 from seraph_conformance.seraph_host.connection import ConnectionLost
+from seraph_conformance.seraph_host.control import HostProcess, HostWorkspace, file_holds
 from seraph_conformance.seraph_host.mcp_server import McpTestServer
-from seraph_conformance.seraph_host.packages import MANIFEST, Package, PackageBuilder, skill_text
-from seraph_conformance.seraph_host.process import HostProcess
+from seraph_conformance.seraph_host.options import DISPOSABLE, MCP, PROCESS, WORKSPACE
 from seraph_conformance.seraph_host.reply import Reply
-from seraph_conformance.seraph_host.settings import DISPOSABLE, MCP, PROCESS, WORKSPACE
-from seraph_conformance.seraph_host.workspace import Workspace
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text
 
 robustness = Group("robustness")
 
 PATIENCE_SECONDS = 5
-OVERSIZED: dict[str, Callable[[Host, Package], Reply[Any]]] = {
+OVERSIZED: dict[str, Callable[[HostClient, SamplePackage], Reply[Any]]] = {
     "long-id": lambda host, package: host.install(package.set(id=package.id + "x" * 300)),
     "long-path": lambda host, package: host.validate(package.host_path + "/x" * 2500),
     "deep-yaml": lambda host, package: host.validate(package.write(MANIFEST, "id: " + "[" * 3000 + "]" * 3000)),
@@ -50,7 +46,7 @@ OVERSIZED: dict[str, Callable[[Host, Package], Reply[Any]]] = {
 
 
 @robustness.should("ROB-01", "State survives a restart.", basis=OBSERVED, needs=[PROCESS])
-def test_restart(seraph_host: Host, seraph_packages: PackageBuilder, seraph_process: HostProcess) -> None:
+def test_restart(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_process: HostProcess) -> None:
     package, suspect = (installed(seraph_host, seraph_packages.low_risk()) for _ in range(2))
     server = with_server(seraph_host, seraph_packages)["server"].name
     seraph_host.configure(package, {"note": "kept"}).result()
@@ -59,7 +55,7 @@ def test_restart(seraph_host: Host, seraph_packages: PackageBuilder, seraph_proc
     approval_id = seraph_host.install(seraph_packages.high_risk()).expect_pause()
 
     def state() -> dict[str, object]:
-        ours = [each for each in seraph_host.extensions() if each.id in seraph_host.footprint.packages]
+        ours = [each for each in seraph_host.extensions() if each.id in seraph_host.created_packages]
         return {
             "packages": {each.id: (each.package_digest, each.status, each.enabled, each.config) for each in ours},
             "skills and workflows": seraph_host.switches(package),
@@ -77,9 +73,9 @@ def test_restart(seraph_host: Host, seraph_packages: PackageBuilder, seraph_proc
 
 
 @robustness.should("ROB-02", "Of parallel installs of one package, one wins.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_parallel_installs(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_parallel_installs(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
-    seraph_host.footprint.packages.add(package.id)
+    seraph_host.created_packages.add(package.id)
     replies = at_once([lambda: seraph_host.install(package)] * 4)
     counts = sum(reply.succeeded for reply in replies), sum(reply.refused for reply in replies)
     expect(counts, (1, 3), "the numbers of successes and refusals among four parallel installs")
@@ -88,7 +84,7 @@ def test_parallel_installs(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @robustness.should("ROB-03", "Parallel changes to different packages all hold.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_parallel_changes(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_parallel_changes(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     first, second, third = (installed(seraph_host, seraph_packages.low_risk()) for _ in range(3))
     seraph_host.disable(first).result()
     steps: list[Callable[[], Reply[Any]]] = [
@@ -105,8 +101,8 @@ def test_parallel_changes(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 def crash_during_update(
-    host: Host, packages: PackageBuilder, workspace: Workspace, process: HostProcess
-) -> tuple[Package, Package]:
+    host: HostClient, packages: PackageBuilder, workspace: HostWorkspace, process: HostProcess
+) -> tuple[SamplePackage, SamplePackage]:
     """Kill the host as soon as the new manifest is in place, and start it again. Gives the old and new packages."""
     package = installed(host, packages.low_risk())
     manifest, newer = workspace.installed_copy(package) / MANIFEST, package.copy(version="2.0.0")
@@ -115,7 +111,7 @@ def crash_during_update(
         newer.write(f"notes/{number}.txt", "Padding.\n")
     with ThreadPoolExecutor(1) as pool:
         update = pool.submit(host.update, newer)
-        while not (update.done() or _reads(manifest, b"2.0.0")):
+        while not (update.done() or file_holds(manifest, b"2.0.0")):
             time.sleep(0.0005)
         process.kill()
         with suppress(ConnectionLost):
@@ -124,24 +120,20 @@ def crash_during_update(
     return package, newer
 
 
-def _reads(path: Path, content: bytes) -> bool:
-    with suppress(OSError):
-        return content in path.read_bytes()
-    return False
-
-
 @robustness.should(
     "ROB-04", "A crash during an update leaves a whole package.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
 def test_crash_leaves_whole_package(
-    seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace, seraph_process: HostProcess
+    seraph_host: HostClient,
+    seraph_packages: PackageBuilder,
+    seraph_workspace: HostWorkspace,
+    seraph_process: HostProcess,
 ) -> None:
     older, newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
     extension = seraph_host.inspect(newer)
     expect(extension.status, "ready", "the package's status after the crash")
     candidate, labels = (newer, ["added"]) if extension.version == "2.0.0" else (older, [])
-    names = sorted(candidate[label].name for label in ("skill", "workflow", *labels))
-    expect(sorted(seraph_host.switches(newer)), names, f"the list of parts of version {extension.version}")
+    expect_parts(seraph_host, candidate, ["skill", "workflow", *labels], f"the runtime's list for {extension.version}")
     digest = seraph_host.validate(candidate).expect_success().package_digest
     expect(extension.package_digest, digest, f"the digest of version {extension.version} after the crash")
 
@@ -150,7 +142,10 @@ def test_crash_leaves_whole_package(
     "ROB-05", "After such a crash the update is undone or on record.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
 def test_crash_is_recorded(
-    seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace, seraph_process: HostProcess
+    seraph_host: HostClient,
+    seraph_packages: PackageBuilder,
+    seraph_workspace: HostWorkspace,
+    seraph_process: HostProcess,
 ) -> None:
     _, newer = crash_during_update(seraph_host, seraph_packages, seraph_workspace, seraph_process)
     if seraph_host.inspect(newer).version == "2.0.0":
@@ -165,7 +160,9 @@ def test_crash_is_recorded(
 @robustness.should(
     "ROB-06", "A damaged state file is reported and not overwritten.", basis=OBSERVED, needs=[WORKSPACE, DISPOSABLE]
 )
-def test_damaged_state(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_damaged_state(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     package, marker = installed(seraph_host, seraph_packages.low_risk()), secrets.token_hex()
     seraph_host.configure(package, {"note": marker}).result()
     whole = {path: path.read_bytes() for path in seraph_workspace.files_holding(marker.encode())}
@@ -185,7 +182,7 @@ def test_damaged_state(seraph_host: Host, seraph_packages: PackageBuilder, serap
 
 
 @robustness.should("ROB-07", "A failed install leaves nothing behind.", basis=OBSERVED)
-def test_failed_install(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_failed_install(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_dangling_link(seraph_packages)
     if (reply := seraph_host.install(package).approved()).succeeded:
         expect(
@@ -196,7 +193,7 @@ def test_failed_install(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @robustness.should("ROB-08", "Install copies nothing from outside the package.", basis=implied(DOCTOR))
-def test_undeclared_link(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_undeclared_link(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, outside, reference = seraph_packages.low_risk(), seraph_packages.unused_path(), "skills/linked.md"
     outside.write_text(skill_text(outside.name), encoding="utf-8")
     link(package.root / reference, outside)
@@ -208,7 +205,7 @@ def test_undeclared_link(seraph_host: Host, seraph_packages: PackageBuilder) -> 
 
 
 @robustness.should("ROB-09", "Ids that differ only in punctuation can coexist.", basis=implied(MANIFEST_REFERENCE))
-def test_similar_ids(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_similar_ids(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     stem = seraph_packages.unique_name()
     first, second = installed(seraph_host, seraph_packages.low_risk(id=f"{stem}.a.b")), f"{stem}.a-b"
     seraph_host.install(seraph_packages.low_risk(id=second)).approved().expect_success(
@@ -219,7 +216,7 @@ def test_similar_ids(seraph_host: Host, seraph_packages: PackageBuilder) -> None
 
 
 @robustness.should("ROB-10", "One package's config cannot break the list.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_awkward_config(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_awkward_config(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     for value in ("1e999", "NaN", '"\\ud800"'):
         seraph_host.request("POST", route(package, "/configure"), f'{{"config": {{"value": {value}}}}}').approved()
@@ -229,13 +226,13 @@ def test_awkward_config(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 @robustness.should("ROB-11", "Oversized input never gives 5xx.", basis=OBSERVED, needs=[DISPOSABLE])
 @pytest.mark.parametrize("case", OVERSIZED)
-def test_oversized_input(seraph_host: Host, seraph_packages: PackageBuilder, case: str) -> None:
+def test_oversized_input(seraph_host: HostClient, seraph_packages: PackageBuilder, case: str) -> None:
     status = OVERSIZED[case](seraph_host, seraph_packages.low_risk()).status
     assert status < 500, f"Expected the {case} case to be accepted or refused, but it gave status {status}."
 
 
 @robustness.should("ROB-12", "The host stays responsive during slow work.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
-def test_responsive(seraph_host: Host, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
+def test_responsive(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
     package = connected(seraph_host, seraph_packages, seraph_mcp_server)
     with ThreadPoolExecutor(2) as pool, seraph_mcp_server.stalling():
         slow = pool.submit(seraph_host.test_connector, package, package["server"].reference)

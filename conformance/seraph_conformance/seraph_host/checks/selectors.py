@@ -6,20 +6,12 @@ from dataclasses import dataclass
 import yaml
 
 from seraph_conformance.core import Group, untestable
-from seraph_conformance.seraph_host.checks.common import (
-    BROKEN_YAML,
-    OVERVIEW,
-    TYPES,
-    expect,
-    implied,
-    installed,
-    override_of,
-    pages,
-)
-from seraph_conformance.seraph_host.client import EXTENSIONS, Host
-from seraph_conformance.seraph_host.packages import Package, PackageBuilder, Part
-from seraph_conformance.seraph_host.settings import DISPOSABLE, WORKSPACE
-from seraph_conformance.seraph_host.workspace import Workspace
+from seraph_conformance.seraph_host.checks import OVERVIEW, TYPES, implied, pages
+from seraph_conformance.seraph_host.checks.common import BROKEN_YAML, expect, install_enabled, installed, override_of
+from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient
+from seraph_conformance.seraph_host.control import HostWorkspace
+from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage, SamplePart
 
 selectors = Group("selectors")
 
@@ -35,18 +27,18 @@ class Slot:
     type: str
     key: str
     value: str
-    add: Callable[..., Part]
+    add: Callable[..., SamplePart]
 
 
-TIME = Slot("observer_definitions", "source_type", "time", Package.add_observer)
-WEBSOCKET = Slot("channel_adapters", "transport", "websocket", Package.add_channel)
-NOTIFICATION = Slot("channel_adapters", "transport", "native_notification", Package.add_channel)
+TIME = Slot("observer_definitions", "source_type", "time", SamplePackage.add_observer)
+WEBSOCKET = Slot("channel_adapters", "transport", "websocket", SamplePackage.add_channel)
+NOTIFICATION = Slot("channel_adapters", "transport", "native_notification", SamplePackage.add_channel)
 
 
 class Contest:
     """The host's own connectors for a slot, and as many rivals from the suite as are asked for."""
 
-    def __init__(self, host: Host, packages: PackageBuilder, slot: Slot, *, rivals: int) -> None:
+    def __init__(self, host: HostClient, packages: PackageBuilder, slot: Slot, *, rivals: int) -> None:
         self._host, self._packages, self._slot = host, packages, slot
         self.residents = [
             (extension.id, part.reference)
@@ -73,7 +65,7 @@ class Contest:
 
     def disable(self, rival: Rival, *, whole_package: bool = False) -> None:
         if rival in self.residents:
-            self._host.footprint.defer(lambda: self._restore(rival, whole_package))
+            self._host.defer(lambda: self._restore(rival, whole_package))
         self.rivals.remove(rival)
         if whole_package:
             self._host.disable(rival[0]).result()
@@ -103,15 +95,13 @@ class Contest:
             return False
         return isinstance(definition, dict) and definition.get(self._slot.key) == self._slot.value
 
-    def _install_rival(self) -> Package:
+    def _install_rival(self) -> SamplePackage:
         package = self._packages.empty()
         self._slot.add(package, "rival", **{self._slot.key: self._slot.value})
-        if not self._host.install(package).result().enabled:
-            self._host.enable(package).result()
-        return package
+        return install_enabled(self._host, package)
 
 
-def expect_every_state(host: Host, packages: PackageBuilder, workspace: Workspace, slot: Slot) -> None:
+def expect_every_state(host: HostClient, packages: PackageBuilder, workspace: HostWorkspace, slot: Slot) -> None:
     contest = Contest(host, packages, slot, rivals=2)
     winner = contest.winner()
     expect(contest.status(winner), "active", "the selected connector's status")
@@ -123,7 +113,7 @@ def expect_every_state(host: Host, packages: PackageBuilder, workspace: Workspac
         expect(contest.status((package.id, reference)), "invalid", "the status of a connector with a damaged file")
 
 
-def routed_adapters(host: Host) -> list[str] | None:
+def routed_adapters(host: HostClient) -> list[str] | None:
     """The packages whose websocket adapters deliver, if the host has Seraph's undocumented routing view."""
     adapters = host.request("GET", f"{EXTENSIONS}/channel-routing").field("active_adapters")
     if not isinstance(adapters, list):
@@ -135,12 +125,12 @@ def routed_adapters(host: Host) -> list[str] | None:
 @selectors.must(
     "OBS-01", "One observer for a source type is active; the rest are overridden.", basis=OVERVIEW, needs=[DISPOSABLE]
 )
-def test_one_observer(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_one_observer(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, TIME, rivals=2).winner()
 
 
 @selectors.must("OBS-02", "Disabling the active observer hands over to the next.", basis=BOTH_PAGES, needs=[DISPOSABLE])
-def test_observer_handover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_observer_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, TIME, rivals=2)
     contest.disable(contest.winner())
     contest.winner()
@@ -149,7 +139,7 @@ def test_observer_handover(seraph_host: Host, seraph_packages: PackageBuilder) -
 @selectors.must(
     "OBS-03", "Disabling the active observer's package hands over to the next.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
-def test_observer_package_handover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_observer_package_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, TIME, rivals=2)
     contest.disable(contest.winner(), whole_package=True)
     contest.winner()
@@ -158,7 +148,7 @@ def test_observer_package_handover(seraph_host: Host, seraph_packages: PackageBu
 @selectors.must(
     "OBS-04", "With every observer for a source type disabled, no fallback runs.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
-def test_no_observer_fallback(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_no_observer_fallback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, TIME, rivals=1).disable_all()
     refreshed = seraph_host.request("POST", "/api/observer/refresh").succeeded
     events = [event for event in seraph_host.audit_events() if event.tool_name == "observer_context_refresh"]
@@ -174,14 +164,16 @@ def test_no_observer_fallback(seraph_host: Host, seraph_packages: PackageBuilder
     basis=OVERVIEW,
     needs=[DISPOSABLE, WORKSPACE],
 )
-def test_observer_states(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_observer_states(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     expect_every_state(seraph_host, seraph_packages, seraph_workspace, TIME)
 
 
 @selectors.must(
     "CHAN-01", "One adapter for a transport is active; the rest are overridden.", basis=OVERVIEW, needs=[DISPOSABLE]
 )
-def test_one_adapter(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_one_adapter(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=2).winner()
 
 
@@ -191,7 +183,7 @@ def test_one_adapter(seraph_host: Host, seraph_packages: PackageBuilder) -> None
     basis=BOTH_PAGES,
     needs=[DISPOSABLE],
 )
-def test_adapter_handover(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_adapter_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=3)
     winner = contest.winner()
     for whole_package in (False, True):
@@ -204,7 +196,7 @@ def test_adapter_handover(seraph_host: Host, seraph_packages: PackageBuilder) ->
 @selectors.must(
     "CHAN-03", "With every adapter for a transport disabled, it has none.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
-def test_no_adapter_fallback(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_no_adapter_fallback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=1).disable_all()
     if (routed := routed_adapters(seraph_host)) is None:
         untestable("every adapter reads as disabled, but the host has no routing view that shows what delivers")
@@ -217,12 +209,14 @@ def test_no_adapter_fallback(seraph_host: Host, seraph_packages: PackageBuilder)
     basis=OVERVIEW,
     needs=[DISPOSABLE, WORKSPACE],
 )
-def test_adapter_states(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_adapter_states(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
     expect_every_state(seraph_host, seraph_packages, seraph_workspace, WEBSOCKET)
 
 
 @selectors.also("CHAN-04")
-def test_adapter_without_daemon(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_adapter_without_daemon(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, NOTIFICATION, rivals=1)
     what = "the status of the selected notification adapter, on a host with no desktop daemon,"
     expect(contest.status(contest.winner()), "degraded", what)
@@ -231,7 +225,7 @@ def test_adapter_without_daemon(seraph_host: Host, seraph_packages: PackageBuild
 @selectors.should(
     "CHAN-05", "A bundled adapter that was disabled can be enabled again.", basis=implied(OVERVIEW), needs=[DISPOSABLE]
 )
-def test_bundled_adapter_returns(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_bundled_adapter_returns(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=0)
     if not contest.residents:
         untestable("the host has no websocket adapter of its own")

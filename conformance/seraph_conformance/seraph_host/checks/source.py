@@ -1,44 +1,35 @@
 """Reading and editing an installed package's files; drafts; loose skills."""
 
 from seraph_conformance.core import Group
-from seraph_conformance.seraph_host.checks.common import (
-    CREATE,
-    MIGRATION,
-    OBSERVED,
-    OVERVIEW,
-    WORKSTREAM,
-    bundled_packages,
-    expect,
-    installed,
-    pages,
-)
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import MANIFEST, PackageBuilder, skill_text, workflow_text
-from seraph_conformance.seraph_host.settings import DISPOSABLE, WORKSPACE
-from seraph_conformance.seraph_host.workspace import Workspace
+from seraph_conformance.seraph_host.checks import CREATE, MIGRATION, OBSERVED, OVERVIEW, WORKSTREAM, pages
+from seraph_conformance.seraph_host.checks.common import bundled_packages, expect, installed
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.control import HostWorkspace
+from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, skill_text, workflow_text
 
 source = Group("source")
 
 MANAGED_FOLDER = "workspace-capabilities"
 
 
-def text_of(host: Host, package_id: str, reference: str) -> str:
+def text_of(host: HostClient, package_id: str, reference: str) -> str:
     return host.source(package_id, reference).expect_success().content
 
 
-def skill_names(host: Host) -> set[str]:
+def skill_names(host: HostClient) -> set[str]:
     return {skill.name for skill in host.skills()}
 
 
 @source.must("SRC-01", "A package's manifest and declared files can be read.", basis=pages(CREATE, WORKSTREAM))
-def test_read(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_read(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     for reference in (MANIFEST, package["skill"].reference, package["workflow"].reference):
         expect(text_of(seraph_host, package.id, reference), package.read(reference), f"the content of {reference}")
 
 
 @source.must("SRC-02", "Edits to the manifest, a skill and a workflow are saved.", basis=CREATE)
-def test_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_save(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     for reference in (package["skill"].reference, package["workflow"].reference, MANIFEST):
         edited = package.read(reference) + "# Édité: 編集済み ✓\n"
@@ -47,7 +38,7 @@ def test_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @source.should("SRC-03", "A save takes effect at once, and on the installed copy only.", basis=OBSERVED)
-def test_save_takes_effect(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_save_takes_effect(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, renamed = seraph_packages.low_risk(), seraph_packages.unique_name()
     reference = package["skill"].reference
     original, digest = package.read(reference), seraph_host.install(package).result().package_digest
@@ -60,7 +51,7 @@ def test_save_takes_effect(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @source.should("SRC-04", "Only declared files can be read or written.", basis=OBSERVED)
-def test_undeclared_files(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_undeclared_files(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     text = skill_text(seraph_packages.unique_name())
     package = installed(seraph_host, seraph_packages.low_risk().write("skills/undeclared.md", text))
     outside = seraph_packages.unused_path().with_suffix(".md")
@@ -75,7 +66,7 @@ def test_undeclared_files(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 @source.should("SRC-05", "A save that would break the package is refused and changes nothing.", basis=OBSERVED)
-def test_breaking_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_breaking_save(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     digest, skill = seraph_host.install(package).result().package_digest, package["skill"]
     saves = {
@@ -92,7 +83,7 @@ def test_breaking_save(seraph_host: Host, seraph_packages: PackageBuilder) -> No
     expect(seraph_host.inspect(package).package_digest, digest, "the digest after the refused saves")
 
 
-def expect_read_only(host: Host, package_id: str, reference: str, addition: str) -> None:
+def expect_read_only(host: HostClient, package_id: str, reference: str, addition: str) -> None:
     before = host.source(package_id, reference).expect_success()
     expect(before.editable, False, f"`editable` of {reference}")
     host.save_source(package_id, reference, before.content + addition).expect_refusal("for a read-only file")
@@ -100,19 +91,19 @@ def expect_read_only(host: Host, package_id: str, reference: str, addition: str)
 
 
 @source.must("SRC-06", "A packaged MCP definition is read-only.", basis=pages(OVERVIEW, CREATE))
-def test_mcp_is_read_only(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_mcp_is_read_only(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.empty()
     server = package.add_mcp_server()
     expect_read_only(seraph_host, installed(seraph_host, package).id, server.reference, "auth_hint: Edited\n")
 
 
 @source.should("SRC-07", "A bundled package's files are read-only.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_bundled_is_read_only(seraph_host: Host) -> None:
+def test_bundled_is_read_only(seraph_host: HostClient) -> None:
     expect_read_only(seraph_host, bundled_packages(seraph_host)[0].id, MANIFEST, "")
 
 
 @source.should("SRC-08", "A high-risk save pauses, and its approval is tied to the new text.", basis=OBSERVED)
-def test_risky_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_risky_save(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.high_risk())
     reference = package["workflow"].reference
     approved = seraph_host.save_source(package, reference, package.read(reference) + "Approved.\n")
@@ -123,12 +114,12 @@ def test_risky_save(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @source.should("SRC-09", "The source routes reach only the exact id.", basis=OBSERVED)
-def test_exact_id(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_exact_id(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     stem = seraph_packages.unique_name()
     package = installed(seraph_host, seraph_packages.low_risk(id=f"{stem}.a.b"))
     lookalike, when = package.copy(id=f"{stem}.a-b"), f"when only {package.id} is installed"
     seraph_host.source(lookalike, MANIFEST).expect_refusal(when)
-    seraph_host.footprint.packages.add(lookalike.id)  # A host that takes this save renames the installed package.
+    seraph_host.created_packages.add(lookalike.id)  # A host that takes this save renames the installed package.
     seraph_host.save_source(lookalike, MANIFEST, lookalike.read(MANIFEST)).expect_refusal(when)
     expect(text_of(seraph_host, package.id, MANIFEST), package.read(MANIFEST), "the installed manifest afterwards")
 
@@ -139,7 +130,7 @@ def test_exact_id(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
     basis=pages(OVERVIEW, CREATE),
     needs=[DISPOSABLE],
 )
-def test_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_drafts(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     kinds = (("skills", skill_text, seraph_host.skills), ("workflows", workflow_text, seraph_host.workflows))
     for kind, text_for, listing in kinds:
         name = seraph_packages.unique_name()
@@ -154,7 +145,7 @@ def test_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 @source.should(
     "SRC-11", "Invalid drafts, and file names that leave the package, are refused.", basis=OBSERVED, needs=[DISPOSABLE]
 )
-def test_bad_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_bad_drafts(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     for kind, text_for in (("skills", skill_text), ("workflows", workflow_text)):
         name = seraph_packages.unique_name()
         seraph_host.save_draft(kind, "No front matter.\n").expect_refusal("for a draft with no front matter")
@@ -164,7 +155,7 @@ def test_bad_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @source.should("SRC-12", "A draft never overwrites one that has another name.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_similar_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_similar_drafts(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     stem = seraph_packages.unique_name()
     first, second = f"{stem}-draft", f"{stem}.draft"
     seraph_host.save_draft("skills", skill_text(first)).result()
@@ -175,12 +166,12 @@ def test_similar_drafts(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @source.must("SRC-13", "Loose skill files are still read.", basis=pages(OVERVIEW, MIGRATION), needs=[WORKSPACE])
-def test_loose_skill(seraph_host: Host, seraph_packages: PackageBuilder, seraph_workspace: Workspace) -> None:
+def test_loose_skill(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace) -> None:
     name, folder = seraph_packages.unique_name(), seraph_workspace.root / "skills"
     if not folder.exists():
         folder.mkdir()
-        seraph_host.footprint.defer(folder.rmdir)
-    seraph_host.footprint.defer(seraph_host.reload)
+        seraph_host.defer(folder.rmdir)
+    seraph_host.defer(seraph_host.reload)
     with seraph_workspace.changed({folder / f"{name}.md": skill_text(name).encode()}):
         seraph_host.reload()
         is_listed = name in skill_names(seraph_host)

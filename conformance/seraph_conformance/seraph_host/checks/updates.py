@@ -1,26 +1,26 @@
 """Updating a workspace package, and overriding a bundled one."""
 
 from seraph_conformance.core import Group, untestable
+from seraph_conformance.seraph_host.checks import CREATE, OBSERVED, OVERVIEW, pages
 from seraph_conformance.seraph_host.checks.common import (
-    CREATE,
-    OBSERVED,
-    OVERVIEW,
     bundled_packages,
     expect,
+    expect_all_off,
+    expect_parts,
     expect_switches,
     installed,
     override_of,
-    pages,
+    with_missing_file,
 )
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import PackageBuilder
-from seraph_conformance.seraph_host.settings import DISPOSABLE
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.options import DISPOSABLE
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 
 core = Group("core")
 
 
 @core.must("UPD-01", "Any change of content is planned as an update.", basis=OVERVIEW)
-def test_update_plan(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_update_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     edited = package.copy()
     edited.add_skill(body="Edited.")
@@ -32,17 +32,16 @@ def test_update_plan(seraph_host: Host, seraph_packages: PackageBuilder) -> None
 
 
 @core.must("UPD-02", "Update replaces the package.", basis=CREATE)
-def test_update_replaces(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_update_replaces(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     newer = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0").drop("skill")
     newer.add_skill("added")
     expect(seraph_host.update(newer).result().version, "2.0.0", "the version in the answer")
     expect(seraph_host.inspect(newer).version, "2.0.0", "the version on inspection")
-    names = sorted([newer["added"].name, newer["workflow"].name])
-    expect(sorted(seraph_host.switches(newer)), names, "the runtime's list of the package's parts")
+    expect_parts(seraph_host, newer, ["added", "workflow"], "the runtime's list of the package's parts")
 
 
 @core.should("UPD-03", "Update is refused when the plan does not call for it.", basis=OBSERVED)
-def test_needless_update(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_needless_update(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     seraph_host.update(package).expect_refusal("for a package that is not installed")
     seraph_host.update(installed(seraph_host, package)).expect_refusal("for an unchanged package")
@@ -52,10 +51,10 @@ def test_needless_update(seraph_host: Host, seraph_packages: PackageBuilder) -> 
 
 
 @core.should("UPD-04", "An invalid update is refused and leaves the old package working.", basis=OBSERVED)
-def test_invalid_update(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_invalid_update(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     before = seraph_host.switches(package)
-    broken = package.copy(version="2.0.0").drop("skill").declare("skills", "skills/absent.md")
+    broken = with_missing_file(package.copy(version="2.0.0").drop("skill"))
     seraph_host.update(broken).expect_refusal("for a package that lacks a declared file")
     extension = seraph_host.inspect(package)
     expect((extension.version, extension.status), ("1.0.0", "ready"), "the version and status afterwards")
@@ -63,7 +62,7 @@ def test_invalid_update(seraph_host: Host, seraph_packages: PackageBuilder) -> N
 
 
 @core.should("UPD-05", "Update keeps the config and the switches of existing parts.", basis=OBSERVED)
-def test_update_keeps_state(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_update_keeps_state(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.configure(package, {"note": "kept"}).result()
     seraph_host.disable(package).result()
@@ -73,16 +72,16 @@ def test_update_keeps_state(seraph_host: Host, seraph_packages: PackageBuilder) 
 
 
 @core.should("UPD-06", "A disabled package stays wholly off after an update.", basis=OBSERVED)
-def test_added_part_stays_off(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_added_part_stays_off(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     newer = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0")
     newer.add_skill("added")
     seraph_host.disable(newer).result()
     seraph_host.update(newer).result()
-    expect([name for name, on in seraph_host.switches(newer).items() if on], [], "the list of parts that are on")
+    expect_all_off(seraph_host, newer, "after an update adds a skill")
 
 
 @core.should("UPD-07", "A lower version is not applied silently.", basis=OBSERVED)
-def test_downgrade(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_downgrade(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk(version="1.10.0"))
     reply = seraph_host.update(package.copy(version="1.9.0"))
     if not reply.paused:
@@ -91,7 +90,7 @@ def test_downgrade(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
 
 
 @core.must("OVR-01", "A bundled id is planned as a workspace override.", basis=pages(OVERVIEW, CREATE))
-def test_override_plan(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_override_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     override = override_of(seraph_packages, bundled_packages(seraph_host)[0].id)
     plan = seraph_host.validate(override).expect_success().lifecycle_plan
     found = plan and (plan.mode, plan.recommended_action)
@@ -104,7 +103,7 @@ def test_override_plan(seraph_host: Host, seraph_packages: PackageBuilder) -> No
     basis=CREATE,
     needs=[DISPOSABLE],
 )
-def test_override_location(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_override_location(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     bundled = bundled_packages(seraph_host)[0]
     override = override_of(seraph_packages, bundled.id)
     expect(seraph_host.install(override).result().location, "workspace", "the override's location")
@@ -115,7 +114,7 @@ def test_override_location(seraph_host: Host, seraph_packages: PackageBuilder) -
 
 
 @core.should("OVR-03", "Removing an override brings back the bundled package.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_override_removal(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_override_removal(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     bundled = bundled_packages(seraph_host)[0]
     seraph_host.remove(installed(seraph_host, override_of(seraph_packages, bundled.id))).result()
     restored = seraph_host.inspect(bundled.id)
@@ -123,7 +122,7 @@ def test_override_removal(seraph_host: Host, seraph_packages: PackageBuilder) ->
 
 
 @core.should("OVR-04", "A bundled package's own settings outlast an override.", basis=OBSERVED, needs=[DISPOSABLE])
-def test_override_keeps_settings(seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_override_keeps_settings(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     switches = [
         (bundled.id, part.reference)
         for bundled in bundled_packages(seraph_host)
@@ -133,7 +132,7 @@ def test_override_keeps_settings(seraph_host: Host, seraph_packages: PackageBuil
     if not switches:
         untestable("no sound bundled package has an observer or a channel adapter that is on")
     id, reference = switches[0]
-    seraph_host.footprint.defer(lambda: seraph_host.switch_connector(id, reference, True).result())
+    seraph_host.defer(lambda: seraph_host.switch_connector(id, reference, True).result())
     seraph_host.switch_connector(id, reference, False).result()
     seraph_host.remove(installed(seraph_host, override_of(seraph_packages, id))).result()
     expect(seraph_host.connector(id, reference).enabled, False, f"`enabled` of {reference}, switched off beforehand,")

@@ -8,10 +8,10 @@ from typing import Any
 from uuid import uuid4
 
 from seraph_conformance.seraph_host.reference import audit
-from seraph_conformance.seraph_host.reference.database import now
-from seraph_conformance.seraph_host.reference.errors import ApprovalRequired, Refusal
-from seraph_conformance.seraph_host.reference.extension import Extension
+from seraph_conformance.seraph_host.reference.errors import RequestPaused, RequestRefused
+from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.package import Package
+from seraph_conformance.seraph_host.reference.storage import now
 
 
 def require(db: sqlite3.Connection, action: str, package: Package, path: Path, scope: Any = None) -> None:
@@ -42,10 +42,10 @@ def require(db: sqlite3.Connection, action: str, package: Package, path: Path, s
         db.execute("INSERT INTO approvals VALUES (?, ?, 'pending', ?)", (approval_id, fingerprint, json.dumps(request)))
         db.commit()
     message = f"Approval is needed to {summary}. Approve it, then send this request again."
-    raise ApprovalRequired(409, message, {"type": "approval_required", "approval_id": approval_id, **common})
+    raise RequestPaused(409, message, {"type": "approval_required", "approval_id": approval_id, **common})
 
 
-def require_for(db: sqlite3.Connection, action: str, extension: Extension, scope: Any = None) -> None:
+def require_for(db: sqlite3.Connection, action: str, extension: HostExtension, scope: Any = None) -> None:
     """The gate for an action on a package that the host already holds."""
     if action == "enable" and extension.package.approval_boundaries == ("secret_management",):
         return  # The secret was approved when it was stored.
@@ -60,7 +60,7 @@ def decide(db: sqlite3.Connection, approval_id: str, decision: str) -> str:
     """Record the first decision, and return the status that stands."""
     row = db.execute("SELECT status, request FROM approvals WHERE id = ?", (approval_id,)).fetchone()
     if row is None:
-        raise Refusal(404, "approval request not found")
+        raise RequestRefused(404, "approval request not found")
     if row["status"] != "pending":
         return str(row["status"])
     db.execute("UPDATE approvals SET status = ? WHERE id = ?", (decision, approval_id))

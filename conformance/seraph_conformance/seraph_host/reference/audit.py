@@ -5,7 +5,7 @@ import sqlite3
 from typing import Any
 from uuid import uuid4
 
-from seraph_conformance.seraph_host.reference.database import now
+from seraph_conformance.seraph_host.reference.storage import now
 
 LONGEST_TEXT = 1_000
 SUCCEEDED, FAILED = "integration_succeeded", "integration_failed"

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from seraph_conformance.seraph_host.reference.errors import Refusal
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
 from seraph_conformance.seraph_host.reference.package import CONFIGURABLE, Package, Part
 from seraph_validator.core.values import as_text, mappings_at
 
@@ -17,7 +17,7 @@ MASK = "__SERAPH_STORED_SECRET__"
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)
 WEBHOOK_SECRET: dict[str, Any] = {"key": "signing_secret", "input": "password"}
 
-Secrets = dict[str, Any]
+ConfigSecrets = dict[str, Any]
 
 
 def fields_of(part: Part) -> dict[str, dict[str, Any]]:
@@ -52,22 +52,24 @@ def errors(part: Part, values: dict[str, Any]) -> list[str]:
     return found
 
 
-def accept(package: Package, config: dict[str, Any], stored: Secrets) -> Secrets:
+def accept(package: Package, config: dict[str, Any], stored: ConfigSecrets) -> ConfigSecrets:
     """Check a new configuration, mask it in place, and return its secrets."""
-    secrets: Secrets = {}
+    secrets: ConfigSecrets = {}
     for part, values in _entries(package, config):
         if found := errors(part, values):
-            raise Refusal(422, f"connector '{part.name}': {'; '.join(found)}")
+            raise RequestRefused(422, f"connector '{part.name}': {'; '.join(found)}")
         for key in (key for key, value in values.items() if value == MASK):
             slot = _slot(part, key)
             if slot not in stored:
-                raise Refusal(422, f"connector '{part.name}' has no stored value for '{key}'; send the value itself")
+                raise RequestRefused(
+                    422, f"connector '{part.name}' has no stored value for '{key}'; send the value itself"
+                )
             secrets[slot] = stored[slot]
     hide_secrets(package, config, secrets)
     return secrets
 
 
-def hide_secrets(package: Package, config: dict[str, Any], secrets: Secrets) -> None:
+def hide_secrets(package: Package, config: dict[str, Any], secrets: ConfigSecrets) -> None:
     for part in package.parts_of(*CONFIGURABLE):
         values = values_of(part, config)
         for key, field in fields_of(part).items():
@@ -79,9 +81,9 @@ def _entries(package: Package, config: dict[str, Any]) -> Iterator[tuple[Part, d
     for kind in CONFIGURABLE:
         section = config.get(kind, {})
         if not isinstance(section, dict) or not all(isinstance(values, dict) for values in section.values()):
-            raise Refusal(422, f"'{kind}' must map each connector's name to an object of its fields")
+            raise RequestRefused(422, f"'{kind}' must map each connector's name to an object of its fields")
         if unknown := section.keys() - {part.name for part in package.parts_of(kind) if part.definition}:
-            raise Refusal(422, f"the extension has no connector named '{min(unknown)}' under '{kind}'")
+            raise RequestRefused(422, f"the extension has no connector named '{min(unknown)}' under '{kind}'")
         yield from ((part, section[part.name]) for part in package.parts_of(kind) if part.name in section)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 
-class Refusal(Exception):
+class RequestRefused(Exception):
     """The host will not do this. Nothing has changed."""
 
     def __init__(self, status: int, message: str, detail: dict[str, Any] | None = None) -> None:
@@ -12,7 +12,7 @@ class Refusal(Exception):
         self.detail = message if detail is None else {"message": message, **detail}
 
 
-class ApprovalRequired(Refusal):
+class RequestPaused(RequestRefused):
     """The host will do this once the operator has agreed and the request is sent again."""
 
 

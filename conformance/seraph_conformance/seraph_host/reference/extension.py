@@ -5,34 +5,34 @@ from pathlib import Path
 from typing import Any, Literal
 
 from seraph_conformance.seraph_host.reference import config
-from seraph_conformance.seraph_host.reference.config import Secrets
-from seraph_conformance.seraph_host.reference.database import now
-from seraph_conformance.seraph_host.reference.errors import Refusal
+from seraph_conformance.seraph_host.reference.config import ConfigSecrets
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
 from seraph_conformance.seraph_host.reference.package import CONFIGURABLE, SWITCHABLE, Package, Part
+from seraph_conformance.seraph_host.reference.storage import now
 
 Location = Literal["workspace", "bundled", "legacy"]
 
 
 @dataclass
-class State:
+class ExtensionState:
     """Stored for each id and location, so an override never touches the settings of the package it hides."""
 
     folder: str = ""
     disabled: bool = False
     switches: dict[str, bool] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)
-    secrets: Secrets = field(default_factory=dict)
+    secrets: ConfigSecrets = field(default_factory=dict)
     quarantine: dict[str, Any] = field(default_factory=lambda: {"active": False, "state": "clear"})
     events: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass
-class Extension:
+class HostExtension:
     id: str
     location: Location
     root: Path
     package: Package
-    state: State
+    state: ExtensionState
 
     @property
     def status(self) -> str:
@@ -60,14 +60,18 @@ class Extension:
 
     def check_can_enable(self, parts: list[Part]) -> None:
         if self.status == "quarantined":
-            raise Refusal(422, f"extension '{self.id}' is quarantined; it needs re-entry before it can be enabled")
+            raise RequestRefused(
+                422, f"extension '{self.id}' is quarantined; it needs re-entry before it can be enabled"
+            )
         if self.status == "degraded":
-            raise Refusal(422, f"extension '{self.id}' is degraded and cannot be enabled: {self.package.faults[0]}")
+            raise RequestRefused(
+                422, f"extension '{self.id}' is degraded and cannot be enabled: {self.package.faults[0]}"
+            )
         for part in parts:
             if not part.permitted:
-                raise Refusal(422, f"'{part.reference}' needs permissions that the manifest does not declare")
+                raise RequestRefused(422, f"'{part.reference}' needs permissions that the manifest does not declare")
             if errors := self.config_errors(part):
-                raise Refusal(422, f"connector '{part.name}' must be configured first: {errors[0]}")
+                raise RequestRefused(422, f"connector '{part.name}' must be configured first: {errors[0]}")
 
     def switch(self, part: Part, enabled: bool) -> None:
         self.state.switches[part.key] = enabled
@@ -76,7 +80,7 @@ class Extension:
         self.state.disabled = not enabled  # Decides for the parts that a later update adds.
         self.state.switches = {part.key: enabled for part in self.switchable}
 
-    def adopt(self, package: Package) -> None:
+    def set_package(self, package: Package) -> None:
         """Take a new revision. Parts that it keeps stay as they were switched."""
         self.package = package
         kept = {part.key for part in self.switchable}

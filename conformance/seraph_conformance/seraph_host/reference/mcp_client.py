@@ -1,18 +1,18 @@
-"""Just enough of an MCP client to list a server's tools over streamable HTTP."""
+"""Just enough of an MCP client to list a server's tools over streamable HTTP, and the last result for each server."""
 
 import asyncio
 import json
 import os
 import re
 import ssl
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import httpx
 
-from seraph_conformance.seraph_host.reference.links import Endpoint, Link
 from seraph_validator import __version__
 
 PROTOCOL_VERSION = "2025-06-18"
@@ -21,37 +21,65 @@ LARGEST_ANSWER = 4 * 1024 * 1024
 VARIABLE = re.compile(r"\$\{([^${}]+)\}")
 
 
+@dataclass(frozen=True)
+class McpEndpoint:
+    url: str
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class ConnectionResult:
+    """How the last attempt to connect went: `connected`, `auth_required`, `error`, or `disconnected` before any."""
+
+    status: str = "disconnected"
+    message: str = "Not connected."
+    tools: tuple[str, ...] = ()
+    missing_variables: tuple[str, ...] = ()
+
+
+class McpConnections:
+    """The last result for each endpoint. It is not stored: after a restart the host connects again."""
+
+    def __init__(self) -> None:
+        self._known: dict[McpEndpoint, ConnectionResult] = {}
+
+    def last(self, endpoint: McpEndpoint) -> ConnectionResult:
+        return self._known.get(endpoint, ConnectionResult())
+
+    def connect(self, *endpoints: McpEndpoint) -> None:
+        """Try them all at once, blocking only the calling thread."""
+
+        async def all_at_once() -> list[ConnectionResult]:
+            return await asyncio.gather(*map(_attempt, endpoints))
+
+        if endpoints:
+            self._known.update(zip(endpoints, asyncio.run(all_at_once()), strict=True))
+
+
 class _ProtocolError(Exception):
     pass
 
 
-def attempt(endpoints: Iterable[Endpoint]) -> list[Link]:
-    async def all_at_once() -> list[Link]:
-        return await asyncio.gather(*map(_attempt, endpoints))
-
-    return asyncio.run(all_at_once())
-
-
-async def _attempt(endpoint: Endpoint) -> Link:
+async def _attempt(endpoint: McpEndpoint) -> ConnectionResult:
     # The messages are our own: an exception's text or a server's answer may quote a credential.
     variables = {name for _, value in endpoint.headers for name in VARIABLE.findall(value)}
     if missing := tuple(sorted(variables - set(os.environ))):
-        return Link("auth_required", f"Missing environment variables: {', '.join(missing)}", (), missing)
+        return ConnectionResult("auth_required", f"Missing environment variables: {', '.join(missing)}", (), missing)
     headers = {name: VARIABLE.sub(lambda match: os.environ[match[1]], value) for name, value in endpoint.headers}
     try:
         tools = await asyncio.wait_for(_list_tools(endpoint.url, headers), DEADLINE_SECONDS)
     except httpx.HTTPStatusError as error:
         code = error.response.status_code
         if code in (401, 403):
-            return Link("auth_required", f"The server rejected the credentials (HTTP {code}).")
-        return Link("error", f"The server answered HTTP {code}.")
+            return ConnectionResult("auth_required", f"The server rejected the credentials (HTTP {code}).")
+        return ConnectionResult("error", f"The server answered HTTP {code}.")
     except asyncio.TimeoutError:
-        return Link("error", f"The server did not answer within {DEADLINE_SECONDS:g} seconds.")
+        return ConnectionResult("error", f"The server did not answer within {DEADLINE_SECONDS:g} seconds.")
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        return Link("error", f"Could not connect ({type(error).__name__}).")
+        return ConnectionResult("error", f"Could not connect ({type(error).__name__}).")
     except (_ProtocolError, ValueError, LookupError, TypeError, RecursionError):
-        return Link("error", "The server's answer is not a successful MCP response.")
-    return Link("connected", "Connected.", tools)
+        return ConnectionResult("error", "The server's answer is not a successful MCP response.")
+    return ConnectionResult("connected", "Connected.", tools)
 
 
 async def _list_tools(url: str, headers: dict[str, str]) -> tuple[str, ...]:

@@ -6,19 +6,21 @@ one behind or half changed.
 
 import json
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from typing import Any
 
-from seraph_conformance.seraph_host.reference.extension import Extension
-from seraph_conformance.seraph_host.reference.host import Session
-from seraph_conformance.seraph_host.reference.links import Endpoint, Link, Links
+from seraph_conformance.seraph_host.reference.extension import HostExtension
+from seraph_conformance.seraph_host.reference.host import HostSession
+from seraph_conformance.seraph_host.reference.mcp_client import ConnectionResult, McpConnections, McpEndpoint
 from seraph_conformance.seraph_host.reference.package import MCP, Part
+from seraph_validator.core.addresses import http_host, is_private_host
 from seraph_validator.core.credentials import mask
 
 TEST_STATUS = {"connected": "ok", "auth_required": "auth_required", "error": "connection_failed"}
 
 
 @dataclass(frozen=True)
-class Server:
+class RegisteredServer:
     name: str
     url: str
     enabled: bool
@@ -28,14 +30,14 @@ class Server:
     extension_id: str | None = None
 
     @property
-    def endpoint(self) -> Endpoint:
-        return Endpoint(self.url, tuple(self.headers.items()))
+    def endpoint(self) -> McpEndpoint:
+        return McpEndpoint(self.url, tuple(self.headers.items()))
 
-    def link(self, links: Links) -> Link:
-        return links.last(self.endpoint) if self.enabled else Link()
+    def connection(self, connections: McpConnections) -> ConnectionResult:
+        return connections.last(self.endpoint) if self.enabled else ConnectionResult()
 
-    def describe(self, links: Links) -> dict[str, Any]:
-        link = self.link(links)
+    def describe(self, connections: McpConnections) -> dict[str, Any]:
+        connection = self.connection(connections)
         return {
             "name": self.name,
             "url": mask(self.url),
@@ -43,39 +45,61 @@ class Server:
             "description": self.description,
             "auth_hint": self.auth_hint,
             "has_headers": bool(self.headers),
-            "status": link.status,
-            "status_message": link.message,
-            "connected": link.status == "connected",
-            "tool_count": len(link.tools),
+            "status": connection.status,
+            "status_message": connection.message,
+            "connected": connection.status == "connected",
+            "tool_count": len(connection.tools),
         }
 
-    def test(self, links: Links) -> dict[str, Any]:
-        links.connect(self.endpoint)
-        link = links.last(self.endpoint)
+    def test(self, connections: McpConnections) -> dict[str, Any]:
+        connections.connect(self.endpoint)
+        connection = connections.last(self.endpoint)
         return {
-            "status": TEST_STATUS[link.status],
-            "message": link.message,
-            "tools": link.tools,
-            "tool_count": len(link.tools),
-            "missing_env_vars": link.missing_variables,
+            "status": TEST_STATUS[connection.status],
+            "message": connection.message,
+            "tools": connection.tools,
+            "tool_count": len(connection.tools),
+            "missing_env_vars": connection.missing_variables,
         }
 
 
-def packaged(extension: Extension, part: Part) -> Server:
+def packaged(extension: HostExtension, part: Part) -> RegisteredServer:
     headers = {name.strip(): value.strip() for name, value in (part.definition.get("headers") or {}).items()}
     description, hint = part.text("description"), part.text("auth_hint")
-    return Server(part.name, part.text("url"), extension.in_use(part), description, hint, headers, extension.id)
+    return RegisteredServer(
+        part.name, part.text("url"), extension.in_use(part), description, hint, headers, extension.id
+    )
 
 
-def by_name(session: Session) -> dict[str, Server]:
+def by_name(session: HostSession) -> dict[str, RegisteredServer]:
     servers = {part.name: packaged(extension, part) for extension, part in session.parts(MCP)}
     for row in session.db.execute("SELECT name, settings FROM mcp_servers ORDER BY name"):
-        servers[row["name"]] = Server(**json.loads(row["settings"]))
+        servers[row["name"]] = RegisteredServer(**json.loads(row["settings"]))
     return servers
 
 
-def connect(links: Links, extension: Extension, parts: list[Part] | None = None) -> None:
+def connect(connections: McpConnections, extension: HostExtension, parts: list[Part] | None = None) -> None:
     """Connect those of the extension's servers that are on. Call it after the session has ended."""
     parts = extension.switchable if parts is None else parts
     servers = [packaged(extension, part) for part in parts if part.type == MCP]
-    links.connect(*(server.endpoint for server in servers if server.enabled))
+    connections.connect(*(server.endpoint for server in servers if server.enabled))
+
+
+def address_error(url: str) -> str | None:
+    """The host accepts the addresses that Seraph does, and loopback, where a test server can listen.
+
+    No name is looked up, and the address is not quoted: it may hold a token.
+    """
+    host = http_host(url)
+    if not host:
+        return "the address must be an http or https URL"
+    if is_private_host(host) and not _is_loopback(host):
+        return "the address is in a private network"
+    return None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

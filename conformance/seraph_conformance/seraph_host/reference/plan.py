@@ -1,4 +1,4 @@
-"""What installing a candidate would mean on this host, and what stands in its way.
+"""What installing a candidate would mean on this host, and why it would be refused.
 
 Validation, install and update all ask here, so a package that validates can always take its recommended action.
 """
@@ -10,12 +10,12 @@ from typing import Any
 from packaging.version import Version
 
 from seraph_conformance.seraph_host.reference import mcp_servers
-from seraph_conformance.seraph_host.reference.addresses import address_problem
 from seraph_conformance.seraph_host.reference.catalog import LOOSE_ID
-from seraph_conformance.seraph_host.reference.errors import Refusal
-from seraph_conformance.seraph_host.reference.extension import Extension
-from seraph_conformance.seraph_host.reference.host import Session
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
+from seraph_conformance.seraph_host.reference.extension import HostExtension
+from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_conformance.seraph_host.reference.judge import MISSING_SERVER
+from seraph_conformance.seraph_host.reference.mcp_servers import address_error
 from seraph_conformance.seraph_host.reference.package import MCP, RUNBOOK, WORKFLOW, Issue, Package
 
 LONGEST_ID = 200
@@ -28,7 +28,7 @@ RECOMMENDED_ACTION = {
 }
 
 
-def lifecycle_plan(session: Session, candidate: Package) -> dict[str, Any]:
+def lifecycle_plan(session: HostSession, candidate: Package) -> dict[str, Any]:
     current = session.catalog.extensions.get(candidate.id)
     changed = current is None or current.package.digest != candidate.digest
     if current is None:
@@ -50,7 +50,7 @@ def lifecycle_plan(session: Session, candidate: Package) -> dict[str, Any]:
     }
 
 
-def with_servers_resolved(session: Session, candidate: Package) -> Package:
+def with_servers_resolved(session: HostSession, candidate: Package) -> Package:
     """A toolset preset may name the candidate's own MCP servers, or any other that the host has."""
     known = {*_others_servers(session, candidate), *(part.name for part in candidate.parts_of(MCP))}
     issues = [
@@ -62,56 +62,56 @@ def with_servers_resolved(session: Session, candidate: Package) -> Package:
     return replace(candidate, issues=(*candidate.issues, *issues))
 
 
-def obstacles(session: Session, candidate: Package) -> list[Refusal]:
+def refusals(session: HostSession, candidate: Package) -> list[RequestRefused]:
     """Why this host would not take the recommended action, although the package itself may be sound."""
     found = conflicts(session, candidate)
     plan = lifecycle_plan(session, candidate)
     if plan["recommended_action"] == "update":
         if plan["version_relation"] == "downgrade":
             message = f"version {candidate.version} is lower than the installed {plan['current_version']}"
-            found.append(Refusal(422, f"{message}; roll back, or remove the extension first"))
+            found.append(RequestRefused(422, f"{message}; roll back, or remove the extension first"))
         found += _dangling_runbooks(session, candidate)
     return found
 
 
-def conflicts(session: Session, candidate: Package) -> list[Refusal]:
+def conflicts(session: HostSession, candidate: Package) -> list[RequestRefused]:
     """Why these files cannot be in the workspace, however they would get there."""
     found = []
     if candidate.id in RESERVED_IDS or len(candidate.id) > LONGEST_ID:
-        found.append(Refusal(422, f"the id is reserved by the host, or longer than {LONGEST_ID} characters"))
+        found.append(RequestRefused(422, f"the id is reserved by the host, or longer than {LONGEST_ID} characters"))
     servers = [part for part in candidate.parts_of(MCP) if part.definition]
     holders = Counter(_others_servers(session, candidate) + [part.name for part in servers])
     for part in servers:
         if holders[part.name] > 1:
-            found.append(Refusal(409, f"the MCP server name '{part.name}' is already in use"))
-        if problem := address_problem(part.text("url")):
-            found.append(Refusal(422, f"MCP server '{part.name}': {problem}"))
+            found.append(RequestRefused(409, f"the MCP server name '{part.name}' is already in use"))
+        if error := address_error(part.text("url")):
+            found.append(RequestRefused(422, f"MCP server '{part.name}': {error}"))
     return found
 
 
-def insist(package: Package, refusals: list[Refusal]) -> None:
+def raise_if_refused(package: Package, refusals: list[RequestRefused]) -> None:
     if package.faults:
-        raise Refusal(422, f"the package failed validation: {package.faults[0]}")
+        raise RequestRefused(422, f"the package failed validation: {package.faults[0]}")
     if refusals:
         raise refusals[0]
 
 
-def _others_servers(session: Session, candidate: Package) -> list[str]:
+def _others_servers(session: HostSession, candidate: Package) -> list[str]:
     return [name for name, server in mcp_servers.by_name(session).items() if server.extension_id != candidate.id]
 
 
-def _version_relation(current: Extension | None, candidate: Package) -> str:
+def _version_relation(current: HostExtension | None, candidate: Package) -> str:
     if current is None or not current.package.manifest:
         return "new"
     old, new = Version(current.package.version), Version(candidate.version)
     return "same" if new == old else "upgrade" if new > old else "downgrade"
 
 
-def _dangling_runbooks(session: Session, candidate: Package) -> list[Refusal]:
+def _dangling_runbooks(session: HostSession, candidate: Package) -> list[RequestRefused]:
     known = {part.name for owner, part in session.parts(WORKFLOW) if owner.id != candidate.id}
     known |= {part.name for part in candidate.parts_of(WORKFLOW)}
     return [
-        Refusal(422, f"{part.reference} names the workflow '{part.text('workflow')}', which would not exist")
+        RequestRefused(422, f"{part.reference} names the workflow '{part.text('workflow')}', which would not exist")
         for part in candidate.parts_of(RUNBOOK)
         if part.text("workflow") and part.text("workflow") not in known
     ]

@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
-from seraph_conformance.seraph_host.reference.app import create_app
+from seraph_conformance.seraph_host.reference.api.app import create_app
 from seraph_conformance.seraph_host.reference.errors import WorkspaceError
 
 LOOPBACK = "127.0.0.1"

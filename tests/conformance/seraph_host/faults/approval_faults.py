@@ -8,175 +8,212 @@ from seraph_conformance.seraph_host.reference import approvals, audit, judge, pl
 from seraph_validator.core.files import Folder
 from seraph_validator.core.files.memory import MemoryFiles
 from seraph_validator.dialects.seraph.model import digests
-from tests.conformance.seraph_host.faults import shared
-from tests.conformance.seraph_host.faults.rig import fault
+from tests.conformance.faults import Fault, Patch, before, instead, returns, skips
+from tests.conformance.seraph_host.faults.patches import (
+    FOLLOWS_LINKS_ANYWHERE,
+    VALIDATE,
+    crashes_on_dangling_links,
+    edits_answer,
+    handles,
+    misjudges,
+    misreads_manifest,
+)
 
 
-@fault("APPR-01", "to pause for approval for a workflow that writes files")
-def installs_unasked(rig):
-    rig.ungate("install")
+def never_pauses(ungated):
+    return Patch(
+        approvals, "require", lambda original, db, action, *rest: action == ungated or original(db, action, *rest)
+    )
 
 
-@fault("APPR-02", "declares secret_read")
-def forgets_one_boundary(rig):
-    rig.misjudge(approval_boundaries=lambda package: tuple({*package.approval_boundaries} - {"secret_read"}))
+def ties_approvals_to_no(ignored, only=None):
+    """Leave `path` or `digest` out of what an approval is tied to, for all actions or for one."""
+
+    def fingerprint(original, action, path, digest, scope):
+        bound = {"path": path, "digest": digest, "scope": scope}
+        return original(action, **({**bound, ignored: ""} if only in (None, action) else bound))
+
+    return Patch(approvals, "fingerprint_of", fingerprint)
 
 
-@fault("APPR-03", "declares write_file and no boundary")
-def looks_at_declared_boundaries_only(rig):
-    rig.misread_manifest(lambda manifest: manifest["permissions"].update(tools=[]))
+def reopen(db, approval_id, decision):
+    db.execute("UPDATE approvals SET status = 'pending' WHERE id = ?", (approval_id,))
 
 
-@fault("APPR-04", "what the pending list says")
-def does_not_say_which_content_waits(rig):
-    rig.alter(approvals.pending, lambda found: [{**each, "package_digest": None} for each in found])
+def digest_declared_files(package):
+    return digests.digest_of(MemoryFiles(package.files), ["manifest.yaml", *(part.reference for part in package.parts)])
 
 
-@fault("APPR-05", "to succeed once approved, but it paused")
-def loses_decisions(rig):
-    rig.stub(approvals.decide, "approved")
+def revive_approvals_to_enable(db, *rest):
+    db.execute("UPDATE approvals SET status = 'approved' WHERE status = 'consumed' AND request LIKE '%enable%'")
 
 
-@fault("APPR-06", "once it has been denied")
-def lets_the_last_decision_win(rig):
-    def decide(real, db, approval_id, decision):
-        db.execute("UPDATE approvals SET status = 'pending' WHERE id = ?", (approval_id,))
-        return real(db, approval_id, decision)
-
-    rig.wrap(approvals.decide, decide)
+def take_disable_for_enable(original, action, *rest):
+    return original(action.replace("disable", "enable"), *rest)
 
 
-@fault("APPR-07", "once a file is edited")
-def ties_approvals_to_no_content(rig):
-    rig.unbind("digest")
-
-
-@fault("APPR-07", "once a file is added")
-def digests_declared_files_only(rig):
-    def digest(package):
-        return digests.digest_of(
-            MemoryFiles(package.files), ["manifest.yaml", *(part.reference for part in package.parts)]
-        )
-
-    rig.misjudge(digest=digest)
-
-
-@fault("APPR-08", "for a copy in another folder")
-def ties_approvals_to_no_path(rig):
-    rig.unbind("path")
-
-
-@fault("APPR-09", "from low risk to high")
-def updates_unasked(rig):
-    rig.ungate("update")
-
-
-@fault("APPR-09", "once the candidate is edited")
-def ties_an_update_to_no_content(rig):
-    rig.unbind("digest", only="update")
-
-
-@fault("APPR-10", "again after an update")
-def ties_an_enable_to_no_content(rig):
-    rig.unbind("digest", only="enable")
-
-
-@fault("APPR-11", "again once its approval is used")
-def an_approval_to_enable_lasts_for_ever(rig):
-    def require(real, db, *rest):
-        db.execute("UPDATE approvals SET status = 'approved' WHERE status = 'consumed' AND request LIKE '%enable%'")
-        real(db, *rest)
-
-    rig.wrap(approvals.require, require)
-
-
-@fault("APPR-11", "when only an enable is approved")
-def takes_enable_and_disable_for_one_action(rig):
-    rig.wrap(approvals.fingerprint_of, lambda real, action, *rest: real(action.replace("disable", "enable"), *rest))
-
-
-@fault("APPR-12", "they gave [200, 200, 200]")
-def checks_an_approval_and_uses_it_later(rig):
+def checks_an_approval_and_uses_it_later():
     all_have_checked, in_turn = threading.Barrier(3, timeout=60), threading.Lock()
 
-    @rig.handle("POST .*/disable")
     def disable(call):
-        if not (approved := rig.sql("SELECT id FROM approvals WHERE status = 'approved'")):
+        if not (approved := call.sql("SELECT id FROM approvals WHERE status = 'approved'")):
             return call.forward()
         all_have_checked.wait()
         with in_turn:
-            rig.sql("UPDATE approvals SET status = 'approved' WHERE id = ?", *approved[0])
+            call.sql("UPDATE approvals SET status = 'approved' WHERE id = ?", *approved[0])
             return call.forward()
 
-
-@fault("APPR-13", "the approval_id of a retry")
-def asks_anew_for_each_retry(rig):
-    rig.alter(approvals.fingerprint_of, lambda _: uuid4().hex)
+    return [handles("POST .*/disable", disable)]
 
 
-@fault("APPR-14", "requires_lifecycle_approval for a boundary that is only declared")
-def forecasts_from_use_alone(rig):
-    def forecast(profile):
-        profile["requires_lifecycle_approval"] = profile["risk_level"] != "low"
-
-    rig.edit_answer("POST .*/validate", lambda body: forecast(body["approval_profile"]))
+def forecast_from_the_risk(body):
+    profile = body["approval_profile"]
+    profile["requires_lifecycle_approval"] = profile["risk_level"] != "low"
 
 
-@fault("APPR-15", "a manifest that adds workspace_write")
-def saves_unasked(rig):
-    rig.ungate("save_source")
+def digest_without_following_links(original, root):
+    return replace(original(root), digest=digests.package_digest(Folder(str(root))))
 
 
-@fault("APPR-16", "a revision that writes files")
-def rolls_back_unasked(rig):
-    rig.ungate("rollback")
+def let_high_risk_through(original, package, refusals):
+    if not package.approval_boundaries:
+        original(package, refusals)
 
 
-@fault("APPR-17", "linked folder")
-def copies_linked_folders_but_does_not_digest_them(rig):
-    shared.follow_links_anywhere(rig)
-    rig.wrap(
-        judge.read_package, lambda real, root: replace(real(root), digest=digests.package_digest(Folder(str(root))))
-    )
+def does_not_audit(is_left_out):
+    def record(original, db, details, error=None):
+        if not is_left_out(details["action"], error):
+            original(db, details, error)
+
+    return Patch(audit, "record_action", record)
 
 
-@fault("APPR-18", "once two files are merged")
-def digest_does_not_mark_where_a_file_ends(rig):
-    rig.misjudge(digest=lambda package: digests.package_digest(MemoryFiles(package.files)))
+def drop_saves(ledger):
+    ledger["items"] = [item for item in ledger["items"] if item["metadata"]["action"] != "save_source"]
 
 
-@fault("APPR-19", "refused at once, but it paused")
-def asks_before_it_validates(rig):
-    rig.wrap(plan.insist, lambda real, package, refusals: package.approval_boundaries or real(package, refusals))
+def audit_the_decision(db, approval_id, decision):
+    audit.record(db, f"approval_{decision}", "extension_install", decision, {})
 
 
-@fault("AUDIT-01", "a successful configure in the audit log")
-def does_not_audit_configure(rig):
-    rig.wrap(
-        audit.record_action, lambda real, db, about, **more: about["action"] == "configure" or real(db, about, **more)
-    )
-
-
-@fault("AUDIT-02", "a successful save_source in the activity ledger")
-def ledger_leaves_out_saves(rig):
-    def drop_saves(ledger):
-        ledger["items"] = [item for item in ledger["items"] if item["metadata"]["action"] != "save_source"]
-
-    rig.edit_answer("GET /api/activity/ledger", drop_saves)
-
-
-@fault("AUDIT-03", "a failed install")
-def audits_successes_only(rig):
-    rig.wrap(audit.record_action, lambda real, db, details, error=None: error or real(db, details))
-
-
-fault("AUDIT-04", "dangling link gave status 500")(shared.crash_on_dangling_links)
-
-
-@fault("AUDIT-05", "a later attempt to approve")
-def audits_decisions_that_had_no_effect(rig):
-    def decide(real, db, approval_id, decision):
-        audit.record(db, f"approval_{decision}", "extension_install", decision, {})
-        return real(db, approval_id, decision)
-
-    rig.wrap(approvals.decide, decide)
+FAULTS = [
+    Fault(
+        "APPR-01",
+        "installs-unasked",
+        "to pause for approval for a workflow that writes files",
+        [never_pauses("install")],
+    ),
+    Fault(
+        "APPR-02",
+        "forgets-one-boundary",
+        "declares secret_read",
+        [misjudges("approval_boundaries", lambda package: tuple({*package.approval_boundaries} - {"secret_read"}))],
+    ),
+    Fault(
+        "APPR-03",
+        "looks-at-declared-boundaries-only",
+        "declares write_file and no boundary",
+        [misreads_manifest(lambda manifest: manifest["permissions"].update(tools=[]))],
+    ),
+    Fault(
+        "APPR-04",
+        "does-not-say-which-content-waits",
+        "what the pending list says",
+        [returns(approvals, "pending", lambda found: [{**each, "package_digest": None} for each in found])],
+    ),
+    Fault(
+        "APPR-05",
+        "loses-decisions",
+        "to succeed once approved, but it paused",
+        [skips(approvals, "decide", "approved")],
+    ),
+    Fault("APPR-06", "lets-the-last-decision-win", "once it has been denied", [before(approvals, "decide", reopen)]),
+    Fault("APPR-07", "ties-approvals-to-no-content", "once a file is edited", [ties_approvals_to_no("digest")]),
+    Fault(
+        "APPR-07", "digests-declared-files-only", "once a file is added", [misjudges("digest", digest_declared_files)]
+    ),
+    Fault("APPR-08", "ties-approvals-to-no-path", "for a copy in another folder", [ties_approvals_to_no("path")]),
+    Fault("APPR-09", "updates-unasked", "from low risk to high", [never_pauses("update")]),
+    Fault(
+        "APPR-09",
+        "ties-an-update-to-no-content",
+        "once the candidate is edited",
+        [ties_approvals_to_no("digest", only="update")],
+    ),
+    Fault(
+        "APPR-10",
+        "ties-an-enable-to-no-content",
+        "again after an update",
+        [ties_approvals_to_no("digest", only="enable")],
+    ),
+    Fault(
+        "APPR-11",
+        "an-approval-to-enable-lasts-for-ever",
+        "again once its approval is used",
+        [before(approvals, "require", revive_approvals_to_enable)],
+    ),
+    Fault(
+        "APPR-11",
+        "takes-enable-and-disable-for-one-action",
+        "when only an enable is approved",
+        [Patch(approvals, "fingerprint_of", take_disable_for_enable)],
+    ),
+    Fault(
+        "APPR-12",
+        "checks-an-approval-and-uses-it-later",
+        "they gave [200, 200, 200]",
+        checks_an_approval_and_uses_it_later(),
+    ),
+    Fault(
+        "APPR-13",
+        "asks-anew-for-each-retry",
+        "the approval_id of a retry",
+        [instead(approvals, "fingerprint_of", lambda *_: uuid4().hex)],
+    ),
+    Fault(
+        "APPR-14",
+        "forecasts-from-use-alone",
+        "requires_lifecycle_approval for a boundary that is only declared",
+        [edits_answer(VALIDATE, forecast_from_the_risk)],
+    ),
+    Fault("APPR-15", "saves-unasked", "a manifest that adds workspace_write", [never_pauses("save_source")]),
+    Fault("APPR-16", "rolls-back-unasked", "a revision that writes files", [never_pauses("rollback")]),
+    Fault(
+        "APPR-17",
+        "copies-linked-folders-but-does-not-digest-them",
+        "linked folder",
+        [FOLLOWS_LINKS_ANYWHERE, Patch(judge, "read_package", digest_without_following_links)],
+    ),
+    Fault(
+        "APPR-18",
+        "digest-does-not-mark-where-a-file-ends",
+        "once two files are merged",
+        [misjudges("digest", lambda package: digests.package_digest(MemoryFiles(package.files)))],
+    ),
+    Fault(
+        "APPR-19",
+        "asks-before-it-validates",
+        "refused at once, but it paused",
+        [Patch(plan, "raise_if_refused", let_high_risk_through)],
+    ),
+    Fault(
+        "AUDIT-01",
+        "does-not-audit-configure",
+        "a successful configure in the audit log",
+        [does_not_audit(lambda action, error: action == "configure")],
+    ),
+    Fault(
+        "AUDIT-02",
+        "ledger-leaves-out-saves",
+        "a successful save_source in the activity ledger",
+        [edits_answer("GET /api/activity/ledger", drop_saves)],
+    ),
+    Fault("AUDIT-03", "audits-successes-only", "a failed install", [does_not_audit(lambda action, error: error)]),
+    Fault("AUDIT-04", "crashes-on-dangling-links", "dangling link gave status 500", [crashes_on_dangling_links()]),
+    Fault(
+        "AUDIT-05",
+        "audits-decisions-that-had-no-effect",
+        "a later attempt to approve",
+        [before(approvals, "decide", audit_the_decision)],
+    ),
+]

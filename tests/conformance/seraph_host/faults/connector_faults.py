@@ -4,199 +4,251 @@ import json
 from dataclasses import replace
 
 from seraph_conformance.seraph_host.reference import config, judge, mcp_servers, plan
-from seraph_conformance.seraph_host.reference.errors import Refusal
-from seraph_conformance.seraph_host.reference.extension import Extension
-from seraph_conformance.seraph_host.reference.host import Session
-from seraph_conformance.seraph_host.reference.links import Link, Links
-from seraph_conformance.seraph_host.reference.package import CHANNEL, MANAGED, MCP, Package, Part
-from seraph_conformance.seraph_host.reference.routes import mcp, selection
-from tests.conformance.seraph_host.faults.rig import fault
+from seraph_conformance.seraph_host.reference.api import connectors, mcp, views
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
+from seraph_conformance.seraph_host.reference.extension import HostExtension
+from seraph_conformance.seraph_host.reference.host import HostSession
+from seraph_conformance.seraph_host.reference.mcp_client import ConnectionResult, McpConnections
+from seraph_conformance.seraph_host.reference.package import CHANNEL, MANAGED, MCP, Part
+from tests.conformance.faults import Fault, Patch, before, instead, returns, skips
+from tests.conformance.seraph_host.faults.patches import CONFIGURE, edits_answer, handles
 
 ROUTING = "GET .*/channel-routing"
 
 
-@fault("CONN-01", "health: Field required")
-def adapters_have_no_health(rig):
-    def drop_health(body):
-        next(each for each in body["connectors"] if each["type"] == CHANNEL).pop("health")
-
-    rig.edit_answer("GET .*/connectors", drop_health)
+def misreports(status, as_status):
+    return returns(views, "connector_status", lambda found: (as_status, found[1]) if found[0] == status else found)
 
 
-@fault("CONN-02", "`enabled` after install")
-def servers_start_as_their_file_says(rig):
-    rig.monkeypatch.setattr(Part, "starts_on", property(lambda part: part.definition.get("enabled", True)))
+def drop_an_adapters_health(body):
+    next(each for each in body["connectors"] if each["type"] == CHANNEL).pop("health")
 
 
-@fault("CONN-03", "the registered server's `enabled`")
-def switch_does_not_reach_the_server(rig):
-    rig.alter(mcp_servers.packaged, lambda server: replace(server, enabled=False))
+def connect_only_once(original, connections, *endpoints):
+    original(connections, *(each for each in endpoints if connections.last(each) == ConnectionResult()))
 
 
-@fault("CONN-04", "the list of tools from a test")
-def answers_a_test_from_memory(rig):
-    rig.wrap(
-        Links.connect, lambda real, links, *all: real(links, *(each for each in all if links.last(each) == Link()))
-    )
+def as_packaged(servers):
+    return {name: replace(server, extension_id="x") for name, server in servers.items()}
 
 
-@fault("CONN-05", "to be refused for a packaged server")
-def raw_routes_edit_packaged_servers(rig):
-    rig.wrap(mcp._manual, lambda _, session, name: mcp_servers.by_name(session)[name])
-
-
-@fault("CONN-06", "was refused with status 409")
-def takes_every_server_for_a_packaged_one(rig):
-    rig.alter(mcp_servers.by_name, lambda found: {name: replace(found[name], extension_id="x") for name in found})
-
-
-@fault("CONN-07", "the server's switch, address, description and hint to be (True,")
-def update_switches_servers_off(rig):
-    rig.wrap(Extension.adopt, lambda real, owner, package: owner.state.switches.clear() or real(owner, package))
-
-
-@fault("CONN-07", "the server's switch, address, description and hint to be (False,")
-def update_keeps_the_old_address(rig):
+def update_keeps_the_old_address():
     urls = {}
-    rig.alter(mcp_servers.packaged, lambda server: replace(server, url=urls.setdefault(server.name, server.url)))
+    return [returns(mcp_servers, "packaged", lambda each: replace(each, url=urls.setdefault(each.name, each.url)))]
 
 
-@fault("CONN-08", "when the server answers 401")
-def takes_a_401_for_a_failed_connection(rig):
-    rig.alter(Links.last, lambda link: replace(link, status=link.status.replace("auth_required", "error")))
-
-
-@fault("CONN-09", "once an update renames it")
-def never_unregisters_a_server(rig):
+def never_unregisters_a_server():
     registry = {}
-    rig.alter(mcp_servers.by_name, lambda found: registry.update(found) or registry)
+    return [returns(mcp_servers, "by_name", lambda found: registry.update(found) or registry)]
 
 
-@fault("CONN-10", "after an update that uses its name")
-def update_takes_over_a_server(rig):
-    def conflicts(real, session, package):
-        if package.id in session.catalog.extensions:
-            session.db.executemany("DELETE FROM mcp_servers WHERE name = ?", [[part.name] for part in package.parts])
-        return real(session, package)
-
-    rig.wrap(plan.conflicts, conflicts)
+def delete_namesakes_on_update(session, package):
+    if package.id in session.catalog.extensions:
+        session.db.executemany("DELETE FROM mcp_servers WHERE name = ?", [[part.name] for part in package.parts])
 
 
-@fault("CONN-11", "after the second was refused")
-def changes_servers_while_it_checks_them(rig):
+def changes_servers_while_it_checks_them():
     urls = {}
 
-    def insist(real, package, refusals):
+    def apply_addresses(package, refusals):
         urls.update({part.name: part.text("url") for part in package.parts_of(MCP)})
-        real(package, refusals)
 
-    rig.wrap(plan.insist, insist)
-    rig.alter(mcp_servers.packaged, lambda server: replace(server, url=urls[server.name]))
-
-
-@fault("CONN-12", "to be refused for a connector with no config")
-def enables_unconfigured_connectors(rig):
-    rig.stub(Extension.config_errors, [])
+    return [
+        before(plan, "raise_if_refused", apply_addresses),
+        returns(mcp_servers, "packaged", lambda server: replace(server, url=urls[server.name])),
+    ]
 
 
-@fault("CONN-13", "the package's digest after configure")
-def stores_config_in_the_package(rig):
-    def save(real, session, extension):
-        files = extension.package.files
-        if extension.state.config and "config.json" not in files:
-            session.replace(
-                extension, judge.judge({**files, "config.json": json.dumps(extension.state.config).encode()})
-            )
-        real(session, extension)
-
-    rig.wrap(Session.save, save)
+def write_config_into_the_package(session, extension):
+    files = extension.package.files
+    if extension.state.config and "config.json" not in files:
+        session.replace(extension, judge.judge({**files, "config.json": json.dumps(extension.state.config).encode()}))
 
 
-@fault("CONN-14", "by its package's")
-def package_switch_skips_managed_connectors(rig):
-    rig.wrap(Package.parts_of, lambda real, package, *types: real(package, *without_managed(types)))
-
-
-def without_managed(types):
-    return [kind for kind in types if kind != MANAGED or "skills" not in types]
-
-
-@fault("CONN-15", "for a malformed URL")
-def does_not_check_addresses(rig):
-    rig.alter(config.errors, lambda found: [error for error in found if "URL" not in error])
-
-
-@fault("CONN-16", "it is in: GET /api/activity/ledger")
-def ledger_shows_the_whole_config(rig):
+def ledger_shows_the_whole_config():
     sent = []
-    rig.handle("POST .*/configure")(lambda call: sent.append(call.body) or call.forward())
-    rig.edit_answer("GET /api/activity/ledger", lambda ledger: ledger["items"][0]["metadata"].update(sent[-1]))
+    return [
+        handles(CONFIGURE, lambda call: sent.append(call.body) or call.forward()),
+        edits_answer("GET /api/activity/ledger", lambda ledger: ledger["items"][0]["metadata"].update(sent[-1])),
+    ]
 
 
-@fault("CONN-17", "never to be echoed")
-def masks_by_the_current_definition(rig):
-    def adopt(real, extension, package):
-        for slot, secret in extension.state.secrets.items():
-            kind, name, key = json.loads(slot)
-            extension.state.config[kind][name][key] = secret
-        real(extension, package)
-
-    rig.wrap(Extension.adopt, adopt)
+def unmask_secrets(extension, package):
+    for slot, secret in extension.state.secrets.items():
+        kind, name, key = json.loads(slot)
+        extension.state.config[kind][name][key] = secret
 
 
-@fault("OBS-01", "one time rival active")
-@fault("CHAN-01", "one websocket rival active")
-def every_rival_is_active(rig):
-    rig.misreport("overridden", "active")
+def with_a_clock(context):
+    return {"active_source_types": sorted({*context["active_source_types"], "time"})}
 
 
-@fault("OBS-02", "one time rival active")
-def a_disabled_connector_keeps_its_place(rig):
-    rig.wrap(Extension.in_use, lambda _, extension, part: part.sound)
-
-
-@fault("OBS-03", "one time rival active")
-def a_disabled_package_keeps_its_place(rig):
-    rig.wrap(Extension.in_use, lambda real, extension, part: extension.state.disabled or real(extension, part))
-
-
-@fault("OBS-04", "no time source to run")
-def falls_back_on_a_built_in_clock(rig):
-    rig.alter(
-        selection._context, lambda found: {"active_source_types": sorted({*found["active_source_types"], "time"})}
-    )
-
-
-@fault("OBS-05", "a connector with a damaged file")
-def calls_a_damaged_connector_disabled(rig):
-    rig.misreport("invalid", "disabled")
-
-
-@fault("CHAN-02", "the routing view's list")
-def routes_to_the_first_adapter_that_it_chose(rig):
+def routes_to_the_first_adapter_that_it_chose():
     first = {}
-    rig.edit_answer(ROUTING, lambda view: view.update(first.setdefault("view", dict(view))))
+    return [edits_answer(ROUTING, lambda view: view.update(first.setdefault("view", dict(view))))]
 
 
-@fault("CHAN-03", "the routing view's list")
-def falls_back_on_a_built_in_adapter(rig):
-    def add_fallback(view):
-        if "websocket" not in view["active_transports"]:
-            view["active_adapters"].append({"extension_id": "built-in", "transport": "websocket"})
-
-    rig.edit_answer(ROUTING, add_fallback)
+def add_a_built_in_adapter(view):
+    if "websocket" not in view["active_transports"]:
+        view["active_adapters"].append({"extension_id": "built-in", "transport": "websocket"})
 
 
-@fault("CHAN-04", "with no desktop daemon")
-def does_not_notice_an_absent_daemon(rig):
-    rig.misreport("degraded", "active")
+def refuse_bundled(extension, parts):
+    if extension.location == "bundled":
+        raise RequestRefused(422, "degraded")
 
 
-@fault("CHAN-05", "was refused with status 422")
-def cannot_enable_bundled_connectors(rig):
-    def refuse_bundled(real, extension, parts):
-        if extension.location == "bundled":
-            raise Refusal(422, "degraded")
-        real(extension, parts)
-
-    rig.wrap(Extension.check_can_enable, refuse_bundled)
+FAULTS = [
+    Fault(
+        "CONN-01",
+        "adapters-have-no-health",
+        "health: Field required",
+        [edits_answer("GET .*/connectors", drop_an_adapters_health)],
+    ),
+    Fault(
+        "CONN-02",
+        "servers-start-as-their-file-says",
+        "`enabled` after install",
+        [instead(Part, "starts_on", lambda part: part.definition.get("enabled", True))],
+    ),
+    Fault(
+        "CONN-03",
+        "switch-does-not-reach-the-server",
+        "the registered server's `enabled`",
+        [returns(mcp_servers, "packaged", lambda server: replace(server, enabled=False))],
+    ),
+    Fault(
+        "CONN-04",
+        "answers-a-test-from-memory",
+        "the list of tools from a test",
+        [Patch(McpConnections, "connect", connect_only_once)],
+    ),
+    Fault(
+        "CONN-05",
+        "raw-routes-edit-packaged-servers",
+        "to be refused for a packaged server",
+        [instead(mcp, "_manual", lambda session, name: mcp_servers.by_name(session)[name])],
+    ),
+    Fault(
+        "CONN-06",
+        "takes-every-server-for-a-packaged-one",
+        "was refused with status 409",
+        [returns(mcp_servers, "by_name", as_packaged)],
+    ),
+    Fault(
+        "CONN-07",
+        "update-switches-servers-off",
+        "the server's switch, address, description and hint to be (True,",
+        [before(HostExtension, "set_package", lambda extension, package: extension.state.switches.clear())],
+    ),
+    Fault(
+        "CONN-07",
+        "update-keeps-the-old-address",
+        "the server's switch, address, description and hint to be (False,",
+        update_keeps_the_old_address(),
+    ),
+    Fault(
+        "CONN-08",
+        "takes-a-401-for-a-failed-connection",
+        "when the server answers 401",
+        [
+            returns(
+                McpConnections, "last", lambda last: replace(last, status=last.status.replace("auth_required", "error"))
+            )
+        ],
+    ),
+    Fault("CONN-09", "never-unregisters-a-server", "once an update renames it", never_unregisters_a_server()),
+    Fault(
+        "CONN-10",
+        "update-takes-over-a-server",
+        "after an update that uses its name",
+        [before(plan, "conflicts", delete_namesakes_on_update)],
+    ),
+    Fault(
+        "CONN-11",
+        "changes-servers-while-it-checks-them",
+        "after the second was refused",
+        changes_servers_while_it_checks_them(),
+    ),
+    Fault(
+        "CONN-12",
+        "enables-unconfigured-connectors",
+        "to be refused for a connector with no config",
+        [skips(HostExtension, "config_errors", [])],
+    ),
+    Fault(
+        "CONN-13",
+        "stores-config-in-the-package",
+        "the package's digest after configure",
+        [before(HostSession, "save", write_config_into_the_package)],
+    ),
+    Fault(
+        "CONN-14",
+        "package-switch-skips-managed-connectors",
+        "by its package's",
+        [returns(HostExtension, "switchable", lambda parts: [part for part in parts if part.type != MANAGED])],
+    ),
+    Fault(
+        "CONN-15",
+        "does-not-check-addresses",
+        "for a malformed URL",
+        [returns(config, "errors", lambda found: [error for error in found if "URL" not in error])],
+    ),
+    Fault(
+        "CONN-16",
+        "ledger-shows-the-whole-config",
+        "it is in: GET /api/activity/ledger",
+        ledger_shows_the_whole_config(),
+    ),
+    Fault(
+        "CONN-17",
+        "masks-by-the-current-definition",
+        "never to be echoed",
+        [before(HostExtension, "set_package", unmask_secrets)],
+    ),
+    Fault("OBS-01", "every-rival-is-active", "one time rival active", [misreports("overridden", "active")]),
+    Fault(
+        "OBS-02",
+        "a-disabled-connector-keeps-its-place",
+        "one time rival active",
+        [instead(HostExtension, "in_use", lambda extension, part: part.sound)],
+    ),
+    Fault(
+        "OBS-03",
+        "a-disabled-package-keeps-its-place",
+        "one time rival active",
+        [Patch(HostExtension, "in_use", lambda original, owner, part: owner.state.disabled or original(owner, part))],
+    ),
+    Fault(
+        "OBS-04",
+        "falls-back-on-a-built-in-clock",
+        "no time source to run",
+        [returns(connectors, "_observer_context", with_a_clock)],
+    ),
+    Fault(
+        "OBS-05",
+        "calls-a-damaged-connector-disabled",
+        "a connector with a damaged file",
+        [misreports("invalid", "disabled")],
+    ),
+    Fault("CHAN-01", "every-rival-is-active", "one websocket rival active", [misreports("overridden", "active")]),
+    Fault(
+        "CHAN-02",
+        "routes-to-the-first-adapter-that-it-chose",
+        "the routing view's list",
+        routes_to_the_first_adapter_that_it_chose(),
+    ),
+    Fault(
+        "CHAN-03",
+        "falls-back-on-a-built-in-adapter",
+        "the routing view's list",
+        [edits_answer(ROUTING, add_a_built_in_adapter)],
+    ),
+    Fault("CHAN-04", "does-not-notice-an-absent-daemon", "with no desktop daemon", [misreports("degraded", "active")]),
+    Fault(
+        "CHAN-05",
+        "cannot-enable-bundled-connectors",
+        "was refused with status 422",
+        [before(HostExtension, "check_can_enable", refuse_bundled)],
+    ),
+]

@@ -6,144 +6,169 @@ from pathlib import Path
 
 import httpx
 
-from seraph_conformance.seraph_host.reference import approvals, catalog, drafts, snapshots, views
-from seraph_conformance.seraph_host.reference.extension import Extension
-from seraph_conformance.seraph_host.reference.host import Session, free_name
-from seraph_conformance.seraph_host.reference.routes import sources
+from seraph_conformance.seraph_host.reference import approvals, catalog, judge
+from seraph_conformance.seraph_host.reference import host as host_module
+from seraph_conformance.seraph_host.reference.api import capabilities, sources, views
+from seraph_conformance.seraph_host.reference.extension import HostExtension
+from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_validator.core.values import slug
-from tests.conformance.seraph_host.faults import shared
-from tests.conformance.seraph_host.faults.rig import fault
+from tests.conformance.faults import Fault, Patch, before, instead, skips, takes
+from tests.conformance.seraph_host.faults.patches import ACCEPTS_INVALID_PACKAGES, edits_answer, handles, misjudges
 
-SAVE, SCAFFOLD = "POST .*/source", "POST .*/scaffold"
-
-
-@fault("SRC-01", "the content of skills/skill.md")
-def serves_a_skill_without_its_front_matter(rig):
-    rig.edit_answer("GET .*/source", lambda body: body.update(content=body["content"].split("---\n")[-1]))
+READ, SAVE, SCAFFOLD = "GET .*/source", "POST .*/source", "POST .*/scaffold"
+SWITCHES_IGNORE_QUARANTINE = instead(
+    HostExtension, "is_on", lambda owner, part: owner.state.switches.get(part.key, True)
+)
 
 
-@fault("SRC-02", "after a save")
-def saves_in_a_legacy_code_page(rig):
-    rig.handle(SAVE)(
-        lambda call: call.forward(content=call.body["content"].encode("cp1252", "replace").decode("cp1252"))
-    )
+def save_as_cp1252(call):
+    return call.forward(content=call.body["content"].encode("cp1252", "replace").decode("cp1252"))
 
 
-@fault("SRC-03", "the file in the origin folder")
-def saves_to_the_origin_too(rig):
+def saves_to_the_origin_too():
     origins = []
-    rig.handle("POST .*/install")(lambda call: origins.append(call.body["path"]) or call.forward())
 
-    @rig.handle(SAVE)
     def save(call):
         Path(origins[-1], call.body["reference"]).write_text(call.body["content"], encoding="utf-8")
         return call.forward()
 
-
-@fault("SRC-04", "to be refused for an undeclared file")
-def serves_undeclared_files(rig):
-    rig.stub(sources._check_declared)
+    return [before(judge, "find_package", origins.append), handles(SAVE, save)]
 
 
-fault("SRC-05", "to be refused for a skill with no front matter")(shared.accept_invalid_packages)
+def take_for_a_workspace_package(original, extension, reference):
+    return original(replace(extension, location="workspace"), reference)
 
 
-@fault("SRC-06", "to be refused for a read-only file")
-def only_says_that_a_definition_is_read_only(rig):
-    rig.stub(sources._is_editable, True)
-    rig.edit_answer("GET .*/source", lambda body: body.update(editable=False))
+def get_by_slug(original, session, wanted):
+    return original(session, next((id for id in session.catalog.extensions if slug(id) == slug(wanted)), wanted))
 
 
-@fault("SRC-07", "`editable` of manifest.yaml")
-def edits_bundled_packages(rig):
-    rig.wrap(sources._is_editable, lambda real, owner, reference: real(replace(owner, location="workspace"), reference))
+def store_as_a_loose_file(session, kind, content, file_name):
+    path = session.host.workspace / kind / "draft.md"
+    path.write_text(content, encoding="utf-8")
+    return path
 
 
-@fault("SRC-08", "again for other text")
-def ties_a_save_to_no_text(rig):
-    rig.wrap(approvals.fingerprint_of, lambda real, action, path, digest, scope: real(action, path, "", None))
+def read_the_present_files(original, session, extension, snapshot_id):
+    return original(session, extension, snapshot_id)[0], extension.package.files
 
 
-@fault("SRC-09", "a.b is installed")
-def finds_packages_by_slug(rig):
-    def get(real, session, wanted):
-        return real(session, next((id for id in session.catalog.extensions if slug(id) == slug(wanted)), wanted))
-
-    rig.wrap(Session.get, get)
+def without_signature_errors(package):
+    return tuple(error for error in package.load_errors if error.phase != "governance")
 
 
-@fault("SRC-10", "file_path to be in workspace-capabilities/")
-def saves_drafts_as_loose_files(rig):
-    def save(_, session, kind, content, file_name):
-        path = session.host.workspace / kind / "draft.md"
-        path.write_text(content, encoding="utf-8")
-        return path
-
-    rig.wrap(drafts.save, save)
-
-
-@fault("SRC-11", "a draft with no front matter")
-def saves_invalid_drafts(rig):
-    rig.wrap(drafts._valid, lambda _, package: package)
+def scaffold_a_second_folder(call):
+    response = call.forward()
+    if response.is_success:
+        return response
+    folder = call.host.folders.installed
+    shutil.copytree(folder / call.body["extension_id"], folder / call.body["package_name"])
+    return httpx.Response(201, json={"status": "scaffolded"})
 
 
-@fault("SRC-12", "to outlast the saving")
-def names_a_draft_by_its_slug_alone(rig):
-    rig.wrap(free_name, lambda real, name, taken: real(name, set()))
-
-
-@fault("SRC-13", "to be listed after a reload")
-def ignores_loose_files(rig):
-    rig.stub(catalog._loose_files)
-
-
-@fault("GOV-01", "review.reviewed_digest")
-def reviews_no_particular_revision(rig):
-    rig.edit_answer("POST .*/review", lambda body: body["review"].pop("reviewed_digest"))
-
-
-@fault("GOV-02", "to be refused for a quarantined package")
-def enables_quarantined_packages(rig):
-    rig.wrap(Extension.check_can_enable, lambda _, extension, parts: extension.state.quarantine.update(active=False))
-
-
-@fault("GOV-03", "to switch a quarantined skill on")
-def raw_switch_ignores_quarantine(rig):
-    rig.stub(Extension.check_can_enable)
-    update_ignores_quarantine(rig)
-
-
-@fault("GOV-03", "adds a skill to a quarantined package")
-def update_ignores_quarantine(rig):
-    rig.wrap(Extension.is_on, lambda _, extension, part: extension.state.switches.get(part.key, True))
-
-
-@fault("GOV-04", "the version and digest after rollback")
-def rolls_back_to_the_same_files(rig):
-    rig.wrap(snapshots.read, lambda real, db, owner, wanted: (real(db, owner, wanted)[0], owner.package.files))
-
-
-@fault("GOV-05", "a signature that does not match")
-def does_not_check_signatures(rig):
-    rig.misjudge(load_errors=lambda package: tuple(each for each in package.load_errors if each.phase != "governance"))
-
-
-@fault("GOV-06", "not to believe `trust: bundled`")
-def believes_the_declared_trust(rig):
-    rig.wrap(views.trust, lambda _, extension: extension.package.manifest.trust)
-
-
-@fault("GOV-07", "for a name that is taken")
-def scaffolds_over_a_package(rig):
-    rig.handle(SCAFFOLD)(lambda call: rig.remove(call.body["extension_id"]) and call.forward())
-
-
-@fault("GOV-08", "an id that is taken")
-def scaffolds_a_second_folder_for_one_id(rig):
-    @rig.handle(SCAFFOLD)
-    def scaffold(call):
-        if (response := call.forward()).is_success:
-            return response
-        folder = rig.host.folders.installed
-        shutil.copytree(folder / call.body["extension_id"], folder / call.body["package_name"])
-        return httpx.Response(201, json={"status": "scaffolded"})
+FAULTS = [
+    Fault(
+        "SRC-01",
+        "serves-a-skill-without-its-front-matter",
+        "the content of skills/skill.md",
+        [edits_answer(READ, lambda body: body.update(content=body["content"].split("---\n")[-1]))],
+    ),
+    Fault("SRC-02", "saves-in-a-legacy-code-page", "after a save", [handles(SAVE, save_as_cp1252)]),
+    Fault("SRC-03", "saves-to-the-origin-too", "the file in the origin folder", saves_to_the_origin_too()),
+    Fault(
+        "SRC-04", "serves-undeclared-files", "to be refused for an undeclared file", [skips(sources, "_check_declared")]
+    ),
+    Fault(
+        "SRC-05",
+        "accepts-invalid-packages",
+        "to be refused for a skill with no front matter",
+        [ACCEPTS_INVALID_PACKAGES],
+    ),
+    Fault(
+        "SRC-06",
+        "only-says-that-a-definition-is-read-only",
+        "to be refused for a read-only file",
+        [skips(sources, "_is_editable", True), edits_answer(READ, lambda body: body.update(editable=False))],
+    ),
+    Fault(
+        "SRC-07",
+        "edits-bundled-packages",
+        "`editable` of manifest.yaml",
+        [Patch(sources, "_is_editable", take_for_a_workspace_package)],
+    ),
+    Fault(
+        "SRC-08",
+        "ties-a-save-to-no-text",
+        "again for other text",
+        [Patch(approvals, "fingerprint_of", lambda original, action, path, *_: original(action, path, "", None))],
+    ),
+    Fault("SRC-09", "finds-packages-by-slug", "a.b is installed", [Patch(HostSession, "get", get_by_slug)]),
+    Fault(
+        "SRC-10",
+        "saves-drafts-as-loose-files",
+        "file_path to be in workspace-capabilities/",
+        [instead(capabilities, "_store_draft", store_as_a_loose_file)],
+    ),
+    Fault(
+        "SRC-11",
+        "saves-invalid-drafts",
+        "a draft with no front matter",
+        [instead(capabilities, "_valid", lambda package: package)],
+    ),
+    Fault(
+        "SRC-12",
+        "names-a-draft-by-its-slug-alone",
+        "to outlast the saving",
+        [takes(host_module, "free_name", lambda taken: set())],
+    ),
+    Fault("SRC-13", "ignores-loose-files", "to be listed after a reload", [skips(catalog, "_loose_files")]),
+    Fault(
+        "GOV-01",
+        "reviews-no-particular-revision",
+        "review.reviewed_digest",
+        [edits_answer("POST .*/review", lambda body: body["review"].pop("reviewed_digest"))],
+    ),
+    Fault(
+        "GOV-02",
+        "enables-quarantined-packages",
+        "to be refused for a quarantined package",
+        [instead(HostExtension, "check_can_enable", lambda owner, _: owner.state.quarantine.update(active=False))],
+    ),
+    Fault(
+        "GOV-03",
+        "raw-switch-ignores-quarantine",
+        "to switch a quarantined skill on",
+        [skips(HostExtension, "check_can_enable"), SWITCHES_IGNORE_QUARANTINE],
+    ),
+    Fault("GOV-03", "update-ignores-quarantine", "adds a skill to a quarantined package", [SWITCHES_IGNORE_QUARANTINE]),
+    Fault(
+        "GOV-04",
+        "rolls-back-to-the-same-files",
+        "the version and digest after rollback",
+        [Patch(HostSession, "read_snapshot", read_the_present_files)],
+    ),
+    Fault(
+        "GOV-05",
+        "does-not-check-signatures",
+        "a signature that does not match",
+        [misjudges("load_errors", without_signature_errors)],
+    ),
+    Fault(
+        "GOV-06",
+        "believes-the-declared-trust",
+        "not to believe `trust: bundled`",
+        [instead(views, "trust", lambda extension: extension.package.manifest.trust)],
+    ),
+    Fault(
+        "GOV-07",
+        "scaffolds-over-a-package",
+        "for a name that is taken",
+        [handles(SCAFFOLD, lambda call: call.remove(call.body["extension_id"]) and call.forward())],
+    ),
+    Fault(
+        "GOV-08",
+        "scaffolds-a-second-folder-for-one-id",
+        "an id that is taken",
+        [handles(SCAFFOLD, scaffold_a_second_folder)],
+    ),
+]

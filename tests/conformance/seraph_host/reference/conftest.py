@@ -1,6 +1,6 @@
 import pytest
 
-from seraph_conformance.seraph_host.packages import PackageBuilder
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from tests.conformance.seraph_host.reference.operator import operating
 
 

@@ -11,8 +11,8 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from seraph_conformance.seraph_host.reference.host import Host
-from seraph_conformance.seraph_host.reference.routes import lifecycle
+from seraph_conformance.seraph_host.reference.api import lifecycle
+from seraph_conformance.seraph_host.reference.host import SeraphHost
 
 ACTIONS = {
     "install": lambda host, path: lifecycle.install(host, lifecycle.PackagePath(path=path)),
@@ -45,11 +45,11 @@ def die_at(last_step):
 
 def main(action, argument, workspace, out):
     # Once here, so that no child has to load the schemas again.
-    ACTIONS[action](Host(shutil.copytree(workspace, Path(out).with_name("warm-up"))), argument)
+    ACTIONS[action](SeraphHost(shutil.copytree(workspace, Path(out).with_name("warm-up"))), argument)
     last_step, status = 0, -signal.SIGKILL
     while status == -signal.SIGKILL:
         last_step += 1
-        host = Host(shutil.copytree(workspace, Path(out, str(last_step))))
+        host = SeraphHost(shutil.copytree(workspace, Path(out, str(last_step))))
         if (child := os.fork()) == 0:
             die_at(last_step)
             ACTIONS[action](host, argument)

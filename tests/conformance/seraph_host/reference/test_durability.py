@@ -10,21 +10,21 @@ from contextlib import closing
 import pytest
 
 from seraph_conformance.seraph_host.mcp_server import McpTestServer
-from seraph_conformance.seraph_host.reference import WorkspaceError, audit, create_app, folders, snapshots
+from seraph_conformance.seraph_host.reference import WorkspaceError, audit, create_app, storage
 from seraph_conformance.seraph_host.reference.files import read_files
-from seraph_conformance.seraph_host.reference.host import Host
+from seraph_conformance.seraph_host.reference.host import SeraphHost
 from tests.conformance.seraph_host.reference.operator import operating
 
 
 def everything_in(workspace):
-    host = Host(workspace)
+    host = SeraphHost(workspace)
     with host.session() as session:
         installed = [each for each in session.catalog.extensions.values() if each.location == "workspace"]
         return {
             "files": read_files(host.folders.installed),
             "leftovers": list(host.folders.staging.iterdir()),
             "events": [[event["action"] for event in each.state.events] for each in installed],
-            "snapshots": [len(snapshots.newest_first(session.db, each)) for each in installed],
+            "snapshots": [len(session.snapshots(each)) for each in installed],
             "audit": [event["summary"] for event in audit.newest(session.db, 100)],
             "approvals": [row["status"] for row in session.db.execute("SELECT status FROM approvals")],
         }
@@ -62,7 +62,7 @@ def test_a_full_disk_changes_nothing_and_spares_the_approval(operator, packages,
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(folders, "write_files", write_half)
+        patch.setattr(storage, "write_files", write_half)
         assert operator.act("install", path=package.host_path).status_code == 503
     state = everything_in(workspace)
     assert (state["files"], state["leftovers"]) == (({}, []), [])

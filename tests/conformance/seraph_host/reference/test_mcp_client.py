@@ -8,8 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from seraph_conformance.seraph_host.reference import mcp_client
-from seraph_conformance.seraph_host.reference.addresses import address_problem
-from seraph_conformance.seraph_host.reference.links import Endpoint, Links
+from seraph_conformance.seraph_host.reference.mcp_client import McpConnections, McpEndpoint
+from seraph_conformance.seraph_host.reference.mcp_servers import address_error
 from seraph_conformance.seraph_host.reference.serve import running
 
 TOKEN = "canary-token"
@@ -75,22 +75,22 @@ def url():
 
 
 def connect(address, token=TOKEN):
-    links, endpoint = Links(), Endpoint(address, (("Authorization", f"Bearer {token}"),))
-    links.connect(endpoint)
-    return links.last(endpoint)
+    connections, endpoint = McpConnections(), McpEndpoint(address, (("Authorization", f"Bearer {token}"),))
+    connections.connect(endpoint)
+    return connections.last(endpoint)
 
 
 @pytest.mark.parametrize("style", ["json", "sse", "sse-crlf"])
 def test_lists_every_page_of_tools_within_one_session(url, style):
-    link = connect(f"{url}/{style}")
-    assert (link.status, link.tools) == ("connected", ("first", "second"))
+    connection = connect(f"{url}/{style}")
+    assert (connection.status, connection.tools) == ("connected", ("first", "second"))
 
 
 @pytest.mark.parametrize("style", ["html", "error", "wrong-shape", "huge", "redirect"])
 def test_a_bad_answer_is_an_error_that_quotes_nothing(url, style):
-    link = connect(f"{url}/{style}")
-    assert link.status == "error"
-    assert TOKEN not in link.message
+    connection = connect(f"{url}/{style}")
+    assert connection.status == "error"
+    assert TOKEN not in connection.message
 
 
 def test_a_stream_that_never_answers_meets_the_deadline(url, monkeypatch):
@@ -104,9 +104,9 @@ def test_a_rejected_token_is_told_from_a_failure(url):
 
 @pytest.mark.parametrize("token", [f"{TOKEN}\nX: y", f"{TOKEN}é"])
 def test_a_token_that_no_header_can_carry_is_not_quoted(url, token):
-    link = connect(f"{url}/json", token)
-    assert link.status == "error"
-    assert TOKEN not in link.message
+    connection = connect(f"{url}/json", token)
+    assert connection.status == "error"
+    assert TOKEN not in connection.message
 
 
 def test_headers_take_variables_from_the_environment(url, monkeypatch):
@@ -117,7 +117,7 @@ def test_headers_take_variables_from_the_environment(url, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("address", "problem"),
+    ("address", "error"),
     [
         ("http://127.0.0.1:9/mcp", None),
         ("http://[::1]/", None),
@@ -129,5 +129,5 @@ def test_headers_take_variables_from_the_environment(url, monkeypatch):
         ("http://[", "the address must be an http or https URL"),
     ],
 )
-def test_addresses_are_judged_as_text(address, problem):
-    assert address_problem(address) == problem
+def test_addresses_are_judged_as_text(address, error):
+    assert address_error(address) == error

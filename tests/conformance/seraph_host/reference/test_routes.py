@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from seraph_conformance.seraph_host.packages import skill_text, workflow_text
 from seraph_conformance.seraph_host.reference import approvals
 from seraph_conformance.seraph_host.reference.config import MASK
+from seraph_conformance.seraph_host.sample_packages import skill_text, workflow_text
 from seraph_validator import validate
 from seraph_validator.core.files import Folder
 from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_text

@@ -125,7 +125,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class SeraphOptions:
     """Each field is the option `--seraph-FIELD`."""
 
     host: str | None = None
@@ -170,16 +170,20 @@ class Settings:
         return None
 
 
-_SETTINGS = pytest.StashKey[Settings]()
+_OPTIONS = pytest.StashKey[SeraphOptions]()
 
 
-def settings_of(config: pytest.Config) -> Settings:
-    if _SETTINGS not in config.stash:
-        config.stash[_SETTINGS] = _read(config)
-    return config.stash[_SETTINGS]
+def options_of(config: pytest.Config) -> SeraphOptions:
+    if _OPTIONS not in config.stash:
+        config.stash[_OPTIONS] = _read(config)
+    return config.stash[_OPTIONS]
 
 
-def _read(config: pytest.Config) -> Settings:
+def is_met(config: pytest.Config, need: Need) -> bool:
+    return options_of(config).meets(need)
+
+
+def _read(config: pytest.Config) -> SeraphOptions:
     values = {}
     for name, parse in _PARSERS.items():
         if (given := config.getoption(f"seraph_{name}")) is not None:
@@ -187,11 +191,11 @@ def _read(config: pytest.Config) -> Settings:
                 values[name] = parse(given)
             except (ArgumentTypeError, ValueError) as error:
                 raise pytest.UsageError(f"--seraph-{name.replace('_', '-')}: {error}") from None
-    settings = Settings(**values)
-    if conflict := settings.conflict():
+    options = SeraphOptions(**values)
+    if conflict := options.conflict():
         raise pytest.UsageError(conflict)
-    if settings.host_command and config.getoption("numprocesses", None):
+    if options.host_command and config.getoption("numprocesses", None):
         raise pytest.UsageError(
             "--seraph-host-command starts one host, which xdist's workers cannot share; leave out -n"
         )
-    return settings
+    return options

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from seraph_conformance.seraph_host.reference.host import Host
+from seraph_conformance.seraph_host.reference.host import SeraphHost
 
 DEEPEST_BODY = 32
 
@@ -15,12 +15,12 @@ Json = dict[str, Any]
 Text = Annotated[str, Field(max_length=1024 * 1024)]
 
 
-async def _host(request: Request) -> Host:
-    host: Host = request.app.state.host
+async def _host(request: Request) -> SeraphHost:
+    host: SeraphHost = request.app.state.host
     return host
 
 
-CurrentHost = Annotated[Host, Depends(_host)]
+CurrentHost = Annotated[SeraphHost, Depends(_host)]
 
 
 class AsciiJSONResponse(JSONResponse):
@@ -50,15 +50,15 @@ class Body(BaseModel):
         return data
 
 
-class Problem(BaseModel):
+class ErrorBody(BaseModel):
     """A sentence; or an object, for the approval gate and invalid drafts; or a list, for a malformed request."""
 
     detail: str | Json | list[Json]
 
 
 def new_router(prefix: str, tag: str) -> APIRouter:
-    refused = {"model": Problem, "description": "Refused, or (409, `detail.type` is `approval_required`) paused."}
-    unavailable = {"model": Problem, "description": "The workspace is damaged or out of reach."}
+    refused = {"model": ErrorBody, "description": "Refused, or (409, `detail.type` is `approval_required`) paused."}
+    unavailable = {"model": ErrorBody, "description": "The workspace is damaged or out of reach."}
     return APIRouter(prefix=prefix, tags=[tag], responses={"4XX": refused, 503: unavailable})
 
 

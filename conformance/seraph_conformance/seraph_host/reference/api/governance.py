@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from seraph_conformance.seraph_host.reference import approvals, mcp_servers, plan, snapshots, views
-from seraph_conformance.seraph_host.reference.database import now
-from seraph_conformance.seraph_host.reference.errors import Refusal
-from seraph_conformance.seraph_host.reference.extension import Extension
-from seraph_conformance.seraph_host.reference.host import Session
+from seraph_conformance.seraph_host.reference import approvals, mcp_servers, plan
+from seraph_conformance.seraph_host.reference.api import views
+from seraph_conformance.seraph_host.reference.api.wire import Body, CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
+from seraph_conformance.seraph_host.reference.extension import HostExtension
+from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_conformance.seraph_host.reference.judge import judge
-from seraph_conformance.seraph_host.reference.routes.wire import Body, CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.storage import now
 
 router = new_router("/api/extensions/{extension_id}", "governance")
 
@@ -70,22 +71,22 @@ def rollback(host: CurrentHost, extension_id: str, body: Rollback) -> Json:
     """Restore a snapshot, the newest by default. The restored revision is judged and gated like an update."""
     with host.action("rollback", extension_id) as session:
         extension = session.get(extension_id)
-        snapshot_id, files = snapshots.read(session.db, extension, body.snapshot_id)
+        snapshot_id, files = session.read_snapshot(extension, body.snapshot_id)
         package = judge(files)
-        plan.insist(package, plan.conflicts(session, package))
+        plan.raise_if_refused(package, plan.conflicts(session, package))
         if package.id != extension.id:
-            raise Refusal(422, f"that snapshot's manifest has the id '{package.id}'")
+            raise RequestRefused(422, f"that snapshot's manifest has the id '{package.id}'")
         approvals.require(session.db, "rollback", package, extension.root)
         session.replace(extension, package)
         receipt = extension.log("rollback", "rolled_back", snapshot_id=snapshot_id)
         session.save(extension)
         view = _lifecycle(session, extension)
-    mcp_servers.connect(host.links, extension)
+    mcp_servers.connect(host.connections, extension)
     return {"status": "rolled_back", "receipt": receipt, **view, "extension": views.extension(session, extension)}
 
 
-def _lifecycle(session: Session, extension: Extension) -> Json:
-    earlier = snapshots.newest_first(session.db, extension)
+def _lifecycle(session: HostSession, extension: HostExtension) -> Json:
+    earlier = session.snapshots(extension)
     return {
         "extension": views.extension(session, extension),
         "lifecycle": {"events": extension.state.events},

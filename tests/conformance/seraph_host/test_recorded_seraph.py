@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.core import baseline
-from seraph_conformance.seraph_host import models, settings
+from seraph_conformance.seraph_host import models, options
 from seraph_conformance.seraph_host.suite import SUITE
 
 BASELINE = Path(__file__).parents[3] / "examples" / "baselines" / "seraph-2026.6.30.json"
-NEEDS = {"W": settings.WORKSPACE, "R": settings.PROCESS, "M": settings.MCP, "D": settings.DISPOSABLE}
+NEEDS = {"W": options.WORKSPACE, "R": options.PROCESS, "M": options.MCP, "D": options.DISPOSABLE}
 MODELS = {
     r"GET /api/extensions": models.ExtensionList,
     r"POST /api/extensions/validate": models.Validation,

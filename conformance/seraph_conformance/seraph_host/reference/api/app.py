@@ -10,10 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 
 from seraph_conformance.seraph_host.reference import mcp_servers
-from seraph_conformance.seraph_host.reference.errors import Refusal, WorkspaceError
-from seraph_conformance.seraph_host.reference.host import Host
-from seraph_conformance.seraph_host.reference.judge import HOST_VERSION
-from seraph_conformance.seraph_host.reference.routes import (
+from seraph_conformance.seraph_host.reference.api import (
     capabilities,
     connectors,
     extensions,
@@ -21,14 +18,15 @@ from seraph_conformance.seraph_host.reference.routes import (
     lifecycle,
     mcp,
     records,
-    scaffolding,
-    selection,
     sources,
 )
-from seraph_conformance.seraph_host.reference.routes.wire import AsciiJSONResponse
+from seraph_conformance.seraph_host.reference.api.wire import AsciiJSONResponse
+from seraph_conformance.seraph_host.reference.errors import RequestRefused, WorkspaceError
+from seraph_conformance.seraph_host.reference.host import SeraphHost
+from seraph_conformance.seraph_host.reference.judge import HOST_VERSION
 
-# `selection` has a fixed path that `/api/extensions/{extension_id}` would otherwise take.
-ROUTES = (selection, lifecycle, scaffolding, extensions, sources, connectors, governance, capabilities, mcp, records)
+# `connectors` has a fixed path that `/api/extensions/{extension_id}` would otherwise take.
+ROUTES = (connectors, lifecycle, extensions, sources, governance, capabilities, mcp, records)
 
 
 def create_app(workspace: str | os.PathLike[str]) -> FastAPI:
@@ -42,9 +40,9 @@ def create_app(workspace: str | os.PathLike[str]) -> FastAPI:
         version=HOST_VERSION,
         lifespan=_lifespan,
         default_response_class=AsciiJSONResponse,
-        exception_handlers={Refusal: _refused, RequestValidationError: _malformed, WorkspaceError: _unavailable},
+        exception_handlers={RequestRefused: _refused, RequestValidationError: _malformed, WorkspaceError: _unavailable},
     )
-    app.state.host = Host(Path(workspace))
+    app.state.host = SeraphHost(Path(workspace))
     app.add_api_route("/health", health, tags=["health"])
     for module in ROUTES:
         app.include_router(module.router)
@@ -62,14 +60,14 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-def _reconnect(host: Host) -> None:
+def _reconnect(host: SeraphHost) -> None:
     with suppress(WorkspaceError):  # The next request reports it.
         with host.session() as session:
             servers = mcp_servers.by_name(session).values()
-        host.links.connect(*(server.endpoint for server in servers if server.enabled))
+        host.connections.connect(*(server.endpoint for server in servers if server.enabled))
 
 
-async def _refused(_: Request, refusal: Refusal) -> AsciiJSONResponse:
+async def _refused(_: Request, refusal: RequestRefused) -> AsciiJSONResponse:
     return AsciiJSONResponse({"detail": refusal.detail}, refusal.status)
 
 

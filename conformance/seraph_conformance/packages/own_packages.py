@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.core import Group, skip
-from seraph_conformance.seraph_host.checks.common import CREATE, expect, expect_absent
-from seraph_conformance.seraph_host.client import Host
-from seraph_conformance.seraph_host.packages import Package, PackageBuilder
-from seraph_conformance.seraph_host.settings import DISPOSABLE, HOST
+from seraph_conformance.seraph_host.checks import CREATE
+from seraph_conformance.seraph_host.checks.common import expect, expect_absent
+from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.options import DISPOSABLE, HOST
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
 from seraph_validator import PackageReport, validate
 from seraph_validator.dialects.seraph.hosting import load_package
 
@@ -43,7 +44,7 @@ def test_valid(report: PackageReport) -> None:
 
 
 @packages.must("PKG-02", "Each Seraph package installs, enables, disables and is removed.", basis=CREATE, needs=[HOST])
-def test_round_trip(report: PackageReport, seraph_host: Host, seraph_packages: PackageBuilder) -> None:
+def test_round_trip(report: PackageReport, seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     if report.dialect != "seraph":
         skip(f"{report.path} is not a Seraph package")
     if not report.ok:
@@ -60,13 +61,13 @@ def test_round_trip(report: PackageReport, seraph_host: Host, seraph_packages: P
     expect_absent(seraph_host, package, "after its removal")
 
 
-def _can_be_enabled(host: Host, package: Package) -> bool:
+def _can_be_enabled(host: HostClient, package: SamplePackage) -> bool:
     """Not if it has nothing to switch, or a connector that waits for values which only its operator has."""
     waiting = any(each.health.state == "requires_config" for each in host.connectors(package).values())
     return not waiting and host.inspect(package).enabled is not None
 
 
-def _skip_if_it_would_disturb(host: Host, package: Package) -> None:
+def _skip_if_it_would_disturb(host: HostClient, package: SamplePackage) -> None:
     if any(extension.id == package.id for extension in host.extensions()):
         skip(f"the host already has {package.id}, and the round trip would remove it")
     if host.disposable:

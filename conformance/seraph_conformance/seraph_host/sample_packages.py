@@ -51,14 +51,14 @@ def workflow_text(name: str, *, tool: str = "read_file", skills: Sequence[str] =
 
 
 @dataclass(frozen=True)
-class Part:
+class SamplePart:
     """A declared file: its path in the package, and the name that it has on the host."""
 
     reference: str
     name: str
 
 
-class Package:
+class SamplePackage:
     """A package folder. Every change is written at once."""
 
     def __init__(self, builder: "PackageBuilder", root: Path, manifest: dict[str, Any]) -> None:
@@ -67,12 +67,12 @@ class Package:
         self.manifest = manifest
         self._builder = builder
         self._stem = root.name
-        self._parts: dict[str, Part] = {}
+        self._parts: dict[str, SamplePart] = {}
 
     def __repr__(self) -> str:
-        return f"Package({self.id!r})"
+        return f"SamplePackage({self.id!r})"
 
-    def __getitem__(self, label: str) -> Part:
+    def __getitem__(self, label: str) -> SamplePart:
         """The part that was added under this label, such as "skill" or "workflow"."""
         return self._parts[label]
 
@@ -83,19 +83,21 @@ class Package:
     def read(self, reference: str) -> str:
         return (self.root / reference).read_text(encoding="utf-8")
 
-    def write(self, reference: str, content: str | bytes) -> "Package":
+    def write(self, reference: str, content: str | bytes) -> "SamplePackage":
         """Write a file, without declaring it."""
         path = self.root / reference
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return self
 
-    def set(self, **fields: Any) -> "Package":
+    def set(self, **fields: Any) -> "SamplePackage":
         """Replace top-level fields of the manifest."""
         self.manifest.update(fields)
         return self.write(MANIFEST, _yaml(self.manifest))
 
-    def permit(self, *, tools: Sequence[str] = (), boundaries: Sequence[str] = (), network: bool = False) -> "Package":
+    def permit(
+        self, *, tools: Sequence[str] = (), boundaries: Sequence[str] = (), network: bool = False
+    ) -> "SamplePackage":
         """Add to the manifest's permissions."""
         permissions = self.manifest.get("permissions", {})
         for key, names in (("tools", tools), ("execution_boundaries", boundaries)):
@@ -105,40 +107,44 @@ class Package:
             permissions["network"] = True
         return self.set(permissions=permissions)
 
-    def declare(self, contribution_type: str, reference: str) -> "Package":
+    def declare(self, contribution_type: str, reference: str) -> "SamplePackage":
         """List a path in the manifest, whether or not the file exists."""
         references = self.manifest["contributes"].setdefault(contribution_type, [])
         if reference not in references:
             references.append(reference)
         return self.set()
 
-    def drop(self, label: str) -> "Package":
+    def drop(self, label: str) -> "SamplePackage":
         """Delete a part and its entry in the manifest."""
         reference = self._parts.pop(label).reference
         (self.root / reference).unlink()
         contributes = self.manifest["contributes"].items()
         return self.set(contributes={key: [path for path in paths if path != reference] for key, paths in contributes})
 
-    def add_skill(self, label: str = "skill", *, name: str = "", tools: Sequence[str] = (), body: str = _INERT) -> Part:
+    def add_skill(
+        self, label: str = "skill", *, name: str = "", tools: Sequence[str] = (), body: str = _INERT
+    ) -> SamplePart:
         """Add a skill. Its tools are not permitted for you."""
         part = self._add(label, "skills", f"skills/{label}.md", name)
         self.write(part.reference, skill_text(part.name, tools=tools, body=body))
         return part
 
-    def add_workflow(self, label: str = "workflow", *, tool: str = "read_file", skills: Sequence[str] = ()) -> Part:
+    def add_workflow(
+        self, label: str = "workflow", *, tool: str = "read_file", skills: Sequence[str] = ()
+    ) -> SamplePart:
         """Add and permit a workflow of one step: `read_file`, `get_goals`, or the high-risk `write_file`."""
         part = self._add(label, "workflows", f"workflows/{label}.md")
         self.write(part.reference, workflow_text(part.name, tool=tool, skills=skills))
         self.permit(tools=[tool], boundaries=[_WORKFLOW_TOOLS[tool][0]])
         return part
 
-    def add_mcp_server(self, label: str = "server", *, url: str = UNREACHABLE_URL, **fields: Any) -> Part:
+    def add_mcp_server(self, label: str = "server", *, url: str = UNREACHABLE_URL, **fields: Any) -> SamplePart:
         """Add a server that is off and, unless you give a `url`, cannot be reached."""
         self.permit(boundaries=["external_mcp"], network=True)
         fields = {"url": url, "transport": "streamable-http", "enabled": False, **fields}
         return self.add_definition(label, "mcp_servers", "mcp", **fields)
 
-    def add_managed_connector(self, label: str = "service", *, password: bool = False, **fields: Any) -> Part:
+    def add_managed_connector(self, label: str = "service", *, password: bool = False, **fields: Any) -> SamplePart:
         """Add a connector with the required field `account`, the optional `base_url`, and if asked `token`."""
         inputs = [
             {"key": "account", "label": "Account"},
@@ -150,27 +156,27 @@ class Package:
         fields = {"provider": "kit-test", "config_fields": inputs, **fields}
         return self.add_definition(label, "managed_connectors", "connectors/managed", **fields)
 
-    def add_observer(self, label: str = "observer", *, source_type: str = "time", **fields: Any) -> Part:
+    def add_observer(self, label: str = "observer", *, source_type: str = "time", **fields: Any) -> SamplePart:
         """Add an observer. Unless `enabled=False`, it displaces the host's own while it is installed."""
         folder = "observers/definitions"
         return self.add_definition(label, "observer_definitions", folder, source_type=source_type, **fields)
 
-    def add_channel(self, label: str = "channel", *, transport: str = "websocket", **fields: Any) -> Part:
+    def add_channel(self, label: str = "channel", *, transport: str = "websocket", **fields: Any) -> SamplePart:
         """Add a channel adapter. Unless `enabled=False`, it displaces the host's own while it is installed."""
         self.permit(network=True)
         return self.add_definition(label, "channel_adapters", "channels", transport=transport, **fields)
 
-    def add_definition(self, label: str, contribution_type: str, folder: str, /, **fields: Any) -> Part:
+    def add_definition(self, label: str, contribution_type: str, folder: str, /, **fields: Any) -> SamplePart:
         """Add a YAML definition of any type."""
         part = self._add(label, contribution_type, f"{folder}/{label}.yaml", fields.pop("name", ""))
         self.write(part.reference, _yaml({"name": part.name, "description": _INERT, **fields}))
         return part
 
-    def copy(self, **fields: Any) -> "Package":
+    def copy(self, **fields: Any) -> "SamplePackage":
         """The same package in another folder, with these manifest fields replaced."""
         root = self._builder.unused_path()
         shutil.copytree(self.root, root, symlinks=True)
-        other = Package(self._builder, root, copy.deepcopy(self.manifest))
+        other = SamplePackage(self._builder, root, copy.deepcopy(self.manifest))
         other._stem, other._parts = self._stem, dict(self._parts)
         return other.set(**fields) if fields else other
 
@@ -191,9 +197,9 @@ class Package:
             else:
                 self.write(reference, text)
 
-    def _add(self, label: str, contribution_type: str, reference: str, name: str = "") -> Part:
+    def _add(self, label: str, contribution_type: str, reference: str, name: str = "") -> SamplePart:
         self.declare(contribution_type, reference)
-        self._parts[label] = Part(reference, name or f"{self._stem}-{label}")
+        self._parts[label] = SamplePart(reference, name or f"{self._stem}-{label}")
         return self._parts[label]
 
 
@@ -217,7 +223,7 @@ class PackageBuilder:
         """What the host calls a path in the shared folder."""
         return f"{self.host_root}/{path.relative_to(self.root).as_posix()}"
 
-    def empty(self, **fields: Any) -> Package:
+    def empty(self, **fields: Any) -> SamplePackage:
         """A package with a manifest that contributes nothing yet."""
         root = self.unused_path()
         manifest = {
@@ -230,24 +236,24 @@ class PackageBuilder:
             "trust": "local",
             "contributes": {},
         }
-        return Package(self, root, manifest).set(**fields)
+        return SamplePackage(self, root, manifest).set(**fields)
 
-    def low_risk(self, **fields: Any) -> Package:
+    def low_risk(self, **fields: Any) -> SamplePackage:
         """A package with the parts "skill" and "workflow", which needs no approval."""
         return self._with_skill_and_workflow("read_file", fields)
 
-    def high_risk(self, **fields: Any) -> Package:
+    def high_risk(self, **fields: Any) -> SamplePackage:
         """The same, but its workflow writes a file, so it needs approval."""
         return self._with_skill_and_workflow("write_file", fields)
 
-    def from_folder(self, folder: str | Path) -> Package:
+    def from_folder(self, folder: str | Path) -> SamplePackage:
         """A copy of an existing package, placed where the host can read it."""
         root = self.unused_path()
         shutil.copytree(folder, root, symlinks=True)
         manifest = root / MANIFEST if (root / MANIFEST).exists() else root / "manifest.yml"
-        return Package(self, root, yaml.safe_load(manifest.read_bytes()))
+        return SamplePackage(self, root, yaml.safe_load(manifest.read_bytes()))
 
-    def _with_skill_and_workflow(self, tool: str, fields: Mapping[str, Any]) -> Package:
+    def _with_skill_and_workflow(self, tool: str, fields: Mapping[str, Any]) -> SamplePackage:
         package = self.empty()
         package.add_skill()
         package.add_workflow(tool=tool)

@@ -3,11 +3,12 @@
 import json
 from collections import Counter
 
-from seraph_conformance.seraph_host.reference import approvals, config, mcp_servers, views
-from seraph_conformance.seraph_host.reference.errors import Refusal
-from seraph_conformance.seraph_host.reference.host import Host
+from seraph_conformance.seraph_host.reference import approvals, config, mcp_servers
+from seraph_conformance.seraph_host.reference.api import views
+from seraph_conformance.seraph_host.reference.api.wire import Body, CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
+from seraph_conformance.seraph_host.reference.host import SeraphHost
 from seraph_conformance.seraph_host.reference.package import CONFIGURABLE
-from seraph_conformance.seraph_host.reference.routes.wire import Body, CurrentHost, Json, new_router
 
 LARGEST_CONFIG = 256 * 1024
 
@@ -24,7 +25,7 @@ def list_extensions(host: CurrentHost) -> Json:
     """One entry for each id, and the folders that could not be loaded."""
     with host.session() as session:
         extensions = session.catalog.in_priority_order()
-    failures = list(session.catalog.strays.items())
+    failures = list(session.catalog.unloadable.items())
     failures += [(each.root, error.message) for each in extensions for error in each.package.load_errors]
     counts = Counter(label for each in extensions for label in (each.status, each.location))
     return {
@@ -62,7 +63,7 @@ def configure(host: CurrentHost, extension_id: str, body: Configuration) -> Json
     with host.action("configure", extension_id) as session:
         extension = session.get(extension_id)
         if len(json.dumps(body.config)) > LARGEST_CONFIG:
-            raise Refusal(422, f"a configuration may take at most {LARGEST_CONFIG >> 10} KiB")
+            raise RequestRefused(422, f"a configuration may take at most {LARGEST_CONFIG >> 10} KiB")
         session.details["config_keys"] = sorted(body.config)
         state = extension.state
         secrets = config.accept(extension.package, body.config, state.secrets)
@@ -74,7 +75,7 @@ def configure(host: CurrentHost, extension_id: str, body: Configuration) -> Json
     return {"status": "configured", "extension": views.extension(session, extension)}
 
 
-def _switch(host: Host, extension_id: str, enabled: bool) -> Json:
+def _switch(host: SeraphHost, extension_id: str, enabled: bool) -> Json:
     action = "enable" if enabled else "disable"
     with host.action(action, extension_id) as session:
         extension = session.get(extension_id)
@@ -83,7 +84,7 @@ def _switch(host: Host, extension_id: str, enabled: bool) -> Json:
         approvals.require_for(session.db, action, extension)
         extension.switch_all(enabled)
         session.save(extension)
-    mcp_servers.connect(host.links, extension)
+    mcp_servers.connect(host.connections, extension)
     return {
         "status": f"{action}d",
         "extension": views.extension(session, extension),

@@ -6,11 +6,10 @@ from dataclasses import asdict, replace
 from pydantic import Field
 
 from seraph_conformance.seraph_host.reference import mcp_servers
-from seraph_conformance.seraph_host.reference.addresses import address_problem
-from seraph_conformance.seraph_host.reference.errors import Refusal
-from seraph_conformance.seraph_host.reference.host import Host, Session
-from seraph_conformance.seraph_host.reference.mcp_servers import Server
-from seraph_conformance.seraph_host.reference.routes.wire import Body, CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.api.wire import Body, CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.errors import RequestRefused
+from seraph_conformance.seraph_host.reference.host import HostSession, SeraphHost
+from seraph_conformance.seraph_host.reference.mcp_servers import RegisteredServer, address_error
 
 router = new_router("/api/mcp/servers", "MCP servers")
 
@@ -43,7 +42,7 @@ def list_servers(host: CurrentHost) -> Json:
     return {
         "servers": [
             {
-                **server.describe(host.links),
+                **server.describe(host.connections),
                 "source": "extension" if server.extension_id else "manual",
                 "extension_id": server.extension_id,
             }
@@ -54,10 +53,10 @@ def list_servers(host: CurrentHost) -> Json:
 
 @router.post("", status_code=201)
 def add_server(host: CurrentHost, body: NewServer) -> Json:
-    server = Server(**body.model_dump(exclude_none=True))
+    server = RegisteredServer(**body.model_dump(exclude_none=True))
     with host.session() as session:
         if server.name in mcp_servers.by_name(session):
-            raise Refusal(409, f"the MCP server name '{server.name}' is already in use")
+            raise RequestRefused(409, f"the MCP server name '{server.name}' is already in use")
         _store(session, server)
     return _connected(host, server, "created")
 
@@ -92,25 +91,25 @@ def remove_server(host: CurrentHost, name: str) -> Json:
 def test_server(host: CurrentHost, name: str) -> Json:
     with host.session() as session:
         server = _manual(session, name)
-    return server.test(host.links)
+    return server.test(host.connections)
 
 
-def _manual(session: Session, name: str) -> Server:
+def _manual(session: HostSession, name: str) -> RegisteredServer:
     server = mcp_servers.by_name(session).get(name)
     if server is None:
-        raise Refusal(404, f"MCP server '{name}' not found")
+        raise RequestRefused(404, f"MCP server '{name}' not found")
     if server.extension_id:
-        raise Refusal(409, f"MCP server '{name}' belongs to {server.extension_id}; use that extension's routes")
+        raise RequestRefused(409, f"MCP server '{name}' belongs to {server.extension_id}; use that extension's routes")
     return server
 
 
-def _store(session: Session, server: Server) -> None:
-    if problem := address_problem(server.url):
-        raise Refusal(400, problem)
+def _store(session: HostSession, server: RegisteredServer) -> None:
+    if error := address_error(server.url):
+        raise RequestRefused(400, error)
     session.db.execute("INSERT OR REPLACE INTO mcp_servers VALUES (?, ?)", (server.name, json.dumps(asdict(server))))
 
 
-def _connected(host: Host, server: Server, status: str) -> Json:
+def _connected(host: SeraphHost, server: RegisteredServer, status: str) -> Json:
     if server.enabled:
-        host.links.connect(server.endpoint)
-    return {"status": status, "name": server.name, "server": server.describe(host.links)}
+        host.connections.connect(server.endpoint)
+    return {"status": status, "name": server.name, "server": server.describe(host.connections)}

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query
 
 from seraph_conformance.seraph_host.reference import approvals, audit
-from seraph_conformance.seraph_host.reference.routes.wire import CurrentHost, Json, new_router
+from seraph_conformance.seraph_host.reference.api.wire import CurrentHost, Json, new_router
 
 router = new_router("/api", "approvals and audit")
 

@@ -1,14 +1,11 @@
-"""`--extension-packages`, and the fixtures in a user's own tests."""
+"""`--extension-packages`: static validation, and a round trip on a host."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-from seraph_conformance.seraph_host.packages import PackageBuilder
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from tests.conformance.seraph_host.hosts import live_host
-
-MANUAL = Path(__file__).parents[3] / "docs" / "seraph-hosts.md"
 
 
 @pytest.fixture
@@ -72,41 +69,3 @@ def test_a_round_trip_that_the_host_spoils_fails(run_conformance, tmp_path, mine
         run = run_conformance(host.option, f"--extension-packages={mine.root}", "-k", "PKG")
         assert host.listings() == before
     assert run.outcome("PKG-02") == "failed"
-
-
-def test_the_manuals_example_passes_and_is_cleaned_up(run_conformance, tmp_path):
-    (example,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-    (tmp_path / "test_from_manual.py").write_text(example, encoding="utf-8")
-    with live_host(tmp_path) as host:
-        before = host.listings()
-        run = run_conformance(host.option, "test_from_manual.py", "-m", "not conformance", cwd=tmp_path, report=False)
-        assert host.listings() == before
-    assert "2 passed" in run.output
-    assert run.status == 0
-    hostless = run_conformance("test_from_manual.py", "-rs", cwd=tmp_path, report=False)
-    assert "2 skipped" in hostless.output
-    assert "pass --seraph-host=URL" in hostless.output
-
-
-def test_clean_up_never_removes_a_package_that_was_there_before(tmp_path):
-    def crash_on_refusal(answer):
-        if answer.path.endswith("/install") and answer.status >= 400:
-            answer.status = 500
-
-    with live_host(tmp_path, crash_on_refusal) as host:
-        package = host.packages.low_risk()
-        host.operator.request("POST", "/api/extensions/install", {"path": package.host_path}).result()
-        assert host.operator.install(package).status == 500
-        host.operator.clean_up()
-        assert host.operator.find(package) is not None
-
-
-def test_clean_up_uses_up_an_approval_and_denies_the_pending(tmp_path):
-    with live_host(tmp_path) as host:
-        approved, pending = host.packages.high_risk(), host.packages.high_risk()
-        host.operator.approve(host.operator.install(approved).expect_pause())
-        host.operator.install(pending).expect_pause()
-        host.operator.clean_up()
-        assert host.operator.pending_approvals() == []
-        assert host.operator.find(approved) is None
-        assert host.operator.install(approved).paused

@@ -1,0 +1,1 @@
+"""The HTTP API. `app` joins the routes, which have one module for each topic."""
