@@ -14,7 +14,7 @@ from seraph_validator.dialects.amadeus.themes import colours
 from seraph_validator.dialects.amadeus.themes import image_formats as images
 from seraph_validator.dialects.seraph.model import cron
 from seraph_validator.dialects.seraph.model import templates as seraph_templates
-from tests.validator.engine import oracles
+from tests.validator.core import oracles
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SCRATCH = tempfile.TemporaryDirectory()

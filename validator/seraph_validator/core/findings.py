@@ -119,7 +119,7 @@ def _excerpt(text: Text, masked: str, start: int, end: int) -> Excerpt | None:
     else:
         first, end = max(line_start, start - _CONTEXT), min(end, start + _WHOLE_LINE - _CONTEXT)
         last = min(line_end, max(end, first + _WHOLE_LINE))
-        before = "..." * (first > line_start) + masked[first:start]
-        excerpt = Excerpt(before, masked[start:end], masked[end:last] + "..." * (last < line_end))
+        opening, closing = "..." if first > line_start else "", "..." if last < line_end else ""
+        excerpt = Excerpt(opening + masked[first:start], masked[start:end], masked[end:last] + closing)
     # NULs mean a binary or UTF-16 file, in which secrets cannot be recognised.
     return excerpt if any(excerpt) and "\0" not in "".join(excerpt) else None

@@ -30,7 +30,7 @@ class PathSuggestions:
         return self._follow(name, guess=True)
 
     def missing(self, document: Document, route: Route, name: str, base: str = "") -> Diagnostic:
-        """The problem with the path `name`, written at `route` and relative to the folder `base`."""
+        """What is wrong with the path `name`, written at `route` and relative to the folder `base`."""
         place, full = document.at(*route), join(base, name)
         if (actual := self.respelt(full)) and actual != full:
             actual = actual.removeprefix(base).lstrip("/")

@@ -22,7 +22,7 @@ class Vocabulary:
         self.words = tuple(dict.fromkeys(words))
 
     def typo_of(self, word: str) -> str | None:
-        """The one word that differs only by case, separators or a slip of one letter."""
+        """The one word that differs only by case, separators or one letter."""
         found = self._typos(word)
         return found[0] if len(found) == 1 else None
 

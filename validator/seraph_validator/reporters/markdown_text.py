@@ -18,7 +18,7 @@ def escape(text: str) -> str:
 
 def code(text: str) -> str:
     """One line of text as inline code. Not for a table cell, which ends at any `|`."""
-    ticks, padding = _ticks(text, 1), " " * ("`" in text)
+    ticks, padding = _ticks(text, 1), " " if "`" in text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 

@@ -26,7 +26,8 @@ def render(report: Report, *, colour: bool = False) -> str:
     listed = packages if len(packages) <= _LISTED_PACKAGES else [package for package in packages if not package.ok]
     lines += [_package(package, paint) for package in listed]
     lines += [paint("dim", f"skip  {printable(path)}: {printable(reason)}") for path, reason in report.skipped]
-    lines += [""] * bool(lines and lines[-1])
+    if lines and lines[-1]:
+        lines.append("")
     lines.append(paint("ok" if report.ok else "error", summary(report)))
     if fixable := sum(finding.fix is not None and finding.archive is None for finding in report.findings):
         lines.append(f"`seraph-kit validate --fix` can mend {counted(fixable, 'finding')}.")

@@ -90,7 +90,7 @@ def compare(old: Description | None, new: Description | None, notices: Iterable[
     gained, plan = _beyond(old, new), _plan(old, new, order)
     if old and new:
         notices = [*notices, *_release_notices(old, new, plan, order), *_setup_notices(old, new, removed, added)]
-    disclosed = [each.right for each in (old.permissions if old else ()) if each.right.kind.startswith("os_")]
+    disclosed = [each.right for each in _permissions(old) if each.right.kind.startswith("os_")]
     narrowed = tuple(each for each in gained if any(_covers(wider, each.right) for wider in disclosed))
     return Change(
         old=old,
@@ -121,6 +121,10 @@ def _parts(package: Description | None) -> tuple[Part, ...]:
     return package.parts if package else ()
 
 
+def _permissions(package: Description | None) -> tuple[Permission, ...]:
+    return package.permissions if package else ()
+
+
 def _plan(old: Description | None, new: Description | None, order: Relation | None) -> Plan:
     if new is None:
         return "remove"
@@ -136,10 +140,10 @@ def _plan(old: Description | None, new: Description | None, order: Relation | No
 
 def _beyond(base: Description | None, other: Description | None) -> tuple[Permission, ...]:
     """The permissions that `other` declares or uses and `base` does not."""
-    held = {permission.right: permission.status for permission in (base.permissions if base else ())}
+    held = {permission.right: permission.status for permission in _permissions(base)}
     return tuple(
         permission
-        for permission in (other.permissions if other else ())
+        for permission in _permissions(other)
         if permission.right not in held or (held[permission.right] == "missing" and permission.declared)
     )
 

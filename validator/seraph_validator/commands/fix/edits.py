@@ -29,7 +29,7 @@ class UnsafeEdit(Exception):
 
 def splice(data: bytes, edits: Iterable[Edit]) -> bytes:
     """Apply edits whose offsets count in `Text.content`. New lines end as the line that they are put on does."""
-    mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     raw = data[len(mark) :].decode()
     pairs = [match.start() - index for index, match in enumerate(re.finditer("\r\n", raw))]
     last_ending = ["\n", *_LINE_END.findall(raw)][-1]

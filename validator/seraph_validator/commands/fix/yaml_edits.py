@@ -79,8 +79,8 @@ class Writer:
         """For a value that is empty, null or a flag."""
         head, _, lines = self._block_value(value, self._column(key.start)).partition("\n")
         if in_flow or not lines:
-            text = " " * (node.start == node.end) + (self._flow(value) if in_flow else head.lstrip())
-            return [Edit(node.start, node.end, text)]
+            text = self._flow(value) if in_flow else head.lstrip()
+            return [Edit(node.start, node.end, f" {text}" if node.start == node.end else text)]
         # A comment on the key's line stays there.
         start = len(self._content[: node.start].rstrip(" "))
         return [Edit(start, node.end, ""), _insert(self._line(node.end)[1], f"\n{lines}")]

@@ -137,9 +137,11 @@ def join(folder: str, name: str) -> str:
 
 def kind(files: Files, name: str) -> Kind | None:
     """What stands at `name`, in exactly that letter case on every system. The last part is not followed."""
-    found: Kind | None = "folder"
+    if not name:
+        return "folder"
+    found: Kind | None = None
     folder = ""
-    for part in name.split("/") if name else ():
+    for part in name.split("/"):
         found = files.listing(folder).get(part)
         if found is None:
             break

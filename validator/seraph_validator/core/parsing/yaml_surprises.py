@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def retyped(document: Document, route: Route, value: object, *, key: bool = False) -> Diagnostic | None:
-    """For a place that needs text: the problem, if `value` is a number, boolean or date only for want of quotes."""
+    """For a place that needs text: the diagnostic, if `value` is a number, boolean or date only for want of quotes."""
     place = document.key_at(*route) if key else document.at(*route)
     typed = document.text.content[place.start : place.end]
     if document.syntax != "yaml" or not isinstance(value, int | float | date) or typed[:1] in "!&\"'":

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import Text
-from tests.validator.engine.oracles import json_agrees_with_python
+from tests.validator.core.oracles import json_agrees_with_python
 
 PIECES = [*'{}[],:" \n\t\\-.e0', '"a"', '"a":', "1", "true", "null", "NaN", "Infinity", "\\ud800", "é", "٣"]
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from seraph_validator import validate
 from seraph_validator.cli import main
 from seraph_validator.dialects.seraph.releases.tools import TOOLS
-from tests.validator.authoring.trees import manifest_of, skill, snapshot
+from tests.validator.commands.trees import manifest_of, skill, snapshot
 from tests.validator.packages import SERAPH_MANIFEST, write_files
 
 TOOL_LISTS = st.lists(st.sampled_from(sorted(TOOLS)), max_size=3, unique=True)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing import front_matter
 from seraph_validator.core.parsing.text import Text
-from tests.validator.engine.oracles import front_matter_agrees_with_lines
+from tests.validator.core.oracles import front_matter_agrees_with_lines
 
 
 @given(st.lists(st.sampled_from(["---", "---\n", "\n", "\r\n", " ", "a: b", "\ufeff"]), max_size=8).map("".join))

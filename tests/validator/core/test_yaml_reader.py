@@ -8,7 +8,7 @@ from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.parsing.yaml_surprises import altered
-from tests.validator.engine.oracles import yaml_agrees_with_pyyaml
+from tests.validator.core.oracles import yaml_agrees_with_pyyaml
 
 PIECES = [
     *("a", "k: ", "- ", " ", "\n", "\n  ", "\n- ", ": ", ":", "[", "]", "{", "}", ", ", '"', "'", "#", " #", "\t"),

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
 from seraph_validator import validate
-from tests.validator.authoring.trees import snapshot
+from tests.validator.commands.trees import snapshot
 from tests.validator.packages import AMADEUS_MANIFEST, STARTERS, scaffold, write_files
 
 SETTINGS = Path(".vscode/settings.json")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from seraph_validator import validate
 from seraph_validator.core.parsing import yaml_writer
-from tests.validator.authoring.trees import manifest_of, snapshot
+from tests.validator.commands.trees import manifest_of, snapshot
 from tests.validator.packages import STARTERS, scaffold, write_files
 
 EVERY_TYPE = [(dialect, key) for dialect, keys in STARTERS.items() for key in keys]

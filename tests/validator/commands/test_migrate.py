@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from seraph_validator import validate
-from tests.validator.authoring.trees import manifest_of, skill, snapshot
+from tests.validator.commands.trees import manifest_of, skill, snapshot
 from tests.validator.packages import scaffold, write_files
 
 URL = "https://mcp.example.com/mcp"

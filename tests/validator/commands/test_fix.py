@@ -6,7 +6,7 @@ import pytest
 
 from seraph_validator import validate
 from seraph_validator.cli import fix
-from tests.validator.authoring.trees import manifest_of, skill, snapshot
+from tests.validator.commands.trees import manifest_of, skill, snapshot
 from tests.validator.packages import (
     SERAPH_MANIFEST,
     SKILL,

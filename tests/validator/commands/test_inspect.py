@@ -11,7 +11,7 @@ from seraph_validator import pipeline
 from seraph_validator.dialects.ratings import tokens
 from seraph_validator.options import Options
 from tests.validator.amadeus import builders
-from tests.validator.authoring.trees import skill
+from tests.validator.commands.trees import skill
 from tests.validator.packages import SKILL, amadeus_package, rules_of, scaffold, seraph_package, write_files
 from tests.validator.seraph.packages import GOVERNANCE_DIGEST, SIGNED
 

@@ -5,7 +5,7 @@ from hatchling.builders.wheel import WheelBuilder
 from markdown_it import MarkdownIt
 
 from seraph_validator.commands.diff import compare_paths, relation
-from tests.validator.authoring.trees import skill
+from tests.validator.commands.trees import skill
 from tests.validator.packages import AMADEUS_MANIFEST, amadeus_package, scaffold, seraph_package, write_files
 
 NEXT = "version: 1.1.0\n"
