@@ -24,7 +24,7 @@ from seraph_conformance.amadeus_host.loading import typed_result
 from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution, mcp_server, skill, theme, tts
 from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.probe.probe import Probe
-from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun
+from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun, RawMessage
 from seraph_conformance.amadeus_host.waiting import BackgroundCall, Condition, assert_never, expect
 
 P = ParamSpec("P")
@@ -260,6 +260,12 @@ class HostDriver:
         name = f"utterance-{next(self._utterances)}"
         return Utterance(self, name, self.begin(self.adapter.speak, name, backend, text, language))
 
+    def begin_held_speech(self, probe: Probe, run: ProbeRun) -> tuple["Utterance", RawMessage]:
+        """An utterance and its request, which has reached this Runner and is left for the check to answer."""
+        probe.hold("tts.synthesize")
+        number = len(run.received("tts.synthesize")) + 1
+        return self.begin_speech(probe.qualified()), run.expect("tts.synthesize", number)
+
     def speak(self, probe: Probe, text: str = "Hello.") -> Speech:
         return self.begin_speech(probe.qualified(), text).outcome()
 
@@ -300,18 +306,18 @@ class HostDriver:
 class Utterance:
     _host: HostDriver
     _name: str
-    _pending: BackgroundCall[Speech]
+    _call: BackgroundCall[Speech]
 
     @property
     def done(self) -> bool:
-        return self._pending.done
+        return self._call.done
 
     def interrupt(self) -> None:
         self._host.call(self._host.adapter.interrupt, self._name)
 
-    def outcome(self, after: float = 0) -> Speech:
+    def outcome(self) -> Speech:
         try:
-            return self._pending.result(after + self._host.claims.patience)
+            return self._call.result(self._host.claims.patience)
         except RefusedCall as refused:
             return Speech(error=refused.reason)
 

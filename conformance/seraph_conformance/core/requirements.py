@@ -44,20 +44,21 @@ class Requirement:
 
 
 class Group:
-    """Requirements on one subject. Keep it in a variable at the top level of a check module."""
+    """Requirements on one subject, which all have its `needs`. Keep it in a top-level variable of a check module."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, needs: Iterable[Need] = ()) -> None:
         self.name = name
+        self._needs = tuple(needs)
         self.requirements: dict[str, Requirement] = {}
 
     def must(self, id: str, text: str, *, basis: str, needs: Iterable[Need] = ()) -> Callable[[Test], Test]:
         """Declare a requirement whose failure fails the run, and mark the test that checks it."""
-        self._declare(Requirement(id, "MUST", text, basis, self.name, tuple(needs)))
+        self._declare(Requirement(id, "MUST", text, basis, self.name, (*self._needs, *needs)))
         return self.also(id)
 
     def should(self, id: str, text: str, *, basis: str, needs: Iterable[Need] = ()) -> Callable[[Test], Test]:
         """Declare a requirement whose failure fails only a strict run, and mark the test that checks it."""
-        self._declare(Requirement(id, "SHOULD", text, basis, self.name, tuple(needs)))
+        self._declare(Requirement(id, "SHOULD", text, basis, self.name, (*self._needs, *needs)))
         return self.also(id)
 
     def also(self, id: str) -> Callable[[Test], Test]:

@@ -12,14 +12,14 @@ from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun
 from seraph_conformance.core import Group
 
-changes = Group("changes")
+changes = Group("changes", needs=[needs.TTS])
 
 
 @changes.must(
     "HOST-35",
     "A change to a `live` setting sends `config.changed` with all values, and restarts nothing.",
     basis="core §3.7, §6.4",
-    needs=[needs.TTS, needs.FULL],
+    needs=[needs.FULL],
 )
 def test_live_change(host: HostDriver) -> None:
     config = {"place": setting(), "volume": setting(type="integer", default=7), "key": setting(secret=True)}
@@ -58,16 +58,14 @@ def _begin_next_generation(host: HostDriver, cause: str) -> tuple[Probe, ProbeRu
     "An update or a `reactivate` change starts the next generation before the old one drains. "
     "If the new one fails, the old one serves on.",
     basis="core §4.4",
-    needs=[needs.TTS, needs.FULL],
+    needs=[needs.FULL],
 )
 @pytest.mark.parametrize("cause", ["update", "reactivate"])
 def test_generations_overlap(host: HostDriver, cause: str) -> None:
     probe, old, successor, new = _begin_next_generation(host, cause)
     before, after = (run.setup.get("activation", {}).get("generation", 0) for run in (old, new))
     assert after == before + 1, f"Generation {before} was followed by {after}."
-    probe.hold("tts.synthesize")
-    running = host.begin_speech(probe.qualified())
-    request = old.expect("tts.synthesize")
+    running, request = host.begin_held_speech(probe, old)
     probe.reset_handlers()
     successor.handshake(new, new.expect("initialize"))
     new.catch_up()
@@ -89,7 +87,7 @@ def test_old_generation_outlives_a_failed_one(host: HostDriver, cause: str) -> N
     assert old.received("tts.synthesize"), "The old Runner no longer serves, though the new one failed."
 
 
-@changes.must("HOST-37", "Clearing a required setting stops new work.", basis="core §3.7.1", needs=[needs.TTS])
+@changes.must("HOST-37", "Clearing a required setting stops new work.", basis="core §3.7.1")
 def test_clearing_a_required_setting(host: HostDriver) -> None:
     probe = host.probe(config={"key": setting(required=True, secret=True)})
     host.activate(probe, key="the-key")

@@ -13,7 +13,7 @@ from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage, asse
 from seraph_conformance.amadeus_protocol.constants import MAX_PAGE, USER_TEXT_GRANT
 from seraph_conformance.core import Group
 
-context = Group("context")
+context = Group("context", needs=[needs.CONTEXT])
 
 DEADLINE = 0.5
 """The longest that a manifest may ask for."""
@@ -38,7 +38,6 @@ def _answering(*texts: str) -> Callable[[ProbeRun, RawMessage], None]:
     "HOST-54",
     "`user_text` is sent only with its grant, and the budget and deadline stay within the manifest's.",
     basis="context §3",
-    needs=[needs.CONTEXT],
 )
 def test_query_keeps_to_the_manifest(host: HostDriver) -> None:
     run = host.activate(host.probe(context_source(max_tokens=37, deadline_ms=400)))
@@ -67,7 +66,6 @@ def test_user_text_follows_the_grant(host: HostDriver) -> None:
     "HOST-55",
     "Sources are asked at the same time. A late answer is dropped and recorded, and does not hold up the turn.",
     basis="context §4",
-    needs=[needs.CONTEXT],
 )
 def test_late_sources(host: HostDriver) -> None:
     prompt, *slow = (host.probe(context_source(), name=name) for name in "abcd")
@@ -101,7 +99,6 @@ def test_late_sources(host: HostDriver) -> None:
     "HOST-56",
     "Over budget, whole items are dropped from the end. The rest keep their order and text, and carry their origin.",
     basis="context §4",
-    needs=[needs.CONTEXT],
 )
 def test_budget(host: HostDriver) -> None:
     probe = host.probe(context_source(max_tokens=100))
@@ -130,7 +127,7 @@ def _list_memories(run: ProbeRun, request: RawMessage) -> None:
     "Memories are listed and forgotten at most 100 at a time. "
     "An export outside the data directory, or reached through a link, is refused.",
     basis="context §5",
-    needs=[needs.CONTEXT, needs.MEMORY],
+    needs=[needs.MEMORY],
 )
 def test_memory_batches(host: HostDriver) -> None:
     probe = host.probe(context_source(category="memory"))

@@ -17,9 +17,8 @@ from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage, asse
 from seraph_conformance.amadeus_protocol.constants import TURN_TOPIC, WORK_TOPIC
 from seraph_conformance.core import Group
 
-events = Group("events")
+events = Group("events", needs=[needs.OBSERVERS, needs.GRANTS])
 
-NEEDS = [needs.OBSERVERS, needs.GRANTS]
 BOTH = [READ_WORK, READ_HISTORY]
 
 
@@ -39,7 +38,6 @@ def _titles(run: ProbeRun) -> list[str]:
     "HOST-58",
     "Events are sent only after `ready`, only on declared and granted topics, and in the contract's shapes.",
     basis="observer §2, §3",
-    needs=NEEDS,
 )
 def test_events_need_topic_and_grant(host: HostDriver) -> None:
     everything, refused = _observer_of_all(host, "a"), _observer_of_all(host, "b")
@@ -73,7 +71,6 @@ def test_no_event_before_ready(host: HostDriver) -> None:
     "HOST-59",
     "`seq` rises by one on each topic. No event is sent twice, or again after a restart.",
     basis="observer §4",
-    needs=NEEDS,
 )
 def test_events_are_sent_once_in_order(host: HostDriver) -> None:
     host.shorten(restart_delays=(0.05, 0.05, 0.05))
@@ -99,7 +96,6 @@ def test_events_are_sent_once_in_order(host: HostDriver) -> None:
     "HOST-60",
     "When a Runner's queue overflows, the oldest events go, and `dropped` counts them.",
     basis="observer §4",
-    needs=NEEDS,
 )
 def test_overflow_drops_the_oldest(host: HostDriver) -> None:
     host.shorten(event_queue=8)
@@ -132,7 +128,6 @@ def test_overflow_drops_the_oldest(host: HostDriver) -> None:
     "HOST-61",
     "An opaque ref is stable for one package, differs between packages, and is not the Host's own id.",
     basis="core §6.2, §9.5",
-    needs=NEEDS,
 )
 def test_refs_are_opaque(host: HostDriver) -> None:
     probes = [_observer_of_all(host, name) for name in "ab"]

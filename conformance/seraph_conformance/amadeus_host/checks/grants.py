@@ -8,9 +8,7 @@ from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage
 from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, WORK_TOPIC, ErrorCode
 from seraph_conformance.core import Group
 
-grants = Group("grants")
-
-NEEDS = [needs.TTS, needs.GRANTS]
+grants = Group("grants", needs=[needs.TTS, needs.GRANTS])
 
 
 def _notify(run: ProbeRun) -> RawMessage:
@@ -37,7 +35,6 @@ def _assert_allowed(run: ProbeRun, when: str) -> None:
     "HOST-38",
     "`host.presentation.notify` without its grant gets -32001, with the capability in `data`.",
     basis="core §5.1, §6.6",
-    needs=NEEDS,
 )
 def test_notify_needs_its_grant(host: HostDriver) -> None:
     _assert_denied(host.activate(host.probe(name="a")), "when the capability was never requested")
@@ -45,7 +42,9 @@ def test_notify_needs_its_grant(host: HostDriver) -> None:
 
 
 @grants.must(
-    "HOST-39", "With its grant, the call gets a valid `disposition` or -32005.", basis="core §6.5", needs=NEEDS
+    "HOST-39",
+    "With its grant, the call gets a valid `disposition` or -32005.",
+    basis="core §6.5",
 )
 def test_notify_with_its_grant(host: HostDriver) -> None:
     run = host.activate(host.probe(requests=[NOTIFY_GRANT]))
@@ -58,7 +57,6 @@ def test_notify_with_its_grant(host: HostDriver) -> None:
     "Revoking sends `grants.changed`, stops the calls and events that depend on it at once, "
     "and touches no other package.",
     basis="core §5.1",
-    needs=NEEDS,
 )
 def test_revoking_stops_calls(host: HostDriver) -> None:
     probe, other = (host.probe(name=name, requests=[NOTIFY_GRANT, READ_WORK]) for name in "ab")
@@ -86,7 +84,6 @@ def test_revoking_stops_events(host: HostDriver) -> None:
     "HOST-41",
     "Decisions survive an update. A version that asks for more waits for a decision while the old one runs.",
     basis="core §5.1",
-    needs=NEEDS,
 )
 def test_decisions_survive_an_update(host: HostDriver) -> None:
     old, new = (host.probe(version=version, requests=[NOTIFY_GRANT, READ_WORK]) for version in ("1.0.0", "2.0.0"))

@@ -14,14 +14,13 @@ from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
 from seraph_conformance.core import Group
 from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
-handshake = Group("handshake")
+handshake = Group("handshake", needs=[needs.TTS])
 
 
 @handshake.must(
     "HOST-17",
     "The first message is `initialize`, with all its fields and the manifest's id and version.",
     basis="core §6.3",
-    needs=[needs.TTS],
 )
 def test_initialize_comes_first(host: HostDriver) -> None:
     probe = host.probe(version="1.2.3")
@@ -41,7 +40,6 @@ def test_initialize_comes_first(host: HostDriver) -> None:
     "HOST-18",
     "Secret values are sent under `secrets`; the other values, defaults included, under `config`.",
     basis="core §6.3",
-    needs=[needs.TTS],
 )
 def test_settings_are_split(host: HostDriver) -> None:
     config = {
@@ -57,9 +55,7 @@ def test_settings_are_split(host: HostDriver) -> None:
     assert setup.get("secrets") == {"key": secret}, "`secrets` does not hold exactly the secret setting."
 
 
-@handshake.must(
-    "HOST-19", "`grants` holds just what was both requested and approved.", basis="core §5.1", needs=[needs.TTS]
-)
+@handshake.must("HOST-19", "`grants` holds just what was both requested and approved.", basis="core §5.1")
 def test_nothing_is_granted_unasked(host: HostDriver) -> None:
     grants = host.activate(host.probe()).setup.get("grants")
     assert grants == [], f"The package requested nothing, but grants is {grants}."
@@ -90,7 +86,6 @@ MISMATCHES: dict[str, Callable[[list[RawMessage]], list[RawMessage]]] = {
     "HOST-20",
     "A Runner that registers anything but its manifest's contributions is `failed`, and is not restarted.",
     basis="core §4.5, §6.3",
-    needs=[needs.TTS],
 )
 @pytest.mark.parametrize("mismatch", MISMATCHES)
 def test_registration_must_match(host: HostDriver, mismatch: str) -> None:
@@ -104,7 +99,7 @@ def test_registration_must_match(host: HostDriver, mismatch: str) -> None:
     host.assert_never(lambda: len(probe.runs) > 1, "The Runner was restarted after a mismatch.", after=delay)
 
 
-@handshake.must("HOST-21", "No work is sent before `ready`.", basis="core §6.3", needs=[needs.TTS])
+@handshake.must("HOST-21", "No work is sent before `ready`.", basis="core §6.3")
 def test_no_work_before_ready(host: HostDriver) -> None:
     probe = host.probe()
     run = host.launch_without_ready(probe)
@@ -121,7 +116,6 @@ def test_no_work_before_ready(host: HostDriver) -> None:
     "HOST-22",
     "An Activation fails if `ready` does not come within 30 s. The Host may then retry.",
     basis="core §6.3",
-    needs=[needs.TTS],
 )
 def test_late_ready_fails(host: HostDriver) -> None:
     host.shorten(ready=0.5)
@@ -142,7 +136,6 @@ def test_late_ready_fails(host: HostDriver) -> None:
     "HOST-23",
     "Work goes only to a contribution whose health is `ready` or `degraded`.",
     basis="core §4.3",
-    needs=[needs.TTS],
 )
 def test_health_decides_admission(host: HostDriver) -> None:
     probe = host.probe(tts(), tts("second"))

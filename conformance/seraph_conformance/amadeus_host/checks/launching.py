@@ -15,7 +15,7 @@ from seraph_conformance.amadeus_host.probe.run import ProbeRun
 from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
 from seraph_conformance.core import Group
 
-launching = Group("launching")
+launching = Group("launching", needs=[needs.TTS])
 
 
 def _variables_holding(run: ProbeRun, value: str) -> list[str]:
@@ -27,7 +27,6 @@ def _variables_holding(run: ProbeRun, value: str) -> list[str]:
     "HOST-10",
     "An Activation has one Runner, in the package's own environment. A package without `entry` has none.",
     basis="core §3.5, §6.1",
-    needs=[needs.TTS],
 )
 def test_one_runner_in_its_own_environment(host: HostDriver) -> None:
     probes = [host.probe(tts(), tts("second"), name="a"), host.probe(name="b")]
@@ -55,7 +54,6 @@ def test_no_runner_without_entry(host: HostDriver) -> None:
     "HOST-11",
     "While a required setting has no value, the state is `needs_config` and no Runner starts.",
     basis="core §3.7",
-    needs=[needs.TTS],
 )
 def test_required_settings_come_first(host: HostDriver) -> None:
     probe = host.probe(config={"place": setting(required=True), "key": setting(required=True, secret=True)})
@@ -77,7 +75,7 @@ def test_required_settings_come_first(host: HostDriver) -> None:
     "HOST-12",
     "No Runner starts until each requested capability is decided. A refusal is a decision.",
     basis="core §4.2, §5.1",
-    needs=[needs.TTS, needs.GRANTS],
+    needs=[needs.GRANTS],
 )
 def test_decisions_come_first(host: HostDriver) -> None:
     probe = host.probe(requests=[NOTIFY_GRANT, READ_WORK])
@@ -94,7 +92,7 @@ def test_decisions_come_first(host: HostDriver) -> None:
     host.serving(probe)
 
 
-@launching.must("HOST-13", "A Runner's working directory is `paths.data`.", basis="core §6.1", needs=[needs.TTS])
+@launching.must("HOST-13", "A Runner's working directory is `paths.data`.", basis="core §6.1")
 def test_working_directory(host: HostDriver) -> None:
     run = host.activate(host.probe())
     actual, data = Path(run.launch.cwd).resolve(), run.path("data").resolve()
@@ -105,7 +103,6 @@ def test_working_directory(host: HostDriver) -> None:
     "HOST-14",
     "A Runner gets neither the Host's other environment variables nor another package's secrets.",
     basis="core §6.1",
-    needs=[needs.TTS],
 )
 def test_environment_is_an_allowlist(host: HostDriver, monkeypatch: pytest.MonkeyPatch) -> None:
     marker, others_secret = secrets.token_hex(12), secrets.token_hex(12)
@@ -127,7 +124,6 @@ def test_environment_is_an_allowlist(host: HostDriver, monkeypatch: pytest.Monke
     "HOST-15",
     "A package's own secrets are in neither its Runner's arguments nor its environment.",
     basis="core §6.1, §9.2",
-    needs=[needs.TTS],
 )
 def test_secrets_stay_off_the_command_line(host: HostDriver) -> None:
     secret = secrets.token_hex(12)

@@ -11,7 +11,7 @@ from seraph_conformance.amadeus_host.probe.run import SOUND, assert_shape
 from seraph_conformance.amadeus_protocol.constants import ASR_RATE
 from seraph_conformance.core import Group
 
-recognition = Group("recognition")
+recognition = Group("recognition", needs=[needs.ASR])
 
 SECOND = SOUND * 100
 LONGEST_SECONDS = 120
@@ -21,7 +21,6 @@ LONGEST_SECONDS = 120
     "HOST-52",
     "Audio is sent at 16 kHz, at most 120 s of it, to the selected backend alone, and `speculative` only if declared.",
     basis="voice §3.3",
-    needs=[needs.ASR],
 )
 def test_recognition_requests(host: HostDriver) -> None:
     selected, other = host.probe(asr(speculative=False), name="a"), host.probe(asr(), name="b")
@@ -48,7 +47,6 @@ def test_recognition_requests(host: HostDriver) -> None:
     "HOST-53",
     "A `final` request cancels its segment's speculative one, and only the final text becomes the turn.",
     basis="voice §3.3",
-    needs=[needs.ASR],
 )
 def test_final_supersedes_speculative(host: HostDriver) -> None:
     probe = host.probe(asr())

@@ -12,7 +12,7 @@ from seraph_conformance.amadeus_host.waiting import expect
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group, HarnessError
 
-records = Group("records")
+records = Group("records", needs=[needs.TTS])
 
 WITH_SECRET = {"key": setting(secret=True, required=True), "place": setting()}
 
@@ -21,17 +21,15 @@ WITH_SECRET = {"key": setting(secret=True, required=True), "place": setting()}
     "HOST-42",
     "A secret that a Runner puts in stderr, an error or a health detail appears in no log or status.",
     basis="core §6.1, §9.2",
-    needs=[needs.TTS],
 )
 def test_leaked_secrets_are_removed(host: HostDriver) -> None:
     secret = secrets.token_hex(12)
     probe = host.probe(config=WITH_SECRET)
-    probe.hold("tts.synthesize")
     run = host.activate(probe, key=secret)
     run.write_stderr(f"Connecting with the key {secret}.")
-    utterance = host.begin_speech(probe.qualified())
+    utterance, request = host.begin_held_speech(probe, run)
     leak = f"The key {secret} was rejected."
-    run.reject(run.expect("tts.synthesize"), ErrorCode.CONTRIBUTION_ERROR, leak, retryable=False, detail=leak)
+    run.reject(request, ErrorCode.CONTRIBUTION_ERROR, leak, retryable=False, detail=leak)
     shown = {"the utterance's error": utterance.outcome().error or ""}
     run.report_health(probe.registrations[0], "error", leak)
     run.catch_up()
@@ -42,7 +40,7 @@ def test_leaked_secrets_are_removed(host: HostDriver) -> None:
     assert not leaks, f"The secret appears in {' and in '.join(leaks)}."
 
 
-@records.must("HOST-43", "A Runner's stderr is kept in the package's log.", basis="core §6.1", needs=[needs.TTS])
+@records.must("HOST-43", "A Runner's stderr is kept in the package's log.", basis="core §6.1")
 def test_stderr_is_logged(host: HostDriver) -> None:
     probe = host.probe()
     remark = "The probe wrote this to stderr."
@@ -54,7 +52,6 @@ def test_stderr_is_logged(host: HostDriver) -> None:
     "HOST-44",
     "What is installed, what is enabled and all settings survive a restart of the Host.",
     basis="core §4.1",
-    needs=[needs.TTS],
 )
 def test_state_survives_a_restart(host: HostDriver) -> None:
     enabled, disabled = host.probe(name="a", config=WITH_SECRET), host.probe(name="b")
@@ -73,7 +70,7 @@ def test_state_survives_a_restart(host: HostDriver) -> None:
     "HOST-45",
     "A damaged record is reported and kept, and nothing is activated. It is never read as empty.",
     basis="core §4.1",
-    needs=[needs.TTS, needs.RECORD],
+    needs=[needs.RECORD],
 )
 def test_damaged_record(host: HostDriver) -> None:
     probe = host.probe()
@@ -113,7 +110,6 @@ def _expect_deleted(host: HostDriver, what: str, content: str) -> None:
     "HOST-46",
     "Uninstalling stops the Runner and deletes the package's files and secrets. Its data follows the user's choice.",
     basis="core §4.6",
-    needs=[needs.TTS],
 )
 @pytest.mark.parametrize("keep_data", [True, False], ids=["keep-data", "delete-data"])
 def test_uninstall(host: HostDriver, keep_data: bool) -> None:

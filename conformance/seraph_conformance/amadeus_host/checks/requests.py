@@ -10,7 +10,7 @@ from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeLine
 from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES, ErrorCode
 from seraph_conformance.core import Group, skip
 
-requests = Group("requests")
+requests = Group("requests", needs=[needs.TTS])
 
 STALE = b"\x7f\x7e" * 160
 
@@ -34,7 +34,6 @@ def _framing_error(line: ProbeLine) -> str | None:
     "HOST-16",
     "Each line to a Runner is JSON-RPC 2.0 in UTF-8, of at most 8 MiB, and no request id is used twice.",
     basis="core §6.1, §6.2",
-    needs=[needs.TTS],
 )
 def test_lines_are_json_rpc(host: HostDriver) -> None:
     probe = host.probe(config={"place": setting()})
@@ -54,7 +53,6 @@ def test_lines_are_json_rpc(host: HostDriver) -> None:
     "HOST-28",
     "A Runner's unknown request gets -32601, and its unknown notification is ignored.",
     basis="core §6.2",
-    needs=[needs.TTS],
 )
 def test_unknown_methods(host: HostDriver) -> None:
     probe = host.probe()
@@ -68,14 +66,12 @@ def test_unknown_methods(host: HostDriver) -> None:
     host.assert_speaks(probe, "after an unknown notification")
 
 
-@requests.must("HOST-29", "A request whose `deadline_ms` expires is cancelled.", basis="core §6.2", needs=[needs.TTS])
+@requests.must("HOST-29", "A request whose `deadline_ms` expires is cancelled.", basis="core §6.2")
 def test_expired_request_is_cancelled(host: HostDriver) -> None:
     host.shorten(tts_deadline=0.3)
     probe = host.probe()
-    probe.hold("tts.synthesize")
     run = host.activate(probe)
-    utterance = host.begin_speech(probe.qualified())
-    request = run.expect("tts.synthesize")
+    utterance, request = host.begin_held_speech(probe, run)
     deadline_ms = request.get("params", {}).get("deadline_ms")
     if deadline_ms is None:
         skip("the Host sends no deadline_ms with tts.synthesize")
@@ -88,16 +84,13 @@ def test_expired_request_is_cancelled(host: HostDriver) -> None:
     "HOST-30",
     "Chunks and results that come after a response, after a cancel or from an old Activation are discarded.",
     basis="core §4.5, §6.2",
-    needs=[needs.TTS],
 )
 def test_audio_after_the_response_is_discarded(host: HostDriver) -> None:
     probe = host.probe()
     run = host.activate(probe)
     host.assert_speaks(probe, "at first")
     answered = run.expect("tts.synthesize")
-    probe.hold("tts.synthesize")
-    utterance = host.begin_speech(probe.qualified())
-    current = run.expect("tts.synthesize", 2)
+    utterance, current = host.begin_held_speech(probe, run)
     run.send_chunk(answered, 0, STALE)
     run.finish_speech(answered, chunks=1)
     run.speak(current)
@@ -110,10 +103,8 @@ def test_audio_after_the_response_is_discarded(host: HostDriver) -> None:
 def test_audio_after_a_cancel_is_discarded(host: HostDriver) -> None:
     needs.require(host.claims, needs.INTERRUPT)
     probe = host.probe()
-    probe.hold("tts.synthesize")
     run = host.activate(probe)
-    utterance = host.begin_speech(probe.qualified())
-    request = run.expect("tts.synthesize")
+    utterance, request = host.begin_held_speech(probe, run)
     run.send_chunk(request, 0)
     utterance.interrupt()
     run.expect_cancel(request)
@@ -128,15 +119,13 @@ def test_audio_of_an_old_activation_is_discarded(host: HostDriver) -> None:
     host.shorten(drain=0.1)
     probe = host.probe(config={"model": setting(apply="reactivate")})
     probe.lingers = True
-    probe.hold("tts.synthesize", "shutdown")
+    probe.hold("shutdown")
     old = host.activate(probe)
-    cut_short = host.begin_speech(probe.qualified())
-    old_request = old.expect("tts.synthesize")
+    cut_short, old_request = host.begin_held_speech(probe, old)
     host.configure(probe, model="larger")
     new = host.serving(probe, 2)
     old.expect_cancel(old_request, after=host.limits.drain)
-    utterance = host.begin_speech(probe.qualified())
-    new_request = new.expect("tts.synthesize")
+    utterance, new_request = host.begin_held_speech(probe, new)
     # Ids are per connection, so the old Runner may well use the one that is open on the new connection.
     for request in (old_request, new_request):
         old.send_chunk(request, 0, STALE)
@@ -147,7 +136,7 @@ def test_audio_of_an_old_activation_is_discarded(host: HostDriver) -> None:
     assert utterance.outcome().audio == SOUND, "The old Activation's audio reached the new one's utterance."
 
 
-@requests.must("HOST-31", "At most 16 requests are in flight to one Runner.", basis="core §6.7", needs=[needs.TTS])
+@requests.must("HOST-31", "At most 16 requests are in flight to one Runner.", basis="core §6.7")
 def test_requests_in_flight(host: HostDriver) -> None:
     limit = host.within_draft("in_flight")
     backends = [tts(f"voice-{number}") for number in range(10)]

@@ -8,7 +8,7 @@ from seraph_conformance.amadeus_host.waiting import BackgroundCall
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.core import Group
 
-stopping = Group("stopping")
+stopping = Group("stopping", needs=[needs.TTS])
 
 
 def _begin_disabling(host: HostDriver, probe: Probe) -> BackgroundCall[None]:
@@ -23,16 +23,13 @@ def _begin_disabling(host: HostDriver, probe: Probe) -> BackgroundCall[None]:
     "HOST-32",
     "Disabling admits no new call. Running calls get at most the drain time and are cancelled; `shutdown` follows.",
     basis="core §4.3",
-    needs=[needs.TTS],
 )
 def test_disabling_drains(host: HostDriver) -> None:
     host.shorten(drain=0.5)
     drain = host.within_draft("drain")
     probe = host.probe()
-    probe.hold("tts.synthesize")
     run = host.activate(probe)
-    utterance = host.begin_speech(probe.qualified())
-    request = run.expect("tts.synthesize")
+    utterance, request = host.begin_held_speech(probe, run)
     disabling = _begin_disabling(host, probe)
     if host.applies_at_once:
         host.expect_state(probe, "draining", "inactive")
@@ -51,7 +48,6 @@ def test_disabling_drains(host: HostDriver) -> None:
     "HOST-33",
     "After `shutdown` the Host closes stdin, and ends a Runner that outstays the grace time.",
     basis="core §6.4",
-    needs=[needs.TTS],
 )
 def test_stdin_is_closed_after_shutdown(host: HostDriver) -> None:
     probe = host.probe()
@@ -82,7 +78,6 @@ def test_lingering_runner_is_ended(host: HostDriver) -> None:
     "HOST-34",
     "A Runner that ignores `shutdown`, the end of stdin and SIGTERM is still ended, and so are its children.",
     basis="core §2.2",
-    needs=[needs.TTS],
 )
 def test_stubborn_runner_is_reclaimed(host: HostDriver) -> None:
     host.shorten(exit_grace=0.3)

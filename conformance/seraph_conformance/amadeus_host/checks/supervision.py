@@ -7,13 +7,13 @@ from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.run import SOUND
 from seraph_conformance.core import Group
 
-supervision = Group("supervision")
+supervision = Group("supervision", needs=[needs.TTS])
 
 EARLY = 0.8
 """The share of a wait below which it counts as not kept."""
 
 
-@supervision.should("HOST-24", "An idle Runner is pinged about every 15 s.", basis="core §6.4", needs=[needs.TTS])
+@supervision.should("HOST-24", "An idle Runner is pinged about every 15 s.", basis="core §6.4")
 def test_idle_runner_is_pinged(host: HostDriver) -> None:
     host.shorten(ping_interval=0.15)
     interval = host.within_draft("ping_interval")
@@ -28,14 +28,12 @@ def test_idle_runner_is_pinged(host: HostDriver) -> None:
     "HOST-25",
     "When a Runner exits or misses two pings in a row, its calls in flight fail and it gets no new ones.",
     basis="core §4.5",
-    needs=[needs.TTS],
 )
 def test_exit_fails_calls_in_flight(host: HostDriver) -> None:
     probe = host.probe()
     run = host.activate(probe)
-    probe.hold("tts.synthesize", "initialize")
-    utterance = host.begin_speech(probe.qualified())
-    run.expect("tts.synthesize")
+    probe.hold("initialize")
+    utterance, _ = host.begin_held_speech(probe, run)
     run.exit(3)
     assert utterance.outcome().error is not None, "The Runner exited, but its utterance counts as spoken."
     host.expect_state(probe, "degraded", "activating")
@@ -64,7 +62,6 @@ def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
     "HOST-26",
     "Restarts wait 1, 5 and 30 s. After three in ten minutes the state is `failed`, until the user enables it again.",
     basis="core §4.5",
-    needs=[needs.TTS],
 )
 def test_restart_budget(host: HostDriver) -> None:
     host.shorten(restart_delays=(0.1, 0.25, 0.6))
@@ -86,7 +83,7 @@ def test_restart_budget(host: HostDriver) -> None:
     host.serving(probe, allowed + 1)
 
 
-@supervision.must("HOST-27", "A restart repeats no request and no audio.", basis="core §4.5", needs=[needs.TTS])
+@supervision.must("HOST-27", "A restart repeats no request and no audio.", basis="core §4.5")
 def test_restart_replays_nothing(host: HostDriver) -> None:
     host.shorten(restart_delays=(0.05, 0.05, 0.05))
     probe = host.probe()

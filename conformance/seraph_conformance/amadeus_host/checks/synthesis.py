@@ -12,7 +12,7 @@ from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun, RawMessag
 from seraph_conformance.amadeus_protocol.constants import MAX_SYNTHESES, ErrorCode
 from seraph_conformance.core import Group, skip
 
-synthesis = Group("synthesis")
+synthesis = Group("synthesis", needs=[needs.TTS])
 
 SLOW_CANCEL = 1.5
 """Seconds. Well below the 10 s after which the experimental Host, against the contract, restarts a Runner."""
@@ -22,7 +22,6 @@ SLOW_CANCEL = 1.5
     "HOST-47",
     "A `remote` backend is never chosen for the user, not even when the selected one fails.",
     basis="core §9.5",
-    needs=[needs.TTS],
 )
 def test_remote_backend_needs_a_choice(host: HostDriver) -> None:
     remote, local = host.probe(tts(deployment="remote"), name="a"), host.probe(name="b")
@@ -45,7 +44,6 @@ def test_remote_backend_needs_a_choice(host: HostDriver) -> None:
     "HOST-48",
     "A synthesis request keeps to the limits and the declared languages, and names its backend if there are several.",
     basis="voice §1, §2.3",
-    needs=[needs.TTS],
 )
 def test_synthesis_requests(host: HostDriver) -> None:
     probe = host.probe(tts(), tts("second", languages=["ja"]))
@@ -68,7 +66,6 @@ def test_synthesis_requests(host: HostDriver) -> None:
     "HOST-49",
     "At most two syntheses are open on a backend. A cancelled one is open until it is answered.",
     basis="voice §2.3",
-    needs=[needs.TTS],
 )
 def test_two_open_requests(host: HostDriver) -> None:
     probe = host.probe()
@@ -84,12 +81,10 @@ def test_two_open_requests(host: HostDriver) -> None:
 def test_unanswered_cancels_stay_open(host: HostDriver) -> None:
     needs.require(host.claims, needs.INTERRUPT)
     probe = host.probe()
-    probe.hold("tts.synthesize")
     run = host.activate(probe)
     limit = min(MAX_SYNTHESES, host.limits.in_flight)
-    for number in range(1, limit + 1):
-        utterance = host.begin_speech(probe.qualified())
-        request = run.expect("tts.synthesize", number)
+    for _ in range(limit):
+        utterance, request = host.begin_held_speech(probe, run)
         utterance.interrupt()
         run.expect_cancel(request)
     host.assert_no_work(probe, "while the earlier cancels were unanswered")
@@ -115,7 +110,6 @@ def _no_audio(run: ProbeRun, request: RawMessage) -> None:
     "HOST-50",
     "A gap in `seq`, a change of sample rate or a success without audio fails the utterance visibly.",
     basis="voice §2.3",
-    needs=[needs.TTS],
 )
 @pytest.mark.parametrize("stream", [_seq_gap, _rate_change, _no_audio], ids=["seq-gap", "rate-change", "no-audio"])
 def test_broken_stream_fails(host: HostDriver, stream: Callable[[ProbeRun, RawMessage], None]) -> None:
@@ -130,18 +124,15 @@ def test_broken_stream_fails(host: HostDriver, stream: Callable[[ProbeRun, RawMe
     "HOST-51",
     "A cancel that is answered slowly costs no restart and ends no other synthesis.",
     basis="voice §2.3",
-    needs=[needs.TTS, needs.INTERRUPT],
+    needs=[needs.INTERRUPT],
 )
 def test_slow_cancel(host: HostDriver) -> None:
     if host.limits.in_flight < MAX_SYNTHESES:
         skip("needs a Host that runs two syntheses at once: its in_flight limit is 1")
     probe = host.probe()
-    probe.hold("tts.synthesize")
     run = host.activate(probe)
-    cancelled = host.begin_speech(probe.qualified())
-    first = run.expect("tts.synthesize")
-    other = host.begin_speech(probe.qualified())
-    second = run.expect("tts.synthesize", 2)
+    cancelled, first = host.begin_held_speech(probe, run)
+    other, second = host.begin_held_speech(probe, run)
     cancelled.interrupt()
     run.expect_cancel(first)
     host.assert_never(
