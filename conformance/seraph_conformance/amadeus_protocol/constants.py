@@ -6,6 +6,7 @@ from enum import IntEnum
 
 PROTOCOL = "amadeus.extension-rpc/v0"
 HOST_API = "0.1"
+SDK_NAME = "amadeus-extension-sdk"
 SDK_MODULE = "amadeus_extension"  # what a Host launches
 
 TTS_CONTRACT = "amadeus.voice.tts/v0"

@@ -9,12 +9,16 @@ from typing import Any
 from seraph_conformance.amadeus_protocol import constants, messages
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.wire import Response
-from seraph_conformance.amadeus_runner import samples
-from seraph_conformance.amadeus_runner.findings import Findings
-from seraph_conformance.amadeus_runner.installation import Installation
-from seraph_conformance.amadeus_runner.manifest import Contribution
-from seraph_conformance.amadeus_runner.session import RunnerFailure, Session, outcome
-from seraph_conformance.amadeus_runner.work import chunks_of
+from seraph_conformance.amadeus_runner.harness import samples
+from seraph_conformance.amadeus_runner.harness.providers import chunks_of
+from seraph_conformance.amadeus_runner.harness.session import (
+    RunnerFailure,
+    RunnerSession,
+    ViolationLog,
+    describe_response,
+)
+from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
+from seraph_conformance.amadeus_runner.target.package import Contribution
 from seraph_conformance.core import Evidence
 
 __all__ = ["Runner", "RunnerError", "Speech"]
@@ -24,7 +28,7 @@ class RunnerError(Exception):
     """The Runner answered with a JSON-RPC error."""
 
     def __init__(self, method: str, response: Response) -> None:
-        super().__init__(f"`{method}` was answered with {outcome(response)}")
+        super().__init__(f"`{method}` was answered with {describe_response(response)}")
         self.code = response.code
         self.data = (response.error or {}).get("data")
 
@@ -45,7 +49,7 @@ class Speech:
 class Runner:
     """Each method waits for its answer. Keyword arguments replace or add to the params that a Host would send."""
 
-    def __init__(self, installation: Installation, evidence: Evidence) -> None:
+    def __init__(self, installation: RunnerInstallation, evidence: Evidence) -> None:
         self._installation, self._evidence = installation, evidence
         self._session = self._start()
 
@@ -128,8 +132,8 @@ class Runner:
     def stop(self) -> None:
         self._session.stop(self._session.limits.exit)
 
-    def _start(self, **options: Any) -> Session:
-        session = Session(self._installation, Findings(), **options)
+    def _start(self, **options: Any) -> RunnerSession:
+        session = RunnerSession(self._installation, ViolationLog(), **options)
         self._evidence.add_source(session.exchanges)
         try:
             session.start()

@@ -12,46 +12,54 @@ from seraph_conformance.amadeus_runner import options
 from seraph_conformance.core import Evidence
 
 if TYPE_CHECKING:
-    from seraph_conformance.amadeus_runner.bench import Bench
     from seraph_conformance.amadeus_runner.driver import Runner
-    from seraph_conformance.amadeus_runner.installation import Installation
+    from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
+    from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
 
 JUDGED_LAST = "_judged_last"
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Put the tests of rules that hold on every exchange after the tests that make those exchanges."""
+    """Run the tests marked `wire_rule` last, so that they see the violations that any other test provokes."""
     items.sort(key=lambda item: hasattr(getattr(item, "obj", None), JUDGED_LAST))
 
 
 @pytest.fixture(scope="session")
 def _amadeus_installation(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[Installation]:
+) -> Iterator[RunnerInstallation]:
     if pytestconfig.getoption(options.PREFIX) is None:
         pytest.fail(f"This test needs a package to run: pass {options.PREFIX}=PACKAGE", pytrace=False)
-    from seraph_conformance.amadeus_runner.installation import Installation
-    from seraph_conformance.amadeus_runner.target import target_of
+    from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
+    from seraph_conformance.amadeus_runner.target.resolve import target_of
 
     workspace = tmp_path_factory.mktemp("amadeus-runner")
     try:
-        yield Installation(target_of(pytestconfig), workspace)
+        yield RunnerInstallation(target_of(pytestconfig), workspace)
     finally:
         shutil.rmtree(workspace, ignore_errors=True)  # it may hold secrets, and pytest keeps its temporary folders
 
 
 @pytest.fixture(scope="session")
-def _amadeus_bench(_amadeus_installation: Installation) -> Iterator[Bench]:
-    from seraph_conformance.amadeus_runner.bench import Bench
+def _amadeus_runner_pool(_amadeus_installation: RunnerInstallation) -> Iterator[RunnerPool]:
+    from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
 
-    bench = Bench(_amadeus_installation)
-    yield bench
-    bench.stop_all()
+    runner_pool = RunnerPool(_amadeus_installation)
+    yield runner_pool
+    runner_pool.stop_all()
 
 
 @pytest.fixture
-def amadeus_runner(_amadeus_installation: Installation, evidence: Evidence) -> Iterator[Runner]:
+def runner_pool(_amadeus_runner_pool: RunnerPool, evidence: Evidence) -> Iterator[RunnerPool]:
+    """Where the suite's own checks get their Runners."""
+    evidence.add_source(_amadeus_runner_pool.exchanges)
+    yield _amadeus_runner_pool
+    _amadeus_runner_pool.reset()
+
+
+@pytest.fixture
+def amadeus_runner(_amadeus_installation: RunnerInstallation, evidence: Evidence) -> Iterator[Runner]:
     """The Runner of the package named by --amadeus-runner, started for this test on a data folder of its own."""
     from seraph_conformance.amadeus_runner.driver import Runner
 

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import pytest
 
+from seraph_conformance.core import Need
+
 PREFIX = "--amadeus-runner"
+
+ENDPOINT = Need("a configurable endpoint", f"pass {PREFIX}-endpoint=KEY")
+FAILING = Need("credentials that the service rejects", f"pass {PREFIX}-failing=KEY=VALUE")
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -36,3 +41,7 @@ def stray_options(config: pytest.Config) -> list[str]:
     """The options given, other than the one that names the package."""
     given = (f"--{name.replace('_', '-')}" for name, value in vars(config.option).items() if value)
     return [name for name in given if name.startswith(f"{PREFIX}-")]
+
+
+def is_met(config: pytest.Config, need: Need) -> bool:
+    return bool(config.getoption({ENDPOINT: f"{PREFIX}-endpoint", FAILING: f"{PREFIX}-failing"}[need]))

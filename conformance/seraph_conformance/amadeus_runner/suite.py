@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from seraph_conformance.amadeus_runner import needs, options
+from seraph_conformance.amadeus_runner import options
 from seraph_conformance.core import Suite
 
 # `handshake` is first, to report a Runner that cannot start.
@@ -31,7 +31,7 @@ def _target(config: pytest.Config) -> str | None:
         if stray := options.stray_options(config):
             raise pytest.UsageError(f"{stray[0]} needs the package whose manifest applies: {SUITE.usage}")
         return None
-    from seraph_conformance.amadeus_runner.target import describe_target
+    from seraph_conformance.amadeus_runner.target.resolve import describe_target
 
     return describe_target(config)
 
@@ -57,6 +57,6 @@ SUITE = Suite(
     target=_target,
     add_options=options.add_options,
     fixtures=["seraph_conformance.amadeus_runner.fixtures"],
-    is_met=needs.is_met,
+    is_met=options.is_met,
     wire_models=_wire_models,
 )

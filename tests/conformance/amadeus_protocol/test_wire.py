@@ -10,9 +10,9 @@ from seraph_conformance.amadeus_protocol import messages
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES
 from seraph_conformance.amadeus_protocol.wire import LineError, Notification, Request, Response, encode, parse_line
-from seraph_conformance.amadeus_runner.audit import Audit
-from seraph_conformance.amadeus_runner.leaks import Secrets
-from seraph_conformance.amadeus_runner.manifest import Manifest
+from seraph_conformance.amadeus_runner.harness.wire_checks import WireChecker
+from seraph_conformance.amadeus_runner.target.installation import SentSecrets
+from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -47,14 +47,16 @@ def test_any_line_gives_a_message_or_a_flaw(raw):
 @seeded
 @given(st.sampled_from(sorted(messages.RESULTS.keys() - messages.RUNNER_PARAMS.keys())), VALUES)
 def test_any_answer_is_judged_without_a_crash(method, value):
-    audit = Audit(Manifest({"contributes": {}}), Secrets())
-    audit.observe(TranscriptEntry(0, True, parse_line(encode(Request(1, method, {})))))
+    checker = WireChecker(RunnerManifest({"contributes": {}}), SentSecrets())
+    checker.observe(TranscriptEntry(0, True, parse_line(encode(Request(1, method, {})))))
     chunk = {"request_id": 1, **value} if isinstance(value, dict) else value
     answers = [Notification("tts.chunk", chunk), Notification("contribution.health", value), Response(1, value)]
-    breaches = [
-        breach for answer in answers for breach in audit.observe(TranscriptEntry(0, False, parse_line(encode(answer))))
+    violations = [
+        violation
+        for answer in answers
+        for violation in checker.observe(TranscriptEntry(0, False, parse_line(encode(answer))))
     ]
-    assert "RPC-09" in dict(breaches)
+    assert "RPC-09" in dict(violations)
 
 
 @pytest.mark.parametrize(
@@ -100,8 +102,8 @@ def test_recorded_wire_fits_the_models(shared):
             method = methods.get((record["scenario"], message.id)) if message.ok else None
             model, value = messages.RESULTS.get(method), message.result
         else:
-            lawful = messages.HOST_PARAMS if record["scenario"] in ("happy-path", "cancel") else {}
-            model, value = (messages.RUNNER_PARAMS | lawful).get(message.method), message.params
+            valid = messages.HOST_PARAMS if record["scenario"] in ("happy-path", "cancel") else {}
+            model, value = (messages.RUNNER_PARAMS | valid).get(message.method), message.params
         if model:
             assert not messages.schema_errors(model, value), record
             checked += 1

@@ -58,6 +58,6 @@ def write_package(folder, kinds="tts", deployment="local", code=None, **members)
     return package
 
 
-def puppet_options(folder, bend=None, kinds="tts", **package):
-    command = shlex.join([sys.executable, "-S", str(HERE / "launch_puppet.py"), *filter(None, [bend])])
+def puppet_options(folder, patches=None, kinds="tts", **package):
+    command = shlex.join([sys.executable, "-S", str(HERE / "launch_puppet.py"), *filter(None, [patches])])
     return [f"--amadeus-runner={write_package(folder, kinds, **package)}", f"--amadeus-runner-command={command}"]

@@ -1,6 +1,6 @@
 """A sound Runner for every contract, which shares no code with the reference one.
 
-It is cut into small methods so that `faults.py` can bend one thing at a time.
+It is cut into small methods so that `faults.py` can patch one thing at a time.
 """
 
 import base64

@@ -3,21 +3,26 @@
 import pytest
 
 from seraph_conformance.amadeus_runner.suite import SUITE
-from tests.conformance.amadeus_runner.faults import FAULTS
+from tests.conformance.amadeus_runner.faults import FAULTS, kinds_for
 from tests.conformance.amadeus_runner.packages import puppet_options
+from tests.conformance.faults import assert_caught, assert_every_requirement_has_a_fault
 
 
 def test_every_testable_requirement_has_a_fault():
-    testable = {requirement.id for requirement in SUITE.requirements() if not requirement.untestable}
-    assert {fault.requirement for fault in FAULTS.values()} == testable
+    assert_every_requirement_has_a_fault(SUITE, FAULTS.values())
     assert len(SUITE.requirements()) == 85
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_fault_is_caught(name, run_conformance, tmp_path):
-    fault = FAULTS[name]
-    run = run_conformance(*puppet_options(tmp_path, name, fault.kinds), *fault.options, "-k", fault.requirement)
-    assert run.outcome(fault.requirement) == "failed", run.output
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_fault_is_caught(fault, run_conformance, tmp_path):
+    assert_caught(fault, run_conformance(*puppet_options(tmp_path, fault.id, kinds_for(fault)), *fault.arguments))
+
+
+def test_violation_that_only_another_check_provokes_fails_its_own_requirement(run_conformance, tmp_path):
+    options = puppet_options(tmp_path, "prints-for-an-unknown-tts-method")
+    run = run_conformance(*options, "-k", "RPC-01 or RPC-12")
+    assert (run.ids("failed"), run.ids("passed")) == (["RPC-01"], ["RPC-12"]), run.output
+    assert "tts.unknown" in run.output
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import pytest
 
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 from seraph_conformance.amadeus_runner import reference
-from seraph_conformance.amadeus_runner.command import parse_command
-from seraph_conformance.amadeus_runner.manifest import Manifest
-from seraph_conformance.amadeus_runner.target import most_remote_calls
+from seraph_conformance.amadeus_runner.target.launcher import parse_command
+from seraph_conformance.amadeus_runner.target.package import RunnerManifest
+from seraph_conformance.amadeus_runner.target.resolve import most_remote_calls
 from tests.conformance.amadeus_runner.packages import EXAMPLES, puppet_options, write_package
 from tests.validator.packages import amadeus_package, write_files
 
@@ -171,7 +171,7 @@ def test_remote_backend_gets_no_more_than_announced_and_nothing_long(run_conform
     options = puppet_options(tmp_path, "records-work", "tts asr", deployment="remote")
     run = run_conformance(*options, f"--amadeus-runner-config=record={record}", "--conformance-strict")
     assert run.status == 0, run.output
-    announced = most_remote_calls(Manifest(json.loads((tmp_path / "puppet/amadeus-extension.json").read_bytes())))
+    announced = most_remote_calls(RunnerManifest(json.loads((tmp_path / "puppet/amadeus-extension.json").read_bytes())))
     assert f"up to {announced} requests go to a remote backend" in target(run)
     calls = [line.split() for line in record.read_text().splitlines()]
     assert announced / 2 < len(calls) <= announced

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from seraph_conformance.amadeus_runner import session
+from seraph_conformance.amadeus_runner.harness import session
 from seraph_conformance.core.processes import ProcessTree
 from tests.conformance.amadeus_runner.packages import puppet_options
 
@@ -48,8 +48,8 @@ def test_runner_that_never_reads(run_conformance, tmp_path):
 )
 def test_runner_that_goes_wrong_later(oddity, requirement, words, run_conformance, tmp_path, monkeypatch):
     monkeypatch.setattr(session, "_FLOOD_BYTES", 2**22)
-    patience = () if oddity in ("closes-stdout", "dies-at-work", "floods-audio") else IMPATIENT
-    run = run_conformance(*puppet_options(tmp_path, oddity), *patience, "-k", f"{requirement} or TTS-10")
+    timeout = () if oddity in ("closes-stdout", "dies-at-work", "floods-audio") else IMPATIENT
+    run = run_conformance(*puppet_options(tmp_path, oddity), *timeout, "-k", f"{requirement} or TTS-10")
     assert run.ids("failed") == [requirement], run.output
     assert words in run.requirements[requirement]["reason"]
     assert run.outcome("TTS-10") == "skipped"

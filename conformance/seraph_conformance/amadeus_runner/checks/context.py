@@ -4,68 +4,64 @@ from __future__ import annotations
 
 import re
 
-from seraph_conformance.amadeus_protocol.constants import (
-    CONTEXT_CONTRACT,
-    TURN_TOPIC,
-    USER_TEXT_GRANT,
-    ErrorCode,
+from seraph_conformance.amadeus_protocol.constants import CONTEXT_CONTRACT, TURN_TOPIC, USER_TEXT_GRANT, ErrorCode
+from seraph_conformance.amadeus_runner.checks import wire_rule
+from seraph_conformance.amadeus_runner.harness import samples
+from seraph_conformance.amadeus_runner.harness.assertions import assert_first_request_served, assert_served
+from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
+from seraph_conformance.amadeus_runner.harness.experiments import Item, plant_memories, query_items
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
+from seraph_conformance.amadeus_runner.harness.providers import (
+    Provider,
+    require_answer,
+    require_declared,
+    require_working,
 )
-from seraph_conformance.amadeus_runner import samples
-from seraph_conformance.amadeus_runner.bench import Bench
-from seraph_conformance.amadeus_runner.checks.recollection import Item, plant, recall
-from seraph_conformance.amadeus_runner.checks.support import (
-    assert_first_request_served,
-    assert_served,
-    bench_fixture,  # noqa: F401
-    throughout,
-)
+from seraph_conformance.amadeus_runner.harness.session import RunnerSession
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.session import Session
-from seraph_conformance.amadeus_runner.work import Work
 from seraph_conformance.core import Group, skip
 
 context = Group("context sources")
 
-every_query = throughout("context", "memory")
-
-_QUESTIONS = (*samples.FACTS, "Remember my tea note.", "Hello, what do you know about me?", "")
 _TIMED_QUERIES = 5
 _SCHEDULING_SECONDS = 0.01
 
 
-def _stocked(bench: Bench) -> Session:
-    bench.working(CONTEXT_CONTRACT)
-    session = bench.serving()
-    plant(bench, session)
+def _source_with_memories(pool: RunnerPool) -> RunnerSession:
+    require_working(pool, CONTEXT_CONTRACT)
+    session = pool.serving()
+    plant_memories(pool, session)
     return session
 
 
-def _answers(bench: Bench) -> list[list[Item]]:
+def _answers(pool: RunnerPool) -> list[list[Item]]:
     """The items for each of several questions, asked twice. Skips the test if there are none at all."""
-    session = _stocked(bench)
-    answers = [recall(session, question) for question in _QUESTIONS * 2]
+    session = _source_with_memories(pool)
+    answers = [query_items(session, question) for question in samples.QUESTIONS * 2]
     if not any(answers):
         skip(f"no query returned an item; {PREFIX}-data can give the source some")
     return answers
 
 
 @context.must("CTX-01", "The result of a query holds an array `items` of at most 16.", basis="Context §3")
-@every_query
-def test_query_result(bench: Bench) -> None:
-    assert_first_request_served(bench, Work(bench.declared(CONTEXT_CONTRACT)[0]))
+@wire_rule
+def test_query_result(runner_pool: RunnerPool) -> None:
+    assert_first_request_served(runner_pool, Provider(require_declared(runner_pool, CONTEXT_CONTRACT)[0]))
+    exercise_runner(runner_pool)
 
 
 @context.must(
     "CTX-02", "An item has a `text` of at most 2000 characters and a `ref` of at most 200.", basis="Context §3"
 )
-@every_query
-def test_item_text_and_ref(bench: Bench) -> None:
-    _answers(bench)
-    if TURN_TOPIC in bench.manifest.topics:
+@wire_rule
+def test_item_text_and_ref(runner_pool: RunnerPool) -> None:
+    _answers(runner_pool)
+    exercise_runner(runner_pool)
+    if TURN_TOPIC in runner_pool.manifest.topics:
         # In a source of its own, where it cannot crowd out the items that the other checks need.
-        session = bench.started()
-        plant(bench, session, [samples.STORY])
-        recall(session, samples.STORY[: samples.MEDIUM])
+        session = runner_pool.started()
+        plant_memories(runner_pool, session, (samples.STORY,))
+        query_items(session, samples.STORY[: samples.MEDIUM])
 
 
 @context.must(
@@ -73,34 +69,37 @@ def test_item_text_and_ref(bench: Bench) -> None:
     "If present, `label` has at most 80 characters, `observed_at` is an RFC 3339 time and `confidence` is from 0 to 1.",
     basis="Context §3",
 )
-@every_query
-def test_optional_item_fields(bench: Bench) -> None:
-    _answers(bench)
+@wire_rule
+def test_optional_item_fields(runner_pool: RunnerPool) -> None:
+    _answers(runner_pool)
+    exercise_runner(runner_pool)
 
 
 @context.must("CTX-04", "A query without `user_text` is served.", basis="Context §1")
-def test_query_without_user_text(bench: Bench) -> None:
-    work = Work(bench.declared(CONTEXT_CONTRACT)[0])
-    if USER_TEXT_GRANT not in bench.manifest.capabilities:
-        bench.some_answer(work)
-        assert_first_request_served(bench, work)
+def test_query_without_user_text(runner_pool: RunnerPool) -> None:
+    provider = Provider(require_declared(runner_pool, CONTEXT_CONTRACT)[0])
+    if USER_TEXT_GRANT not in runner_pool.manifest.capabilities:
+        require_answer(runner_pool, provider)
+        assert_first_request_served(runner_pool, provider)
         return
-    bench.working(CONTEXT_CONTRACT)
-    session = bench.started(grants=[each for each in bench.manifest.capabilities if each != USER_TEXT_GRANT])
-    plant(bench, session)
-    assert_served(bench.patiently(session, work), "a query without `user_text`")
+    require_working(runner_pool, CONTEXT_CONTRACT)
+    session = runner_pool.started(
+        grants=[each for each in runner_pool.manifest.capabilities if each != USER_TEXT_GRANT]
+    )
+    plant_memories(runner_pool, session)
+    assert_served(provider.ask(session), "a query without `user_text`")
 
 
 @context.should("CTX-05", "A query is answered within its `deadline_ms`.", basis="Context §4")
-def test_deadline(bench: Bench) -> None:
-    session = _stocked(bench)
-    params = samples.query(bench.manifest, session.grants)
+def test_deadline(runner_pool: RunnerPool) -> None:
+    session = _source_with_memories(runner_pool)
+    params = samples.query(runner_pool.manifest, session.grants)
     overruns = []
     for _ in range(_TIMED_QUERIES):
         # The time of a ping is what the pipes and this machine's load cost, which is not the source's doing.
         ping = session.request("$/ping", {})
         session.await_answer(ping, params["deadline_ms"] / 1000)
-        call = session.request("context.query", samples.query(bench.manifest, session.grants))
+        call = session.request("context.query", samples.query(runner_pool.manifest, session.grants))
         response = session.wait(call)
         took, overhead = ((each.answered_at or each.sent_at) - each.sent_at for each in (call, ping))
         gave_up = response.code in (ErrorCode.DEADLINE_EXCEEDED, ErrorCode.CANCELLED)
@@ -113,8 +112,8 @@ def test_deadline(bench: Bench) -> None:
 
 
 @context.must("CTX-06", "An item keeps its `ref` from query to query.", basis="Context §3")
-def test_refs_are_stable(bench: Bench) -> None:
-    answers = _answers(bench)
+def test_refs_are_stable(runner_pool: RunnerPool) -> None:
+    answers = _answers(runner_pool)
     refs: dict[str, list[set[str]]] = {}
     for items in answers:
         for text in {item["text"] for item in items}:
@@ -134,13 +133,13 @@ def fewest_tokens(text: str) -> float:
 
 
 @context.should("CTX-07", "The items of an answer fit in `budget_tokens`.", basis="Context §4")
-def test_budget(bench: Bench) -> None:
-    _answers(bench)
-    session = bench.serving()
-    most = samples.query(bench.manifest, session.grants)["budget_tokens"]
+def test_budget(runner_pool: RunnerPool) -> None:
+    _answers(runner_pool)
+    session = runner_pool.serving()
+    most = samples.query(runner_pool.manifest, session.grants)["budget_tokens"]
     for budget in sorted({most, min(most, 20), min(most, 4)}, reverse=True):
-        for question in _QUESTIONS:
-            tokens = sum(fewest_tokens(item["text"]) for item in recall(session, question, budget_tokens=budget))
+        for question in samples.QUESTIONS:
+            tokens = sum(fewest_tokens(item["text"]) for item in query_items(session, question, budget_tokens=budget))
             assert tokens <= budget * 1.25 + 2, (
                 f"With a budget of {budget} tokens, the items hold at least {tokens:.0f}."
             )

@@ -14,7 +14,7 @@ Params = dict[str, Any]
 SendChunk = Callable[[Params], None]
 
 
-class Refusal(Exception):
+class RequestRefused(Exception):
     """A request that is answered with an error before any work begins."""
 
     def __init__(self, code: ErrorCode, message: str) -> None:
@@ -22,7 +22,7 @@ class Refusal(Exception):
         self.code = code
 
 
-class Work(NamedTuple):
+class PreparedRequest(NamedTuple):
     contract: str
     contribution_id: str
     run: Callable[[RequestContext, SendChunk], Params]
@@ -36,15 +36,15 @@ def member(
     if value is None and default is not ...:
         return default
     if type(value) is not kind and not (kind is float and type(value) is int):
-        raise Refusal(ErrorCode.INVALID_PARAMS, f"`{name}` is missing or has the wrong type")
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`{name}` is missing or has the wrong type")
     if not low <= (value if isinstance(value, (int, float)) else len(params[name])) <= high:
-        raise Refusal(ErrorCode.INVALID_PARAMS, f"`{name}` is out of range")
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`{name}` is out of range")
     return value
 
 
 def _handlers(extension: Extension, contract: str) -> dict[str, Callable[..., Any]]:
     if not extension.handlers[contract]:
-        raise Refusal(ErrorCode.METHOD_NOT_FOUND, f"the package does not implement {contract}")
+        raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, f"the package does not implement {contract}")
     return extension.handlers[contract]
 
 
@@ -53,11 +53,11 @@ def _first_handler(extension: Extension, contract: str) -> tuple[str, Callable[.
     return next(iter(_handlers(extension, contract).items()))
 
 
-def synthesize(extension: Extension, params: Params) -> Work:
+def synthesize(extension: Extension, params: Params) -> PreparedRequest:
     backends = _handlers(extension, protocol.TTS_CONTRACT)
     chosen = member(params, "contribution_id", str, default=next(iter(backends)) if len(backends) == 1 else ...)
     if chosen not in backends:
-        raise Refusal(ErrorCode.INVALID_PARAMS, "`contribution_id` names no backend of this package")
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`contribution_id` names no backend of this package")
     request = TTSRequest(
         member(params, "utterance_id", str, 1, protocol.MAX_CORRELATION_ID),
         member(params, "text", str, 1, protocol.MAX_TEXT),
@@ -79,7 +79,7 @@ def synthesize(extension: Extension, params: Params) -> Work:
             raise ValueError("the backend produced no audio")
         return {"chunks": count, "duration_ms": protocol.duration_ms(size, rate)}
 
-    return Work(protocol.TTS_CONTRACT, chosen, run)
+    return PreparedRequest(protocol.TTS_CONTRACT, chosen, run)
 
 
 def _checked_rate(chunk: AudioChunk, earlier_rate: int) -> int:
@@ -92,14 +92,14 @@ def _checked_rate(chunk: AudioChunk, earlier_rate: int) -> int:
     return chunk.sample_rate
 
 
-def transcribe(extension: Extension, params: Params) -> Work:
+def transcribe(extension: Extension, params: Params) -> PreparedRequest:
     contribution_id, handler = _first_handler(extension, protocol.ASR_CONTRACT)
     if params.get("mode") not in ("final", "speculative"):
-        raise Refusal(ErrorCode.INVALID_PARAMS, "`mode` should be final or speculative")
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`mode` should be final or speculative")
     try:
         pcm = protocol.decode_pcm(member(params, "pcm_s16le", str), protocol.MAX_SEGMENT_BYTES)
     except ValueError as error:
-        raise Refusal(ErrorCode.INVALID_PARAMS, f"`pcm_s16le` {error}") from None
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`pcm_s16le` {error}") from None
     request = ASRRequest(
         member(params, "segment_id", str, 1, protocol.MAX_CORRELATION_ID),
         params["mode"],
@@ -114,10 +114,10 @@ def transcribe(extension: Extension, params: Params) -> Work:
             raise TypeError("a transcription must be a string or None")
         return {"text": text}
 
-    return Work(protocol.ASR_CONTRACT, contribution_id, run)
+    return PreparedRequest(protocol.ASR_CONTRACT, contribution_id, run)
 
 
-def query(extension: Extension, params: Params) -> Work:
+def query(extension: Extension, params: Params) -> PreparedRequest:
     contribution_id, handler = _first_handler(extension, protocol.CONTEXT_CONTRACT)
     request = ContextQuery(
         member(params, "turn_id", str),
@@ -131,18 +131,18 @@ def query(extension: Extension, params: Params) -> Work:
     def run(context: RequestContext, _: SendChunk) -> Params:
         return {"items": list(itertools.islice(handler(request, context), protocol.MAX_ITEMS))}
 
-    return Work(protocol.CONTEXT_CONTRACT, contribution_id, run)
+    return PreparedRequest(protocol.CONTEXT_CONTRACT, contribution_id, run)
 
 
-def _memory_work(extension: Extension, run: Callable[[MemoryStore], Params]) -> Work:
+def _memory_work(extension: Extension, run: Callable[[MemoryStore], Params]) -> PreparedRequest:
     contribution_id, _ = _first_handler(extension, protocol.CONTEXT_CONTRACT)
     store = extension.memory
     if store is None:
-        raise Refusal(ErrorCode.METHOD_NOT_FOUND, "the package keeps no memories")
-    return Work(protocol.CONTEXT_CONTRACT, contribution_id, lambda context, send_chunk: run(store))
+        raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, "the package keeps no memories")
+    return PreparedRequest(protocol.CONTEXT_CONTRACT, contribution_id, lambda context, send_chunk: run(store))
 
 
-def list_memories(extension: Extension, params: Params) -> Work:
+def list_memories(extension: Extension, params: Params) -> PreparedRequest:
     cursor = member(params, "cursor", str, default=None)
     limit = member(params, "limit", int, 1, protocol.MAX_PAGE)
 
@@ -153,10 +153,10 @@ def list_memories(extension: Extension, params: Params) -> Work:
     return _memory_work(extension, run)
 
 
-def forget(extension: Extension, params: Params) -> Work:
+def forget(extension: Extension, params: Params) -> PreparedRequest:
     refs = member(params, "refs", list, 0, protocol.MAX_PAGE)
     if not all(isinstance(ref, str) for ref in refs):
-        raise Refusal(ErrorCode.INVALID_PARAMS, "`refs` should hold strings")
+        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`refs` should hold strings")
 
     def run(store: MemoryStore) -> Params:
         forgotten = list(store.forget(refs))
@@ -165,11 +165,11 @@ def forget(extension: Extension, params: Params) -> Work:
     return _memory_work(extension, run)
 
 
-def export(extension: Extension, params: Params) -> Work:
+def export(extension: Extension, params: Params) -> PreparedRequest:
     return _memory_work(extension, lambda store: {"path": str(store.export())})
 
 
-METHODS: dict[str, Callable[[Extension, Params], Work]] = {
+METHODS: dict[str, Callable[[Extension, Params], PreparedRequest]] = {
     "tts.synthesize": synthesize,
     "asr.transcribe": transcribe,
     "context.query": query,

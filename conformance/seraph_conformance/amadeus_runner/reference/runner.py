@@ -20,14 +20,14 @@ from typing import Any
 from . import __version__, protocol
 from .authoring import ContributionError, Event, Extension, RequestContext, run_logged
 from .channel import Channel
-from .contracts import METHODS, Params, Refusal, Work, member
+from .contracts import METHODS, Params, PreparedRequest, RequestRefused, member
 from .protocol import ErrorCode
 
 SDK_NAME = "seraph-kit-reference-runner"
 _EXIT_SECONDS = 2.0
 
 
-class Lane:
+class JobQueue:
     """A thread that runs jobs one after the other."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Lane:
             run_logged(self._jobs.get())
 
 
-class Runner:
+class ReferenceRunner:
     def __init__(self, entry: str, channel: Channel) -> None:
         self.entry = entry
         self.channel = channel
@@ -51,12 +51,12 @@ class Runner:
         self.settings: Params = {}
         self.grants: list[str] = []
         # A request is open until it is answered. The lock makes "still open" and "send" one step.
-        self._open: dict[Any, tuple[Work, RequestContext]] = {}
+        self._open: dict[Any, tuple[PreparedRequest, RequestContext]] = {}
         self._lock = threading.RLock()
         self._health: dict[tuple[str, str], tuple[str, str]] = {}
         self._own_ids = itertools.count(1)
-        # Queries and forgets share a lane, so no query can be answered with what a later forget has removed.
-        self._context_lane, self._event_lane = Lane(), Lane()
+        # Queries and forgets share a queue, so no query can be answered with what a later forget has removed.
+        self._context_queue, self._event_queue = JobQueue(), JobQueue()
 
     def serve(self) -> None:
         for line in self.channel.lines():
@@ -64,8 +64,8 @@ class Runner:
         self._stop_work()
         finished = threading.Event()
         if self.extension is not None:
-            self._event_lane.add(self.extension.on_shutdown)
-        self._event_lane.add(finished.set)
+            self._event_queue.add(self.extension.on_shutdown)
+        self._event_queue.add(finished.set)
         finished.wait(_EXIT_SECONDS)
 
     def receive(self, line: bytes) -> None:
@@ -85,7 +85,7 @@ class Runner:
                 self.on_request(message["id"], message["method"], message.get("params", {}))
             elif isinstance(message.get("params"), dict):
                 self.on_notification(message["method"], message["params"])
-        except Refusal as refusal:
+        except RequestRefused as refusal:
             if "id" in message:
                 self.channel.refuse(message["id"], refusal.code, str(refusal))
 
@@ -95,13 +95,13 @@ class Runner:
                 self._stop_work()
             self.channel.send(id=request_id, result={})
         elif method != "initialize" and method not in METHODS:
-            raise Refusal(ErrorCode.METHOD_NOT_FOUND, "there is no such method")
+            raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, "there is no such method")
         elif not isinstance(params, dict):
-            raise Refusal(ErrorCode.INVALID_PARAMS, "params should be an object")
+            raise RequestRefused(ErrorCode.INVALID_PARAMS, "params should be an object")
         elif method == "initialize":
             self._initialize(request_id, params)
         elif self.extension is None or self.stopping:
-            raise Refusal(ErrorCode.NOT_READY, "the Runner takes no work now")
+            raise RequestRefused(ErrorCode.NOT_READY, "the Runner takes no work now")
         else:
             self._begin(request_id, METHODS[method](self.extension, params))
 
@@ -109,7 +109,7 @@ class Runner:
         if method == "$/cancel" and protocol.is_request_id(params.get("id")):
             self._cancel(params["id"])
         elif method == "config.changed":
-            self._adopt(params, "config", "secrets")
+            self._update_settings(params, "config", "secrets")
         elif method == "grants.changed":
             with self._lock:
                 self.grants = member(params, "grants", list)
@@ -121,9 +121,9 @@ class Runner:
                 member(params, "dropped", int, default=0),
             )
             for observe in self.extension.handlers[protocol.OBSERVER_CONTRACT].values():
-                self._event_lane.add(observe, event, self._context())
+                self._event_queue.add(observe, event, self._context())
 
-    def _adopt(self, params: Params, *names: str) -> None:
+    def _update_settings(self, params: Params, *names: str) -> None:
         self.settings = {**self.settings, **{name: member(params, name, dict) for name in names}}
         self.channel.conceal(self.settings["secrets"].values())
 
@@ -139,11 +139,11 @@ class Runner:
 
     def _initialize(self, request_id: Any, params: Params) -> None:
         if self.extension is not None:
-            raise Refusal(ErrorCode.INVALID_REQUEST, "the Runner is initialized already")
+            raise RequestRefused(ErrorCode.INVALID_REQUEST, "the Runner is initialized already")
         if params.get("protocol") != protocol.PROTOCOL:
-            raise Refusal(ErrorCode.INVALID_PARAMS, f"this Runner speaks {protocol.PROTOCOL}")
+            raise RequestRefused(ErrorCode.INVALID_PARAMS, f"this Runner speaks {protocol.PROTOCOL}")
         self.grants = member(params, "grants", list)
-        self._adopt(params, "config", "secrets", "paths")
+        self._update_settings(params, "config", "secrets", "paths")
         try:
             extension = _load(self.entry)
             extension.on_initialize(self._context())
@@ -174,22 +174,22 @@ class Runner:
         code = ErrorCode.CONTRIBUTION_ERROR
         self.channel.refuse(request_id, code, detail, retryable=retryable, detail=self.channel.detail(detail))
 
-    def _begin(self, request_id: Any, work: Work) -> None:
+    def _begin(self, request_id: Any, work: PreparedRequest) -> None:
         context = self._context()
         with self._lock:
             if request_id in self._open:
-                raise Refusal(ErrorCode.INVALID_REQUEST, "a request with this id is still open")
+                raise RequestRefused(ErrorCode.INVALID_REQUEST, "a request with this id is still open")
             alike = sum(other[:2] == work[:2] for other, _ in self._open.values())
             limit = protocol.MAX_SYNTHESES if work.contract == protocol.TTS_CONTRACT else protocol.MAX_REQUESTS
             if alike >= limit or len(self._open) >= protocol.MAX_REQUESTS:
-                raise Refusal(ErrorCode.RATE_LIMITED, "too many requests are open")
+                raise RequestRefused(ErrorCode.RATE_LIMITED, "too many requests are open")
             self._open[request_id] = (work, context)
         if work.contract == protocol.CONTEXT_CONTRACT:
-            self._context_lane.add(self._perform, request_id, work, context)
+            self._context_queue.add(self._perform, request_id, work, context)
         else:
             threading.Thread(target=self._perform, args=(request_id, work, context), daemon=True).start()
 
-    def _perform(self, request_id: Any, work: Work, context: RequestContext) -> None:
+    def _perform(self, request_id: Any, work: PreparedRequest, context: RequestContext) -> None:
         def send_chunk(chunk: Params) -> None:
             with self._lock:
                 context.check_cancelled()
@@ -247,7 +247,7 @@ def main() -> None:
     if len(sys.argv) != 3 or sys.argv[1] != "--entry":
         sys.exit("usage: python -m amadeus_extension.runner --entry MODULE:ATTRIBUTE")
     channel = Channel()
-    Runner(sys.argv[2], channel).serve()
+    ReferenceRunner(sys.argv[2], channel).serve()
     channel.seal()
     os._exit(0)  # threads that the package left running must not keep the process alive
 

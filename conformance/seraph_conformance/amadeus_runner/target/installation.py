@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
+
+import psutil
 
 from seraph_conformance.amadeus_protocol.connection import Connection
 from seraph_conformance.amadeus_protocol.launch import (
@@ -17,15 +21,13 @@ from seraph_conformance.amadeus_protocol.launch import (
     runner_variables,
 )
 from seraph_conformance.amadeus_runner import reference
-from seraph_conformance.amadeus_runner.command import Command
-from seraph_conformance.amadeus_runner.leaks import FolderWatch, Secrets
-from seraph_conformance.amadeus_runner.source import copy_folder, unpack
-from seraph_conformance.amadeus_runner.streams import Breach
-from seraph_conformance.amadeus_runner.target import Python, Target
+from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand
+from seraph_conformance.amadeus_runner.target.package import TOOL_FOLDERS, copy_folder, unpack
+from seraph_conformance.amadeus_runner.target.resolve import RunnerTarget
 from seraph_conformance.core import TargetUnavailable
 from seraph_conformance.core.processes import ProcessTree
-from seraph_validator.dialects.amadeus.hosting import ReadError
 
+SHORTEST_SECRET = 6  # A shorter one turns up in innocent text.
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024
 _IMPORT_ENTRY = """
 import functools, importlib, sys
@@ -34,20 +36,44 @@ functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
 """
 
 
-class Installation:
-    def __init__(self, target: Target, workspace: Path) -> None:
+class SentSecrets:
+    """The secret values that a Runner has been sent."""
+
+    def __init__(self) -> None:
+        self._keys: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._keys)
+
+    def add(self, secrets: Mapping[str, str]) -> None:
+        spelt = {
+            spelling: key
+            for key, value in secrets.items()
+            if len(value) >= SHORTEST_SECRET
+            for spelling in (value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, "", errors="replace"))
+        }
+        self._keys = self._keys | spelt  # replaced, not changed: other threads read it
+
+    def key_in(self, value: object) -> str | None:
+        """The key of a secret that occurs in this text or JSON value."""
+        text = value if isinstance(value, str) else json.dumps(value)
+        return next((key for spelling, key in self._keys.items() if spelling in text), None)
+
+
+class RunnerInstallation:
+    def __init__(self, target: RunnerTarget, workspace: Path) -> None:
         self.target = target
-        self.secrets = Secrets()
+        self.secrets = SentSecrets()
         self._workspace = workspace
         self._environment = PrivateEnvironment(workspace / "environment")
         self._numbers = itertools.count(1)
         try:
             launcher = target.launcher
-            self.package_folder = self._install(launcher) if isinstance(launcher, Python) else self._copy()
-        except (OSError, ReadError, InterpreterError) as error:
+            self.package_folder = self._install(launcher) if isinstance(launcher, PythonLauncher) else self._copy()
+        except (OSError, InterpreterError) as error:
             raise TargetUnavailable(f"The package cannot be installed: {error}") from None
         # Another command runs the user's own files, which is where such a Runner would write beside itself.
-        watched = [self.package_folder, target.source.folder if isinstance(launcher, Command) else None]
+        watched = [self.package_folder, target.source.folder if isinstance(launcher, RunnerCommand) else None]
         self._watches = [FolderWatch(folder, ignored=workspace) for folder in watched if folder is not None]
 
     def new_data_folder(self) -> Path:
@@ -58,8 +84,8 @@ class Installation:
 
     def launch(self, data: Path, entry: str | None = None) -> ProcessTree:
         command = self.target.launcher
-        if isinstance(command, Python):
-            command = Command(runner_command(self._environment.python, entry or self.target.manifest.entry))
+        if isinstance(command, PythonLauncher):
+            command = RunnerCommand(runner_command(self._environment.python, entry or self.target.manifest.entry))
         try:
             return ProcessTree(command.words, cwd=data, env=runner_variables() | command.variables)
         except OSError as error:
@@ -67,7 +93,7 @@ class Installation:
 
     def diagnose(self, stderr: str) -> str:
         """Why a Runner did not start, if it kept that to itself: the SDK swallows the traceback of a failed import."""
-        if not isinstance(self.target.launcher, Python) or "Traceback" in stderr:
+        if not isinstance(self.target.launcher, PythonLauncher) or "Traceback" in stderr:
             return ""
         entry = self.target.manifest.entry
         command = python_command(self._environment.python, "-c", _IMPORT_ENTRY, entry)
@@ -87,7 +113,8 @@ class Installation:
             line for line in lines[-40:] if "<frozen importlib" not in line
         )
 
-    def package_breaches(self) -> Iterator[Breach]:
+    def package_violations(self) -> Iterator[tuple[str, str]]:
+        """What has been written to the package, each as a requirement's id and a message."""
         for watch in self._watches:
             for path in watch.changes():
                 name = path.relative_to(watch.folder).as_posix()
@@ -109,7 +136,7 @@ class Installation:
         copy_folder(source.folder, destination, self._workspace)
         return destination
 
-    def _install(self, python: Python) -> Path:
+    def _install(self, python: PythonLauncher) -> Path:
         environment = PrivateEnvironment.create(self._environment.root, python.executable)
         site, folder = environment.site_packages, self.target.source.folder
         module = self.target.manifest.entry.partition(":")[0].partition(".")[0]
@@ -128,3 +155,41 @@ class Installation:
             environment.supply_sdk(python.sdk.path or Path(reference.__file__).parent)
         environment.borrow(python.interpreter.site_folders)
         return installed
+
+
+class FolderWatch:
+    """Tells what has changed in a folder since the watch was made. The caches of Python and its tools do not count."""
+
+    def __init__(self, folder: Path, ignored: Path) -> None:
+        self.folder = folder
+        self._ignored = ignored
+        self._before = dict(self._snapshot(folder))
+
+    def changes(self) -> list[Path]:
+        now = dict(self._snapshot(self.folder))
+        changed = {path for path in now.keys() | self._before.keys() if now.get(path) != self._before.get(path)}
+        return sorted(changed - _own_logs()) if changed else []
+
+    def _snapshot(self, folder: Path) -> Iterator[tuple[Path, tuple[int, ...]]]:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                path = Path(entry.path)
+                if entry.name in TOOL_FOLDERS or path == self._ignored:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield path, ()
+                    yield from self._snapshot(path)
+                else:
+                    status = entry.stat(follow_symlinks=False)
+                    yield path, (status.st_size, status.st_mtime_ns, status.st_mode)
+
+
+def _own_logs() -> set[Path]:
+    """The files that this pytest run has open, as in `pytest > log` or `pytest | tee log`."""
+    me = psutil.Process()
+    parent = me.parent()
+    paths: set[Path] = set()
+    for process in {me, *([parent, *parent.children()] if parent else [])}:
+        with suppress(psutil.Error):
+            paths.update(Path(file.path) for file in process.open_files())
+    return paths

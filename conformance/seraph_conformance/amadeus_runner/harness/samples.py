@@ -1,17 +1,21 @@
-"""What the suite says, plays and reports to a Runner: valid params for each contract."""
+"""Sample params and events for each contract, and samples of what a Host must not send."""
 
 from __future__ import annotations
 
 import itertools
 import math
 import struct
+import typing
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
 
 from seraph_conformance.amadeus_protocol import constants
-from seraph_conformance.amadeus_protocol.messages import encode_pcm
-from seraph_conformance.amadeus_runner.manifest import Contribution, Manifest
+from seraph_conformance.amadeus_protocol.constants import WORK_TOPIC, ErrorCode
+from seraph_conformance.amadeus_protocol.messages import WorkState, encode_pcm
+from seraph_conformance.amadeus_protocol.wire import Response
+from seraph_conformance.amadeus_runner.harness.wire_checks import STRAY_ID
+from seraph_conformance.amadeus_runner.target.package import Contribution, RunnerManifest
 
 Params = dict[str, Any]
 
@@ -37,6 +41,25 @@ FACTS = (
 )
 STORY = "Remember my voyage. " + "Afterwards everybody disembarked, congratulating themselves. " * 35
 """A turn that is longer than a context item may be, in few enough words to fit a large budget."""
+QUESTIONS = (*FACTS, "Remember my tea note.", "Hello, what do you know about me?", "")
+
+UNPARSABLE_LINES = {
+    "plain text": b"not json",
+    "unfinished JSON": b'{"jsonrpc":"2.0","method"',
+    "bytes that are not UTF-8": b"{\xff\xfe",
+}
+NOT_REQUESTS = {
+    "an empty array": b"[]",
+    "a number": b"42",
+    "null": b"null",
+    "a request without `jsonrpc`": f'{{"id": "{STRAY_ID}-1", "method": "$/ping"}}'.encode(),
+    "a JSON-RPC 1.0 request": f'{{"jsonrpc": "1.0", "id": "{STRAY_ID}-2", "method": "$/ping"}}'.encode(),
+}
+STRAY_RESPONSES = (
+    Response(f"{STRAY_ID}-3", {}),
+    Response(f"{STRAY_ID}-4", error={"code": ErrorCode.INTERNAL_ERROR, "message": "stray"}),
+)
+
 _TITLE_LENGTH = 200
 _serial = itertools.count(1)
 
@@ -81,7 +104,7 @@ def transcription(pcm: bytes) -> Params:
     }
 
 
-def query(manifest: Manifest, grants: Sequence[str], user_text: str | None = FACTS[0]) -> Params:
+def query(manifest: RunnerManifest, grants: Sequence[str], user_text: str | None = FACTS[0]) -> Params:
     """A query does not say which source it is for, so it keeps within the budget and deadline of every one."""
     sources = manifest.serving(constants.CONTEXT_CONTRACT)
     params = {
@@ -109,4 +132,39 @@ def event(topic: str, words: str = "Water the tomatoes") -> Params:
         "interrupted": False,
         "language": "en",
         "completed_at": now,
+    }
+
+
+def event_variants(topic: str) -> list[Params]:
+    """Every valid kind of event on a topic."""
+    if topic == WORK_TOPIC:
+        states = [event(topic) | {"state": state} for state in typing.get_args(WorkState)]
+        return [
+            *states,
+            without(event(topic), "project_title"),
+            event(topic, text(200)),
+        ]
+    japanese = event(topic, text(40, "ja")) | {"language": "ja"}
+    interrupted = event(topic) | {"interrupted": True, "assistant_text": ""}
+    lengthy = event(topic, STORY) | {"assistant_text": STORY}
+    return [event(topic), interrupted, japanese, lengthy]
+
+
+def invalid_syntheses(valid: Params) -> dict[str, Params]:
+    return {
+        **{f"a request without `{name}`": without(valid, name) for name in ("text", "utterance_id", "language")},
+        "empty text": valid | {"text": ""},
+        "speed 0.25": valid | {"speed": 0.25},
+        "speed 2.5": valid | {"speed": 2.5},
+        "an `utterance_id` of 129 characters": valid | {"utterance_id": "u" * (constants.MAX_CORRELATION_ID + 1)},
+        "an unknown `contribution_id`": valid | {"contribution_id": "no-such-backend"},
+    }
+
+
+def invalid_transcriptions(valid: Params) -> dict[str, Params]:
+    return {
+        "bad Base64": valid | {"pcm_s16le": "!!! not Base64 !!!"},
+        "a sample rate of 8000": valid | {"sample_rate": 8000},
+        "a sample rate of 44100": valid | {"sample_rate": 44100},
+        "an unknown mode": valid | {"mode": "partial"},
     }

@@ -1,4 +1,4 @@
-"""One life of a Runner, with the suite as its Host."""
+"""One Runner process, with the suite as its Host, and the log of the violations seen in such processes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import itertools
 import threading
 import uuid
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +16,42 @@ from seraph_conformance.amadeus_protocol.connection import Call, Connection, NoA
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.launch import Folders
 from seraph_conformance.amadeus_protocol.wire import Notification, Request, RequestId, Response
-from seraph_conformance.amadeus_runner.audit import Audit
-from seraph_conformance.amadeus_runner.findings import Findings, as_exchanges
-from seraph_conformance.amadeus_runner.installation import Installation
-from seraph_conformance.amadeus_runner.manifest import Contribution
+from seraph_conformance.amadeus_runner.harness.wire_checks import WireChecker
+from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
+from seraph_conformance.amadeus_runner.target.package import Contribution
 from seraph_conformance.core import Exchange
 from seraph_validator import __version__
 
 # No honest answer comes near these, counted from the Host's latest request.
 _FLOOD_LINES, _FLOOD_BYTES = 100_000, 128 * 1024 * 1024
 _STDERR_LINES = 30
+_KEPT_OF_A_RUN = 3
 
 
 class RunnerFailure(AssertionError):
     """The Runner did not answer, or did not start."""
+
+
+@dataclass
+class LoggedViolation:
+    message: str
+    exchanges: list[Exchange]
+    count: int = 1
+
+
+class ViolationLog:
+    """The first violation of each requirement, kept until that requirement's own test asks for it."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, LoggedViolation] = {}
+        self.error_codes: set[int | None] = set()
+        """The codes that the Runner has answered with, which tell whether a rule on one of them was put to the test."""
+
+    def add(self, requirement: str, message: str, exchanges: Callable[[], list[Exchange]] = list) -> None:
+        if requirement in self.first:
+            self.first[requirement].count += 1
+        else:
+            self.first[requirement] = LoggedViolation(message, exchanges())
 
 
 def refusal(request: Request, code: ErrorCode, **data: object) -> Response:
@@ -36,13 +59,13 @@ def refusal(request: Request, code: ErrorCode, **data: object) -> Response:
     return Response(request.id, error={**error, "data": data} if data else error)
 
 
-class Session:
-    """Launches the process; `start` then makes the handshake. Breaches seen on the way go to `findings`."""
+class RunnerSession:
+    """Launches the process; `start` then makes the handshake. What the wire checks find goes to `violations`."""
 
     def __init__(
         self,
-        installation: Installation,
-        findings: Findings,
+        installation: RunnerInstallation,
+        violations: ViolationLog,
         *,
         values: Mapping[str, Any] | None = None,
         grants: Sequence[str] | None = None,
@@ -54,7 +77,7 @@ class Session:
         self.values = dict(values or {})
         self.grants = list(self.manifest.capabilities if grants is None else grants)
         self.folders = Folders(installation.package_folder, data or installation.new_data_folder())
-        self.audit = Audit(self.manifest, installation.secrets)
+        self.checker = WireChecker(self.manifest, installation.secrets)
         self.answer_request: Callable[[Request], Response | None] = self.answer_as_a_host
         self.registration: Any = None
         self.ready = False
@@ -64,7 +87,7 @@ class Session:
         self.broken_streams = 0
         self.cancelled_speech = False
         self.seconds_hung = 0.0
-        self._installation, self._findings = installation, findings
+        self._installation, self._violations = installation, violations
         self._paths = self.folders.create()
         self._calls: list[Call] = []
         self._seq: Counter[str] = Counter()
@@ -91,7 +114,9 @@ class Session:
         call = self.request("initialize", self.initialize_params())
         self.wait_until(lambda: call.response and (self.ready or not call.response.ok), self.limits.start)
         if call.response and not call.response.ok:
-            raise RunnerFailure(f"The Runner did not start: it answered `initialize` with {outcome(call.response)}.")
+            raise RunnerFailure(
+                f"The Runner did not start: it answered `initialize` with {describe_response(call.response)}."
+            )
         if not (call.response and self.ready):
             missing = "send `ready`" if call.response else "answer `initialize`"
             why = f": it {self.connection.ended}" if self.connection.ended else f" within {self.limits.start:g} s"
@@ -101,7 +126,7 @@ class Session:
     def health_of(self, contribution: Contribution) -> dict[str, Any]:
         return self.health.get((contribution["kind"], contribution["id"]), {})
 
-    def is_ill(self, contribution: Contribution) -> bool:
+    def reports_error(self, contribution: Contribution) -> bool:
         return self.health_of(contribution).get("health") == "error"
 
     def number(self) -> int:
@@ -119,21 +144,21 @@ class Session:
         return [call for call in self._calls if call.response is None]
 
     def wait_until(self, condition: Callable[[], object], timeout: float) -> bool:
-        """Wait for something that is due."""
+        """Wait for something that must come. A time-out counts towards `seconds_hung`."""
         if self.connection.wait_until(condition, timeout):
             return True
         self.seconds_hung += 0 if self.connection.ended else timeout
         return False
 
     def wait(self, call: Call, timeout: float | None = None) -> Response:
-        timeout = self.limits.work if timeout is None else timeout
+        timeout = timeout or self.limits.work
         try:
             return self.connection.wait(call, timeout)
         except NoAnswer as error:
             self.seconds_hung += 0 if self.connection.ended else timeout
             # A short wait shows only that an answer is late, and a lost ping only that the Runner is gone.
             is_lost = self.connection.ended or timeout >= self.limits.work
-            if is_lost and not self.audit.provoking and call.request.method != "$/ping":
+            if is_lost and not self.checker.sending_invalid and call.request.method != "$/ping":
                 self.report("RPC-03", f"{error}.")
             raise RunnerFailure(f"{error}.") from None
 
@@ -188,15 +213,15 @@ class Session:
             return refusal(request, ErrorCode.CAPABILITY_DENIED, capability=constants.NOTIFY_GRANT)
         return Response(request.id, {"disposition": "queued"})
 
-    def stop(self, patience: float | None = None) -> None:
+    def stop(self, timeout: float | None = None) -> None:
         """Ask the Runner to leave, then make sure that it has."""
-        patience = patience or self.limits.moment
+        timeout = timeout or self.limits.moment
         try:
             if not self.connection.ended:
                 shutdown = self.request("shutdown", {})
-                self.await_answer(shutdown, patience)
+                self.await_answer(shutdown, timeout)
                 self.connection.close_input()
-                self.listen(patience)
+                self.listen(timeout)
         finally:
             self.connection.close()
 
@@ -206,7 +231,7 @@ class Session:
 
     def exchanges(self, since: float = 0) -> list[Exchange]:
         """The transcript from `since` on, the way the process ended, and the end of its stderr."""
-        shown = list(as_exchanges(entry for entry in self.connection.transcript if entry.seconds >= since))
+        shown = list(_as_exchanges(entry for entry in self.connection.transcript if entry.seconds >= since))
         if self.connection.ended:
             shown.append(Exchange(f"The Runner {self.connection.ended}"))
         if stderr := self.connection.stderr.splitlines()[-_STDERR_LINES:]:
@@ -214,7 +239,7 @@ class Session:
         return shown
 
     def report(self, requirement: str, message: str) -> None:
-        """Record a breach, with the transcript from the Host's last but one request."""
+        """Log a violation, with the transcript from the Host's last but one request."""
 
         def exchanges() -> list[Exchange]:
             asked = [
@@ -222,11 +247,11 @@ class Session:
             ]
             return self.exchanges(asked[-2:][0].seconds if asked else 0)
 
-        self._findings.add(requirement, message, exchanges)
+        self._violations.add(requirement, message, exchanges)
 
     def _on_entry(self, entry: TranscriptEntry) -> None:
         self._connected.wait()
-        for requirement, text in self.audit.observe(entry):
+        for requirement, text in self.checker.observe(entry):
             self.broken_streams += requirement.startswith("TTS-")
             self.report(requirement, text)
         if entry.sent:
@@ -241,7 +266,7 @@ class Session:
             if response := self.answer_request(message):
                 self.connection.send(response)
         elif isinstance(message, Response):
-            self._findings.error_codes.add(message.code)
+            self._violations.error_codes.add(message.code)
         elif isinstance(message, Notification):
             self.ready |= message.method == "ready"
             if message.method == "contribution.health" and isinstance(report := message.params, dict):
@@ -251,11 +276,34 @@ class Session:
         if key := self._installation.secrets.key_in(text):
             line = next((line for line in text.splitlines() if self._installation.secrets.key_in(line)), text)
             shown = [Exchange("A line of stderr", received=line)]
-            self._findings.add("RPC-23", f"stderr holds the value of the secret `{key}`.", lambda: shown)
+            self._violations.add("RPC-23", f"stderr holds the value of the secret `{key}`.", lambda: shown)
 
 
-def outcome(response: Response) -> str:
+def describe_response(response: Response) -> str:
     """A response in a few words, for a message."""
     if response.error is None:
         return "a result"
     return f"error {response.error.get('code')} ({response.error.get('message')})"
+
+
+def _as_exchanges(entries: Iterable[TranscriptEntry]) -> Iterator[Exchange]:
+    """A transcript for people. Of a long run of similar notifications, such as audio, only both ends are shown."""
+    for (sent, method), group in itertools.groupby(entries, _group_key):
+        run = list(group)
+        if method and (surplus := len(run) - 2 * _KEPT_OF_A_RUN) > 1:
+            yield from map(_exchange, run[:_KEPT_OF_A_RUN])
+            yield Exchange(f"[... {surplus:,} more {method} from the {'Host' if sent else 'Runner'} ...]")
+            run = run[-_KEPT_OF_A_RUN:]
+        yield from map(_exchange, run)
+
+
+def _group_key(entry: TranscriptEntry) -> tuple[bool, str]:
+    message = entry.line.message
+    return entry.sent, message.method if isinstance(message, Notification) else "" if message else "lines"
+
+
+def _exchange(entry: TranscriptEntry) -> Exchange:
+    text = entry.text or "(a blank line)"
+    if entry.sent:
+        return Exchange("Host", sent=text, time=entry.seconds)
+    return Exchange("Runner", received=text, time=entry.seconds)

@@ -11,8 +11,8 @@ from typing import Any
 
 import pytest
 
-from seraph_conformance.amadeus_runner.manifest import Manifest
 from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 from seraph_conformance.core import TargetUnavailable, conceal
 from seraph_validator.dialects.amadeus.hosting import config as config_rules
 
@@ -20,10 +20,10 @@ Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunnerSettings:
     """Values by key, secret or not."""
 
-    manifest: Manifest
+    manifest: RunnerManifest
     given: Values
     made_up: Values
     """A value for each secret that the user left out."""
@@ -31,7 +31,7 @@ class Settings:
     failing: Values
 
     @classmethod
-    def of(cls, config: pytest.Config, manifest: Manifest) -> Settings:
+    def of(cls, config: pytest.Config, manifest: RunnerManifest) -> RunnerSettings:
         def read(suffix: str) -> Values:
             return dict(_read(config, manifest, PREFIX + suffix))
 
@@ -45,25 +45,44 @@ class Settings:
         return cls(manifest, given, made_up, read("-changed"), read("-failing"))
 
     @property
-    def stand_ins(self) -> Values:
+    def required_made_up(self) -> Values:
         """The made-up secrets without which a Host would not start the Runner."""
         return {key: value for key, value in self.made_up.items() if self.manifest.fields.get(key, {}).get("required")}
 
     def require_completeness(self) -> None:
         """Raises `TargetUnavailable` if a Host would not start the Runner with these values."""
-        resolved = config_rules.resolve(self.manifest.fields, self.given | self.stand_ins)
-        faults = [f"The required setting `{key}` has no value" for key in resolved.missing]
-        faults += [f"The default of `{key}` {reason}" for key, reason in resolved.refused.items()]
-        if faults:
-            raise TargetUnavailable(f"{'. '.join(faults)}. Pass {PREFIX}-config=KEY=VALUE.")
+        resolved = config_rules.resolve(self.manifest.fields, self.given | self.required_made_up)
+        errors = [f"The required setting `{key}` has no value" for key in resolved.missing]
+        errors += [f"The default of `{key}` {reason}" for key, reason in resolved.refused.items()]
+        if errors:
+            raise TargetUnavailable(f"{'. '.join(errors)}. Pass {PREFIX}-config=KEY=VALUE.")
 
     def to_wire(self, changes: Mapping[str, Any]) -> dict[str, Values]:
         """`config` and `secrets`, as `initialize` and `config.changed` carry them. Raises ValueError."""
         fields = {key: {"type": "string", "secret": True} for key in self.made_up} | self.manifest.fields
-        resolved = config_rules.resolve(fields, {**self.given, **self.stand_ins, **changes})
+        resolved = config_rules.resolve(fields, {**self.given, **self.required_made_up, **changes})
         for key, reason in resolved.refused.items():
             raise ValueError(f"The value of `{key}` {reason}")
         return {"config": resolved.config, "secrets": resolved.secrets}
+
+    def live_changes(self) -> Iterator[Values]:
+        """For each live setting whose type suggests one, another valid value."""
+        current = self.to_wire({})["config"]
+        for key, field in self.manifest.fields.items():
+            others = [each for each in _other_values(field, current.get(key)) if each not in (None, current.get(key))]
+            valid = [each for each in others if not config_rules.refusal(field, each)]
+            if valid and self.manifest.is_live(key):
+                yield {key: valid[0]}
+
+
+def _other_values(field: dict[str, Any], value: Any) -> list[Any]:
+    if field["type"] == "boolean":
+        return [not value]
+    if field["type"] == "enum":
+        return config_rules.option_values(field)
+    if field["type"] in ("integer", "number") and value is not None:
+        return [value * 2, value // 2, value + 1, value - 1, field.get("min"), field.get("max")]
+    return []
 
 
 def rotated(secret: str) -> str:
@@ -75,7 +94,7 @@ def _made_up_secret(field: Mapping[str, Any]) -> str:
     return f"canary-{secrets.token_hex(8)}"[-int(field.get("max_length", config_rules.DEFAULT_MAX_LENGTH)) :]
 
 
-def _read(config: pytest.Config, manifest: Manifest, option: str) -> Iterator[tuple[str, Any]]:
+def _read(config: pytest.Config, manifest: RunnerManifest, option: str) -> Iterator[tuple[str, Any]]:
     for pair in config.getoption(option) or ():
         key, equals, text = pair.partition("=")
         if not equals or key not in manifest.fields:

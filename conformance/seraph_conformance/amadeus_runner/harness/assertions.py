@@ -1,0 +1,93 @@
+"""The assertions that several check modules make."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import Request, Response
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
+from seraph_conformance.amadeus_runner.harness.providers import Provider, first_answer, require_working
+from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
+from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.target.package import is_remote
+from seraph_conformance.core import skip
+
+LONG_CALLS = f"the short calls passed; the long one to a remote backend needs {PREFIX}-long"
+_BACKGROUND_SECONDS = 0.15
+_BOOKKEEPING_SECONDS = 0.03
+
+
+@once_per_run
+def first_ping(pool: RunnerPool) -> Response:
+    return pool.shared().ping()
+
+
+def require_pings(pool: RunnerPool) -> RunnerSession:
+    """The shared Runner, for a check that uses pings to learn whether it is still there."""
+    try:
+        first_ping(pool)
+    except RunnerFailure:
+        skip("the Runner does not answer pings: see RPC-10")
+    return pool.shared()
+
+
+def assert_served(response: Response, what: str) -> None:
+    assert response.ok, f"Expected {what} to be served, but got {describe_response(response)}."
+
+
+def assert_first_request_served(pool: RunnerPool, provider: Provider) -> None:
+    response = first_answer(pool, provider)
+    lacks_access = is_remote(provider.contribution) or pool.target.settings.required_made_up
+    if response.code == ErrorCode.CONTRIBUTION_ERROR and lacks_access:
+        require_working(pool, provider.contract)  # skips, and says which options may help
+    assert_served(response, f"a valid {provider.method}")
+
+
+def assert_refused(
+    session: RunnerSession,
+    method: str,
+    params: Any,
+    what: str,
+    code: ErrorCode = ErrorCode.INVALID_PARAMS,
+    *,
+    valid: bool = False,
+) -> None:
+    """Unless the request is `valid` for a Host to send, the wire checks judge only the form of the answer."""
+    session.checker.sending_invalid = not valid
+    call = session.request(method, params)
+    # A refusal takes no work, but a process that was only just launched has yet to load.
+    timeout = 2 * session.limits.ping if session.ready else session.limits.start
+    session.wait_until(lambda: call.response or call.progress, timeout)
+    assert not call.progress, f"Expected error {code:d} for {what}, but the Runner began to work."
+    response, silence = call.response, session.connection.ended or "did not answer"
+    assert response is not None, f"Expected error {code:d} for {what}, but the Runner {silence}."
+    assert response.code == code, f"Expected error {code:d} for {what}, but got {describe_response(response)}."
+
+
+@contextmanager
+def undisturbed(session: RunnerSession, what: str) -> Iterator[None]:
+    """What is sent in this block must draw no response of its own, and leave the Runner answering pings."""
+    since = session.connection.now
+    yield
+    assert_alive(session, what)
+    session.listen(_BACKGROUND_SECONDS)  # for a Runner that handles notifications in the background
+    assert_alive(session, what)
+    sent = (entry.line.message for entry in session.connection.transcript if entry.sent)
+    asked = {str(message.id) for message in sent if isinstance(message, Request)}
+    for response in session.responses(since):
+        assert str(response.id) in asked, f"Expected no response to {what}, but got {describe_response(response)}."
+
+
+def assert_alive(session: RunnerSession, after: str) -> None:
+    try:
+        session.ping()
+    except AssertionError as failure:
+        raise AssertionError(f"Expected the Runner to carry on after {after}, but {failure}") from None
+
+
+def let_slot_free(session: RunnerSession) -> None:
+    """A Runner may answer first and free the request's slot next. Give it time for that."""
+    session.listen(_BOOKKEEPING_SECONDS)

@@ -1,0 +1,1 @@
+"""The package under test: how it is read, configured, copied and launched."""

@@ -1,0 +1,144 @@
+"""The package under test, which is a folder, a source project or a wheel, and its manifest."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_NAME
+from seraph_conformance.core import TargetUnavailable
+from seraph_validator.dialects.amadeus.hosting import (
+    Archive,
+    PackageError,
+    ReadError,
+    open_package,
+    ranges,
+    requirements,
+)
+
+Contribution = dict[str, Any]
+
+TOOL_FOLDERS = frozenset({"__pycache__", ".git", ".venv", ".pytest_cache", ".hypothesis", ".mypy_cache", ".ruff_cache"})
+
+
+@dataclass(frozen=True)
+class RunnerManifest:
+    """A manifest that fits its schema."""
+
+    value: dict[str, Any]
+
+    @property
+    def entry(self) -> str:
+        return str(self.value["runtime"].get("entry", ""))
+
+    def admits_python(self, version: str) -> bool:
+        return bool(ranges.admits(self.value["runtime"]["requires_python"], version))
+
+    @property
+    def fields(self) -> dict[str, dict[str, Any]]:
+        return dict(self.value.get("config", {}))
+
+    @property
+    def secret_keys(self) -> list[str]:
+        return [key for key, field in self.fields.items() if field.get("secret")]
+
+    def is_live(self, key: str) -> bool:
+        """Whether a change to this setting reaches a running Runner."""
+        return bool(self.fields.get(key, {}).get("apply", "live") == "live")
+
+    @property
+    def capabilities(self) -> list[str]:
+        return [request["capability"] for request in self.value.get("permissions", {}).get("host", [])]
+
+    @property
+    def contributions(self) -> list[Contribution]:
+        """Those that need a Runner, each with its `kind`."""
+        kinds = dict.fromkeys(constants.KIND_OF_CONTRACT.values())
+        return [{**each, "kind": kind} for kind in kinds for each in self.value["contributes"].get(kind, [])]
+
+    def serving(self, contract: str) -> list[Contribution]:
+        return [each for each in self.contributions if each["contract"] == contract]
+
+    @property
+    def topics(self) -> list[str]:
+        observers = self.serving(constants.OBSERVER_CONTRACT)
+        return list(dict.fromkeys(topic for observer in observers for topic in observer["topics"]))
+
+    def topics_under(self, grants: Collection[str]) -> list[str]:
+        return [topic for topic in self.topics if constants.GRANT_OF_TOPIC[topic] in grants]
+
+    @property
+    def has_memory(self) -> bool:
+        return any(source["category"] == "memory" for source in self.serving(constants.CONTEXT_CONTRACT))
+
+
+def is_remote(contribution: Contribution) -> bool:
+    return contribution.get("deployment") == "remote"
+
+
+@dataclass(frozen=True)
+class RunnerPackage:
+    manifest: RunnerManifest
+    root: Path
+    """The folder or archive."""
+    directory: str
+    """Where the manifest lies within it."""
+    requires_sdk: bool
+    """Whether it names the Amadeus SDK as a dependency."""
+    has_sdk: bool
+    """Whether it brings a module of the SDK's name, beside its own."""
+
+    @classmethod
+    def open(cls, path: Path) -> RunnerPackage:
+        """Raises `TargetUnavailable`."""
+        if not path.exists():
+            raise TargetUnavailable(f"{path} does not exist.")
+        try:
+            with open_package(str(path)) as (package, _):
+                root = Path(package.files.root).resolve()
+                beside = (root / package.directory).parent / SDK_MODULE
+                has_sdk = package.files.listing("").get(SDK_MODULE) == "folder" or (root.is_dir() and beside.is_dir())
+                requires_sdk = SDK_NAME in map(_project_name, requirements(package))
+                return cls(RunnerManifest(package.manifest), root, package.directory, requires_sdk, has_sdk)
+        except PackageError as error:
+            raise TargetUnavailable(f"{error}.") from None
+
+    @property
+    def folder(self) -> Path | None:
+        """The user's own folder with the manifest in it, unless the package is an archive."""
+        return self.root / self.directory if self.root.is_dir() else None
+
+
+def _project_name(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+
+
+def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:
+    """Copy all but the folders of tools, and the `workspace` that the copy may itself lie in."""
+
+    def ignored(parent: str, names: list[str]) -> list[str]:
+        return [name for name in names if name in TOOL_FOLDERS or Path(parent, name) == workspace]
+
+    shutil.copytree(folder, destination, symlinks=True, ignore=ignored)
+    destination.chmod(0o700)  # the original may be read-only
+
+
+def unpack(file: Path, destination: Path) -> None:
+    """Unpack a wheel or ZIP, less its links and any member that would land outside. Raises `OSError`."""
+    try:
+        with closing(Archive(str(file))) as archive:
+            for member in map(archive.member, archive.names()):
+                path = destination / re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.path)
+                if member.kind == "file" and path.is_relative_to(destination):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    with path.open("wb") as stream:
+                        stream.writelines(archive.chunks(member))
+                    path.chmod(0o755 if member.info.external_attr >> 16 & 0o100 else 0o644)
+    except ReadError as error:
+        raise OSError(str(error)) from None
