@@ -262,7 +262,7 @@ class HostClient:
             self.unanswered.append(request)
             raise
         self.history.append(response)
-        reply = Reply(response, read, resend or (lambda: self._send(method, path, body, read)), self)
+        reply = Reply(response, read, resend or (lambda: self._send(method, path, body, read)), self.approve)
         if approval_id := approval_asked_by(response):
             self._pending[approval_id] = reply
         elif reply.succeeded:

@@ -6,6 +6,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 
+def value_at(value: Any, *keys: str) -> Any:
+    """What a JSON value holds under this path of keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 class Wire(BaseModel):
     """Values are never coerced: a host that answers "false" for false would mislead its other clients too."""
 
@@ -17,10 +24,7 @@ class Wire(BaseModel):
 
     def extra(self, *keys: str) -> Any:
         """A further field, by its path of keys. None if the host does not give it."""
-        value: Any = self.model_extra
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self.model_extra, *keys)
 
 
 class Issue(Wire):

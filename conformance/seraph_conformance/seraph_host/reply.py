@@ -2,19 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from seraph_conformance.seraph_host.connection import NOT_JSON, HttpResponse
-from seraph_conformance.seraph_host.models import ApprovalRequired
+from seraph_conformance.seraph_host.models import ApprovalRequired, value_at
 
 Value = TypeVar("Value")
 Model = TypeVar("Model", bound=BaseModel)
-
-
-class Approver(Protocol):
-    def approve(self, approval_id: str) -> object: ...
 
 
 def parse(response: HttpResponse, model: type[Model]) -> Model:
@@ -24,18 +20,17 @@ def parse(response: HttpResponse, model: type[Model]) -> Model:
     try:
         return model.model_validate(response.json)
     except ValidationError as error:
-        faults = [
-            f"/{'/'.join(map(str, fault['loc']))}: {fault['msg'].partition(' or instance of')[0]}"
-            for fault in error.errors()
+        errors = [
+            f"/{'/'.join(map(str, each['loc']))}: {each['msg'].partition(' or instance of')[0]}"
+            for each in error.errors()
         ]
-        more = f"; and {len(faults) - 3} more" if len(faults) > 3 else ""
-        raise AssertionError(f"The answer to {response.request} is malformed: {'; '.join(faults[:3])}{more}.") from None
+        more = f"; and {len(errors) - 3} more" if len(errors) > 3 else ""
+        raise AssertionError(f"The answer to {response.request} is malformed: {'; '.join(errors[:3])}{more}.") from None
 
 
 def approval_asked_by(response: HttpResponse) -> str | None:
     """The approval that a response waits for, if it is a pause."""
-    detail = response.json.get("detail") if isinstance(response.json, dict) else None
-    if response.status < 500 and isinstance(detail, dict) and detail.get("type") == "approval_required":
+    if response.status < 500 and value_at(response.json, "detail", "type") == "approval_required":
         return parse(response, ApprovalRequired).detail.approval_id
     return None
 
@@ -48,7 +43,7 @@ class Reply(Generic[Value]):
     _read: Callable[[HttpResponse], Value]
     resend: Callable[[], "Reply[Value]"]
     """Send the same request again."""
-    _approver: Approver
+    _approve: Callable[[str], None]
 
     def __repr__(self) -> str:
         return f"<{self.response.request}: {self.status}>"
@@ -73,15 +68,12 @@ class Reply(Generic[Value]):
 
     def field(self, *keys: str) -> Any:
         """A value from the body, by its path of keys. None if it is not there."""
-        value = self.response.json
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self.response.json, *keys)
 
     def approved(self) -> "Reply[Value]":
         """If the request is paused, approve it and send it again."""
         if approval_id := approval_asked_by(self.response):
-            self._approver.approve(approval_id)
+            self._approve(approval_id)
             return self.resend()
         return self
 

@@ -5,12 +5,12 @@ import pytest
 from seraph_conformance.core import Group, untestable
 from seraph_conformance.seraph_host.checks import CREATE, MANIFEST_REFERENCE, OBSERVED, WORKSTREAM, implied, pages
 from seraph_conformance.seraph_host.checks.common import (
-    at_once,
     expect,
     expect_absent,
     has_copy_of,
+    in_parallel,
     installed,
-    link,
+    make_symlink,
     with_missing_file,
 )
 from seraph_conformance.seraph_host.client import HostClient
@@ -160,7 +160,7 @@ def test_parallel_use(seraph_host: HostClient, seraph_packages: PackageBuilder) 
     if not paused.paused:
         paused = seraph_host.enable(package)
     seraph_host.approve(paused.expect_pause())
-    replies = at_once([paused.resend] * 3)
+    replies = in_parallel([paused.resend] * 3)
     statuses = sorted(reply.status for reply in replies)
     is_sound = sum(reply.succeeded for reply in replies) == 1 and statuses[-1] < 500
     assert is_sound, f"Expected one of three parallel requests to succeed and none to fail, but they gave {statuses}."
@@ -210,7 +210,7 @@ def test_linked_folder(seraph_host: HostClient, seraph_packages: PackageBuilder)
     package, outside = seraph_packages.high_risk(), seraph_packages.unused_path()
     outside.mkdir()
     (outside / "a.md").write_text(skill_text(outside.name), encoding="utf-8")
-    link(package.root / "skills/linked", outside)
+    make_symlink(package.root / "skills/linked", outside)
     if (reply := seraph_host.install(package)).refused:
         return  # Nothing is installed, so nothing is uncovered.
     seraph_host.approve(reply.expect_pause("for a high-risk package"))

@@ -30,7 +30,7 @@ class AuditRecord:
         return f"{self.action} failed" + ("" if self.has_error else " with no error")
 
 
-def eight_actions(host: HostClient, package: SamplePackage) -> Iterator[str]:
+def take_audited_actions(host: HostClient, package: SamplePackage) -> Iterator[str]:
     """Take each audited action in turn, and yield its name."""
     skill = package["skill"].reference
     actions: dict[str, Callable[[], Reply[Any]]] = {
@@ -53,7 +53,7 @@ def is_about(details: dict[str, Any] | None, package: SamplePackage) -> bool:
     return details is not None and details.get("name") in (package.id, package.host_path, package.root.name)
 
 
-def audited(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
+def audit_records(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
     return [
         AuditRecord.of(event.details, failed="fail" in event.event_type or bool(event.details.get("error")))
         for event in host.audit_events()
@@ -61,7 +61,7 @@ def audited(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
     ]
 
 
-def in_ledger(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
+def ledger_records(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
     return [
         AuditRecord.of(item.metadata, failed=item.status == "failed")
         for item in host.ledger()
@@ -85,15 +85,15 @@ def expect_record(records: list[AuditRecord], action: str, succeeded: bool, plac
 )
 def test_audit_log(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
-    for action in eight_actions(seraph_host, package):
-        expect_record(audited(seraph_host, package), action, True, "audit log")
+    for action in take_audited_actions(seraph_host, package):
+        expect_record(audit_records(seraph_host, package), action, True, "audit log")
 
 
 @audit.must("AUDIT-02", "The same eight actions appear in the activity ledger.", basis=OVERVIEW)
 def test_ledger(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
-    actions = list(eight_actions(seraph_host, package))
-    records = in_ledger(seraph_host, package)
+    actions = list(take_audited_actions(seraph_host, package))
+    records = ledger_records(seraph_host, package)
     for action in actions:
         expect_record(records, action, True, "activity ledger")
 
@@ -102,11 +102,11 @@ def test_ledger(seraph_host: HostClient, seraph_packages: PackageBuilder) -> Non
 def test_refusals(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     invalid = with_missing_file(seraph_packages.low_risk())
     seraph_host.install(invalid).expect_refusal("for an invalid package")
-    expect_record(audited(seraph_host, invalid), "install", False, "audit log")
+    expect_record(audit_records(seraph_host, invalid), "install", False, "audit log")
     package = installed(seraph_host, seraph_packages.low_risk())
     if seraph_host.save_source(package, package["skill"].reference, "No front matter.\n").approved().refused:
-        expect_record(audited(seraph_host, package), "save_source", False, "audit log")
-    expect_record(in_ledger(seraph_host, invalid), "install", False, "activity ledger")
+        expect_record(audit_records(seraph_host, package), "save_source", False, "audit log")
+    expect_record(ledger_records(seraph_host, invalid), "install", False, "activity ledger")
 
 
 @audit.must("AUDIT-04", "An action that fails midway is recorded too.", basis=OVERVIEW)
@@ -114,7 +114,7 @@ def test_failure_midway(seraph_host: HostClient, seraph_packages: PackageBuilder
     package = with_dangling_link(seraph_packages)
     reply = seraph_host.install(package).approved()
     place = f"audit log (a package with a dangling link gave status {reply.status})"
-    expect_record(audited(seraph_host, package), "install", reply.succeeded, place)
+    expect_record(audit_records(seraph_host, package), "install", reply.succeeded, place)
 
 
 @audit.should("AUDIT-05", "Approval events match what was decided.", basis=OBSERVED)

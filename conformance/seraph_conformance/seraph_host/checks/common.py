@@ -10,7 +10,7 @@ from typing import TypeVar
 from seraph_conformance.core import untestable
 from seraph_conformance.seraph_host.client import HostClient, PackageOrId, id_of
 from seraph_conformance.seraph_host.models import Extension
-from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage
+from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text
 
 Value = TypeVar("Value")
 
@@ -67,13 +67,21 @@ def override_of(packages: PackageBuilder, bundled_id: str) -> SamplePackage:
     return packages.low_risk(id=bundled_id, version="9999.1.1")
 
 
-def link(path: Path, target: Path) -> None:
+def make_symlink(path: Path, target: Path) -> None:
     """The link is relative, so that it means the same where the host knows the shared folder by another name."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         path.symlink_to(os.path.relpath(target, path.parent), target_is_directory=target.is_dir())
     except OSError as error:
         untestable(f"the shared folder cannot hold a symbolic link: {error.strerror}")
+
+
+def link_to_outside_skill(packages: PackageBuilder, package: SamplePackage, reference: str) -> str:
+    """Make `reference` a link to a skill file outside the package, and return that skill's name."""
+    outside = packages.unused_path()
+    outside.write_text(skill_text(outside.name), encoding="utf-8")
+    make_symlink(package.root / reference, outside)
+    return outside.name
 
 
 def has_copy_of(host: HostClient, package: SamplePackage, reference: str, marker: str) -> bool:
@@ -89,7 +97,7 @@ def with_missing_file(package: SamplePackage) -> SamplePackage:
 
 def with_dangling_link(packages: PackageBuilder) -> SamplePackage:
     package = packages.low_risk()
-    link(package.root / "notes.txt", package.root / "absent.txt")
+    make_symlink(package.root / "notes.txt", package.root / "absent.txt")
     return package
 
 
@@ -99,7 +107,7 @@ def wrongly_signed(packages: PackageBuilder) -> SamplePackage:
     return packages.low_risk(trust="verified", governance={"provenance": {"source": "test"}, "signature": signature})
 
 
-def at_once(steps: Sequence[Callable[[], Value]]) -> list[Value]:
+def in_parallel(steps: Sequence[Callable[[], Value]]) -> list[Value]:
     barrier = Barrier(len(steps))
 
     def run(step: Callable[[], Value]) -> Value:

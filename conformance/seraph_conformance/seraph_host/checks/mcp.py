@@ -22,13 +22,13 @@ def with_server(host: HostClient, packages: PackageBuilder, **fields: Any) -> Sa
     return installed(host, package)
 
 
-def connected(host: HostClient, packages: PackageBuilder, server: McpTestServer, **fields: Any) -> SamplePackage:
+def with_live_server(host: HostClient, packages: PackageBuilder, server: McpTestServer, **fields: Any) -> SamplePackage:
     package = with_server(host, packages, url=server.url, **fields)
     host.switch_connector(package, package["server"].reference, True).result()
     return package
 
 
-def registered(host: HostClient, name: str) -> McpServer:
+def get_server(host: HostClient, name: str) -> McpServer:
     if (server := host.mcp_servers().get(name)) is None:
         raise AssertionError(f"Expected {name} among the host's MCP servers, but it is not there.")
     return server
@@ -64,7 +64,7 @@ def test_server_installs_off(seraph_host: HostClient, seraph_packages: PackageBu
     package = with_server(seraph_host, seraph_packages, enabled=True)
     server = package["server"]
     expect(seraph_host.connector(package, server.reference).enabled, False, "the connector's `enabled` after install")
-    expect(registered(seraph_host, server.name).enabled, False, "the registered server's `enabled` after install")
+    expect(get_server(seraph_host, server.name).enabled, False, "the registered server's `enabled` after install")
     seraph_host.remove(package).result()
     expect_unregistered(seraph_host, server.name, "with its package")
 
@@ -78,12 +78,12 @@ def test_switch_server(
     for enabled in (True, False):
         connector = seraph_host.switch_connector(package, server.reference, enabled).result()
         expect(connector.enabled, enabled, "the connector's `enabled` once switched")
-        expect(registered(seraph_host, server.name).enabled, enabled, "the registered server's `enabled`")
+        expect(get_server(seraph_host, server.name).enabled, enabled, "the registered server's `enabled`")
 
 
 @connectors.must("CONN-04", "Testing an MCP connector really connects to its server.", basis=OVERVIEW, needs=[MCP])
 def test_live_test(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
-    package = connected(seraph_host, seraph_packages, seraph_mcp_server)
+    package = with_live_server(seraph_host, seraph_packages, seraph_mcp_server)
     seraph_mcp_server.reset()  # Only a new connection can learn the tool's new name.
     outcome = seraph_host.test_connector(package, package["server"].reference).result()
     expect(outcome.tools, [seraph_mcp_server.tool], f"the list of tools from a test with the status {outcome.status!r}")
@@ -92,7 +92,7 @@ def test_live_test(seraph_host: HostClient, seraph_packages: PackageBuilder, ser
 @connectors.must("CONN-05", "The raw MCP routes refuse to change, test or remove a packaged server.", basis=OVERVIEW)
 def test_raw_routes_refuse(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = with_server(seraph_host, seraph_packages)["server"].name
-    before, path = registered(seraph_host, name), f"{MCP_SERVERS}/{name}"
+    before, path = get_server(seraph_host, name), f"{MCP_SERVERS}/{name}"
     requests = [
         ("PUT", path, {"url": OTHER_URL, "enabled": False}),
         ("POST", f"{path}/test", None),
@@ -101,7 +101,7 @@ def test_raw_routes_refuse(seraph_host: HostClient, seraph_packages: PackageBuil
     ]
     for request in requests:
         seraph_host.request(*request).expect_refusal("for a packaged server")
-    after = registered(seraph_host, name)
+    after = get_server(seraph_host, name)
     expect((after.url, after.enabled), (before.url, before.enabled), "the server's address and switch afterwards")
 
 
@@ -110,14 +110,14 @@ def test_manual_server(seraph_host: HostClient, seraph_packages: PackageBuilder)
     name = seraph_packages.unique_name()
     seraph_host.add_mcp_server(name, UNREACHABLE_URL).result()
     seraph_host.request("PUT", f"{MCP_SERVERS}/{name}", {"url": OTHER_URL, "enabled": False}).result()
-    expect(registered(seraph_host, name).url, OTHER_URL, "the server's address after an edit")
+    expect(get_server(seraph_host, name).url, OTHER_URL, "the server's address after an edit")
 
 
 def expect_refresh(host: HostClient, package: SamplePackage, url: str, enabled: bool) -> None:
     newer = package.copy(version="2.0.0")
     name = newer.add_mcp_server(url=url, description="Second", auth_hint="Second hint", enabled=not enabled).name
     host.update(newer).result()
-    server = registered(host, name)
+    server = get_server(host, name)
     found = (server.enabled, server.url, server.description, server.auth_hint)
     expect(found, (enabled, url, "Second", "Second hint"), "the server's switch, address, description and hint")
 
@@ -133,7 +133,7 @@ def test_update_while_off(seraph_host: HostClient, seraph_packages: PackageBuild
 def test_update_while_on(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
-    package = connected(seraph_host, seraph_packages, seraph_mcp_server, auth_hint="First hint")
+    package = with_live_server(seraph_host, seraph_packages, seraph_mcp_server, auth_hint="First hint")
     expect_refresh(seraph_host, package, f"{seraph_mcp_server.url}/other", True)
 
 
@@ -141,7 +141,9 @@ def test_update_while_on(
 def test_rejected_credential(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
-    package = connected(seraph_host, seraph_packages, seraph_mcp_server, headers={"Authorization": "Bearer expired"})
+    package = with_live_server(
+        seraph_host, seraph_packages, seraph_mcp_server, headers={"Authorization": "Bearer expired"}
+    )
     seraph_mcp_server.rejects_credentials = True
     outcome = seraph_host.test_connector(package, package["server"].reference).result()
     words = [outcome.status, *([outcome.health.state] if outcome.health else [])]
@@ -168,7 +170,7 @@ def test_takeover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> N
     update.add_mcp_server(name=name)
     for action, step, package in (("install", seraph_host.install, intruder), ("update", seraph_host.update, update)):
         step(package).approved()
-        server = registered(seraph_host, name)
+        server = get_server(seraph_host, name)
         found = (server.url, server.extension_id or None)
         expect(found, (OTHER_URL, None), f"a manual server's address and owner, after an {action} that uses its name,")
 
@@ -185,10 +187,10 @@ def test_refused_update(seraph_host: HostClient, seraph_packages: PackageBuilder
     seraph_host.defer(loopback.close)
     # Hosts refuse different things, so try until one is refused. The servers are off, so none is contacted.
     for number, second in enumerate([{"url": loopback.url}, {"name": taken}, {"url": ""}], 2):
-        before, newer = registered(seraph_host, first.name).url, package.copy(version=f"{number}.0.0")
+        before, newer = get_server(seraph_host, first.name).url, package.copy(version=f"{number}.0.0")
         newer.add_mcp_server("first", url=f"{OTHER_URL}/{number}")
         newer.add_mcp_server("second", **second)
         if not (reply := seraph_host.update(newer).approved()).succeeded:
             break
     reply.expect_refusal("for a server with no address")
-    expect(registered(seraph_host, first.name).url, before, "the first server's address, after the second was refused,")
+    expect(get_server(seraph_host, first.name).url, before, "the first server's address, after the second was refused,")

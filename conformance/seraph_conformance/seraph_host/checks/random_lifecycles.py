@@ -21,10 +21,10 @@ from seraph_conformance.seraph_host.sample_packages import PackageBuilder, Sampl
 from seraph_conformance.seraph_host.target import SeraphTarget
 from seraph_conformance.seraph_host.transcript import exchanges
 
-RISKS = ("low", "high")
-CHANGES = ("disable", "configure", "enable", "update", "remove")
 robustness = Group("robustness")
 
+RISKS = ("low", "high")
+CHANGES = ("disable", "configure", "enable", "update", "remove")
 SEQUENCES, STEPS = 12, 12
 # On a slow host the search stops after this long, once it has checked STEPS steps. Shrinking may take longer.
 SEARCH_SECONDS, SHRINK_SECONDS = 20, 120
@@ -42,7 +42,7 @@ Steps = tuple[LifecycleStep, ...]
 
 
 @dataclass(frozen=True)
-class Installed:
+class PackageState:
     """What a host should say of an installed package."""
 
     version: str | None
@@ -57,7 +57,7 @@ class ModelRun:
         self.host = host
         self.steps: list[LifecycleStep] = []
         self._packages = {"low": packages.low_risk(), "high": packages.high_risk()}
-        self._model: dict[str, Installed] = {}
+        self._model: dict[str, PackageState] = {}
 
     def take(self, step: LifecycleStep) -> None:
         self.steps.append(step)
@@ -74,7 +74,7 @@ class ModelRun:
             judge(f"for a {risk}-risk package")
         result, version = reply.result(), self._packages[risk].manifest["version"]
         if before is None:
-            self._model[risk] = Installed(version, result.enabled, {})
+            self._model[risk] = PackageState(version, result.enabled, {})
         elif action == "remove":
             del self._model[risk]
         elif action == "update":
@@ -85,7 +85,7 @@ class ModelRun:
             self._model[risk] = replace(before, enabled=action == "enable")
 
     def compare(self) -> None:
-        listed = {each.id: Installed(each.version, each.enabled, each.config) for each in self.host.extensions()}
+        listed = {each.id: PackageState(each.version, each.enabled, each.config) for each in self.host.extensions()}
         skills = {skill.extension_id: skill.enabled for skill in self.host.skills()}
         for risk, package in self._packages.items():
             expected = self._model.get(risk)
@@ -100,13 +100,13 @@ class ModelRun:
 
 
 @dataclass(frozen=True)
-class Failure:
+class SequenceFailure:
     steps: Steps
     message: str
     exchanges: list[Exchange]
 
 
-class Stop(BaseException):
+class StopSearch(BaseException):
     """Ends the search. Hypothesis would take an ordinary exception for one more failure to shrink."""
 
 
@@ -118,11 +118,11 @@ class SequenceSearch:
     packages: PackageBuilder
     started: float = field(default_factory=time.monotonic)
     sound: set[Steps] = field(default_factory=set)
-    failures: dict[Steps, Failure] = field(default_factory=dict)
+    failures: dict[Steps, SequenceFailure] = field(default_factory=dict)
     error: HarnessError | None = None
 
     @property
-    def shortest(self) -> Failure | None:
+    def shortest(self) -> SequenceFailure | None:
         return self.failures[min(self.failures, key=len)] if self.failures else None
 
     def is_worth_trying(self, steps: Steps) -> bool:
@@ -131,10 +131,12 @@ class SequenceSearch:
     def stop_if_late(self) -> None:
         limit = SHRINK_SECONDS if self.failures else SEARCH_SECONDS
         if time.monotonic() - self.started > limit and (self.failures or len(self.sound) >= STEPS):
-            raise Stop
+            raise StopSearch
 
 
-class Lifecycles(RuleBasedStateMachine):
+class LifecycleMachine(RuleBasedStateMachine):
+    """Builds one sequence, a step at a time, and tries on the host what the search does not know yet."""
+
     def __init__(self, search: SequenceSearch) -> None:
         super().__init__()
         self._search, self._exit = search, ExitStack()
@@ -162,7 +164,7 @@ class Lifecycles(RuleBasedStateMachine):
                 self._try_on_host()
             except HarnessError as error:
                 self._search.error = error
-                raise Stop from None
+                raise StopSearch from None
         if self._steps in self._search.failures:
             raise AssertionError(self._search.failures[self._steps].message)
 
@@ -175,7 +177,9 @@ class Lifecycles(RuleBasedStateMachine):
                 self._run.take(step)
             self._run.compare()
         except AssertionError as error:
-            self._search.failures[self._steps] = Failure(self._steps, str(error), list(exchanges(self._run.host)))
+            self._search.failures[self._steps] = SequenceFailure(
+                self._steps, str(error), list(exchanges(self._run.host))
+            )
         else:
             self._search.sound.add(self._steps)
 
@@ -194,8 +198,8 @@ def test_random_lifecycles(request: pytest.FixtureRequest, seraph_packages: Pack
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-    with suppress(Stop, AssertionError, Flaky):  # each is on record in the search
-        run_state_machine_as_test(lambda: Lifecycles(search), settings=bounds)  # type: ignore[arg-type]
+    with suppress(StopSearch, AssertionError, Flaky):  # each is on record in the search
+        run_state_machine_as_test(lambda: LifecycleMachine(search), settings=bounds)  # type: ignore[arg-type]
     if failure := search.shortest:
         evidence.add_source(lambda: failure.exchanges)
         steps = "\n".join(f"{number}. {step}" for number, step in enumerate(failure.steps, 1))

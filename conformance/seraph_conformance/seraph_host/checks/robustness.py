@@ -11,18 +11,18 @@ import pytest
 
 from seraph_conformance.core import Group, untestable
 from seraph_conformance.seraph_host.checks import DOCTOR, MANIFEST_REFERENCE, OBSERVED, implied
-from seraph_conformance.seraph_host.checks.audit import audited
+from seraph_conformance.seraph_host.checks.audit import audit_records
 from seraph_conformance.seraph_host.checks.common import (
-    at_once,
     expect,
     expect_absent,
     expect_parts,
     has_copy_of,
+    in_parallel,
     installed,
-    link,
+    link_to_outside_skill,
     with_dangling_link,
 )
-from seraph_conformance.seraph_host.checks.mcp import connected, with_server
+from seraph_conformance.seraph_host.checks.mcp import with_live_server, with_server
 from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
 from seraph_conformance.seraph_host.connection import ConnectionLost
 from seraph_conformance.seraph_host.control import HostProcess, HostWorkspace, file_holds
@@ -63,7 +63,7 @@ def test_restart(seraph_host: HostClient, seraph_packages: PackageBuilder, serap
                 each.extension_id for each in seraph_host.mcp_servers().values() if each.name == server
             ],
             "pending approval": [each.id for each in seraph_host.pending_approvals() if each.id == approval_id],
-            "audit log": audited(seraph_host, package),
+            "audit log": audit_records(seraph_host, package),
         }
 
     before = state()
@@ -76,7 +76,7 @@ def test_restart(seraph_host: HostClient, seraph_packages: PackageBuilder, serap
 def test_parallel_installs(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk()
     seraph_host.created_packages.add(package.id)
-    replies = at_once([lambda: seraph_host.install(package)] * 4)
+    replies = in_parallel([lambda: seraph_host.install(package)] * 4)
     counts = sum(reply.succeeded for reply in replies), sum(reply.refused for reply in replies)
     expect(counts, (1, 3), "the numbers of successes and refusals among four parallel installs")
     statuses = [extension.status for extension in seraph_host.extensions() if extension.id == package.id]
@@ -92,7 +92,7 @@ def test_parallel_changes(seraph_host: HostClient, seraph_packages: PackageBuild
         lambda: seraph_host.configure(second, {"note": "held"}),
         lambda: seraph_host.disable(third),
     ]
-    for reply in at_once(steps):
+    for reply in in_parallel(steps):
         reply.result()
     after = {extension.id: extension for extension in seraph_host.extensions()}
     expect([each.id for each in (first, second, third) if each.id not in after], [], "the list of lost packages")
@@ -153,7 +153,7 @@ def test_crash_is_recorded(
         actions = (
             [event.get("action") for event in events if isinstance(event, dict)] if isinstance(events, list) else []
         )
-        actions += [record.action for record in audited(seraph_host, newer)]
+        actions += [record.action for record in audit_records(seraph_host, newer)]
         assert "update" in actions, "Expected a record of the update, since the new version is live, but there is none."
 
 
@@ -194,13 +194,12 @@ def test_failed_install(seraph_host: HostClient, seraph_packages: PackageBuilder
 
 @robustness.should("ROB-08", "Install copies nothing from outside the package.", basis=implied(DOCTOR))
 def test_undeclared_link(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
-    package, outside, reference = seraph_packages.low_risk(), seraph_packages.unused_path(), "skills/linked.md"
-    outside.write_text(skill_text(outside.name), encoding="utf-8")
-    link(package.root / reference, outside)
+    package, reference = seraph_packages.low_risk(), "skills/linked.md"
+    name = link_to_outside_skill(seraph_packages, package, reference)
     if (reply := seraph_host.install(package).approved()).refused:
         return
     reply.expect_success()
-    is_copied = has_copy_of(seraph_host, package, reference, outside.name)
+    is_copied = has_copy_of(seraph_host, package, reference, name)
     assert not is_copied, "Expected a file behind an undeclared link to stay outside, but the host has copied it in."
 
 
@@ -233,7 +232,7 @@ def test_oversized_input(seraph_host: HostClient, seraph_packages: PackageBuilde
 
 @robustness.should("ROB-12", "The host stays responsive during slow work.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
 def test_responsive(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
-    package = connected(seraph_host, seraph_packages, seraph_mcp_server)
+    package = with_live_server(seraph_host, seraph_packages, seraph_mcp_server)
     with ThreadPoolExecutor(2) as pool, seraph_mcp_server.stalling():
         slow = pool.submit(seraph_host.test_connector, package, package["server"].reference)
         while not seraph_mcp_server.stalled.wait(0.01):

@@ -45,9 +45,9 @@ def test_needless_update(seraph_host: HostClient, seraph_packages: PackageBuilde
     package = seraph_packages.low_risk()
     seraph_host.update(package).expect_refusal("for a package that is not installed")
     seraph_host.update(installed(seraph_host, package)).expect_refusal("for an unchanged package")
-    if seraph_host.disposable:  # A host that got this wrong would override one of its own packages.
-        for bundled in [each for each in seraph_host.extensions() if each.location == "bundled"][:1]:
-            seraph_host.update(override_of(seraph_packages, bundled.id)).expect_refusal("for a bundled id")
+    # A host that got this wrong would override one of its own packages.
+    if seraph_host.disposable and (ids := [each.id for each in seraph_host.extensions() if each.location == "bundled"]):
+        seraph_host.update(override_of(seraph_packages, ids[0])).expect_refusal("for a bundled id")
 
 
 @core.should("UPD-04", "An invalid update is refused and leaves the old package working.", basis=OBSERVED)

@@ -10,7 +10,7 @@ from seraph_conformance.seraph_host.checks.common import (
     BROKEN_YAML,
     expect,
     expect_absent,
-    link,
+    link_to_outside_skill,
     with_missing_file,
     wrongly_signed,
 )
@@ -113,9 +113,7 @@ def test_incompatible(seraph_host: HostClient, seraph_packages: PackageBuilder) 
 @core.must("VAL-08", "A declared file that resolves outside the package is caught.", basis=DOCTOR)
 def test_link_out_of_package(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk().declare("skills", "skills/linked.md")
-    outside = seraph_packages.unused_path()
-    outside.write_text(skill_text(outside.name), encoding="utf-8")
-    link(package.root / "skills/linked.md", outside)
+    link_to_outside_skill(seraph_packages, package, "skills/linked.md")
     expect_not_ok(seraph_host, package, "a package whose skill is a link to an outside file")
 
 

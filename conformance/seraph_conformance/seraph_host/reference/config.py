@@ -44,7 +44,8 @@ def errors(part: Part, values: dict[str, Any]) -> list[str]:
     for key, field in fields.items():
         value = values.get(key)
         if _is_blank(value):
-            found += [f"missing required config field '{key}'"] if field["required"] else []
+            if field["required"]:
+                found.append(f"missing required config field '{key}'")
         elif isinstance(value, dict | list):
             found.append(f"config field '{key}' must be a single value")
         elif field["input"] == "url" and value != MASK and not WEB_ADDRESS.fullmatch(str(value).strip()):

@@ -1,4 +1,4 @@
-"""The three ways in which a request ends without success."""
+"""The exceptions that end a request without success."""
 
 from typing import Any
 

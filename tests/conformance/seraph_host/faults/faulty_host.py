@@ -7,12 +7,13 @@ from tests.conformance.faults import by_id
 from tests.conformance.seraph_host.faults import (
     approval_faults,
     connector_faults,
-    core_faults,
+    lifecycle_faults,
     robustness_faults,
     source_faults,
+    validation_faults,
 )
 
-_MODULES = (core_faults, approval_faults, source_faults, connector_faults, robustness_faults)
+_MODULES = (validation_faults, lifecycle_faults, approval_faults, source_faults, connector_faults, robustness_faults)
 FAULTS = by_id([fault for module in _MODULES for fault in module.FAULTS])
 
 if __name__ == "__main__":

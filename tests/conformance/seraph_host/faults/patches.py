@@ -112,6 +112,13 @@ def misreads_manifest(edit):
     return takes(judge, "judge", edited)
 
 
+def recommends(action, for_mode):
+    def change(found):
+        return {**found, "recommended_action": action} if found["mode"] == for_mode else found
+
+    return returns(plan, "lifecycle_plan", change)
+
+
 def crashes_on_dangling_links(first=lambda host, package: None):
     def install(call):
         found, errors = files.read_files(Path(call.body["path"]))

@@ -30,7 +30,7 @@ class Operator(httpx.Client):
         assert approval_id(paused), paused.text
         self.post(f"/api/approvals/{approval_id(paused)}/approve").raise_for_status()
 
-    def insist(self, route, **body):
+    def act_approved(self, route, **body):
         response = self.act(route, **body)
         if approval_id(response):
             self.approve(response)
@@ -38,7 +38,7 @@ class Operator(httpx.Client):
         return response
 
     def do(self, route, **body):
-        response = self.insist(route, **body)
+        response = self.act_approved(route, **body)
         assert response.is_success, response.text
         return response.json()
 

@@ -161,7 +161,7 @@ class TestSecrets:
         assert SECRET not in operator.get("/api/audit/events").text
 
     def test_the_mask_cannot_stand_for_nothing(self, operator, package):
-        assert operator.insist(f"{package.id}/configure", config=self.config(package, MASK)).status_code == 422
+        assert operator.act_approved(f"{package.id}/configure", config=self.config(package, MASK)).status_code == 422
 
     def test_removal_erases_them_from_the_disk(self, operator, package, workspace):
         operator.do(f"{package.id}/configure", config=self.config(package))

@@ -16,11 +16,12 @@ from seraph_validator.dialects.seraph.hosting import TOOLS
 
 Kind = Literal["skills", "workflows"]
 
-router = new_router("/api", "skills and workflows")
 DRAFTS_ID = "seraph.workspace-capabilities"
 DRAFTS_FOLDER = "workspace-capabilities"
 DRAFTS_TITLE = "Workspace capabilities"
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+
+router = new_router("/api", "skills and workflows")
 
 
 class Switch(Body):

@@ -14,8 +14,9 @@ from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_conformance.seraph_host.reference.package import CHANNEL, CONNECTORS, MCP, OBSERVER, Part
 
-router = new_router("/api", "connectors")
 QUARTERS_OF_THE_DAY = ("night", "morning", "afternoon", "evening")
+
+router = new_router("/api", "connectors")
 
 
 class ConnectorReference(Body):
@@ -69,13 +70,6 @@ def switch_connector(host: CurrentHost, extension_id: str, body: ConnectorSwitch
     }
 
 
-def _connector(extension: HostExtension, reference: str) -> Part:
-    for part in extension.package.parts_of(*CONNECTORS):
-        if part.reference == reference:
-            return part
-    raise RequestRefused(404, f"extension '{extension.id}' has no connector '{reference}'")
-
-
 @router.get("/extensions/channel-routing")
 def channel_routing(host: CurrentHost) -> Json:
     """The adapter that serves each transport."""
@@ -101,6 +95,13 @@ def refresh_observers(host: CurrentHost) -> Json:
         context = _observer_context(session)
         audit.record(session.db, "background_task_succeeded", "observer_context_refresh", "Context refreshed", context)
     return context
+
+
+def _connector(extension: HostExtension, reference: str) -> Part:
+    for part in extension.package.parts_of(*CONNECTORS):
+        if part.reference == reference:
+            return part
+    raise RequestRefused(404, f"extension '{extension.id}' has no connector '{reference}'")
 
 
 def _observer_context(session: HostSession) -> Json:

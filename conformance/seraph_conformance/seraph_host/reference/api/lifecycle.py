@@ -1,4 +1,4 @@
-"""Getting packages into the workspace and out of it. Each route checks, then passes the gate, then changes."""
+"""Getting packages into the workspace and out of it. Each route checks, then asks for approval, then changes."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -21,6 +21,14 @@ router = new_router("/api/extensions", "lifecycle")
 
 class PackagePath(Body):
     path: str = Field(description="A package's folder or manifest, on the host's file system.")
+
+
+class ScaffoldBody(Body):
+    package_name: str = Field(pattern="^[A-Za-z0-9][A-Za-z0-9 ._-]*$", max_length=100, description="Names its folder.")
+    display_name: str = Field(max_length=200)
+    extension_id: str | None = Field(default=None, max_length=plan.LONGEST_ID)
+    kind: str = "capability-pack"
+    contributions: list[str] = Field(default=["skills"], description="It gets one working file of each type.")
 
 
 @router.post("/validate")
@@ -82,16 +90,8 @@ def remove(host: CurrentHost, extension_id: str) -> Json:
     return {"status": "removed", "name": extension.id}
 
 
-class NewPackage(Body):
-    package_name: str = Field(pattern="^[A-Za-z0-9][A-Za-z0-9 ._-]*$", max_length=100, description="Names its folder.")
-    display_name: str = Field(max_length=200)
-    extension_id: str | None = Field(default=None, max_length=plan.LONGEST_ID)
-    kind: str = "capability-pack"
-    contributions: list[str] = Field(default=["skills"], description="It gets one working file of each type.")
-
-
 @router.post("/scaffold", status_code=201)
-def scaffold_package(host: CurrentHost, body: NewPackage) -> Json:
+def scaffold_package(host: CurrentHost, body: ScaffoldBody) -> Json:
     """Write a package into the workspace, through the same checks and gate as an install."""
     folder = slug(body.package_name)
     extension_id = body.extension_id or f"seraph.{folder}"

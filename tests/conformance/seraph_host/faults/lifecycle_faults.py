@@ -1,8 +1,4 @@
-"""Hosts that validate, install, update or override wrongly."""
-
-import posixpath
-from dataclasses import replace
-from pathlib import Path
+"""Hosts that install, update or override wrongly."""
 
 import httpx
 
@@ -10,13 +6,12 @@ from seraph_conformance.seraph_host.reference import catalog, judge, plan
 from seraph_conformance.seraph_host.reference.errors import RequestRefused
 from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
-from seraph_conformance.seraph_host.reference.package import LoadError, Part
+from seraph_conformance.seraph_host.reference.package import Part
 from seraph_conformance.seraph_host.reference.storage import InstalledFolders
-from tests.conformance.faults import Fault, Patch, after, before, instead, returns, skips, takes
+from tests.conformance.faults import Fault, Patch, after, before, instead, returns, skips
 from tests.conformance.seraph_host.faults.patches import (
     ACCEPTS_INVALID_PACKAGES,
     BUNDLED,
-    FOLLOWS_LINKS_ANYWHERE,
     INSTALL,
     UPDATE,
     VALIDATE,
@@ -24,14 +19,8 @@ from tests.conformance.seraph_host.faults.patches import (
     handles,
     misjudges,
     misreads_manifest,
+    recommends,
 )
-
-
-def recommends(action, for_mode):
-    def change(found):
-        return {**found, "recommended_action": action} if found["mode"] == for_mode else found
-
-    return returns(plan, "lifecycle_plan", change)
 
 
 def falls_back_on(action):
@@ -40,38 +29,6 @@ def falls_back_on(action):
         return response if response.is_success else call.divert(action)
 
     return handler
-
-
-def demand_a_readme(package):
-    return () if "README.md" in package.files else (LoadError("layout", "README"),)
-
-
-def accept_an_empty_folder(call):
-    folder = Path(call.body["path"])
-    if folder.is_dir() and not any(folder.iterdir()):
-        return httpx.Response(200, json={"ok": True, "load_errors": [], "results": []})
-    return call.forward()
-
-
-def normalise_paths(manifest):
-    manifest["contributes"]["skills"] = list(map(posixpath.normpath, manifest["contributes"]["skills"]))
-
-
-def without_scan_results(package):
-    return tuple(issue for issue in package.issues if issue.code != "suspicious_context_content")
-
-
-def refuse_nested_manifests(path):
-    if len(list(Path(path).rglob("manifest.yaml"))) > 1:
-        raise LookupError("several manifests")
-
-
-def digest_the_path_too(original, root):
-    return judge.judge({**original(root).files, "origin": bytes(root)})
-
-
-def drop_load_errors(body):
-    body.update(ok=all(each["ok"] for each in body["results"]), load_errors=[])
 
 
 def crash_in_place_of_422(call):
@@ -148,91 +105,6 @@ def delete_every_state(session, extension):
 
 
 FAULTS = [
-    Fault(
-        "VAL-01", "demands-a-readme", "a sound package to be ok and clean", [misjudges("load_errors", demand_a_readme)]
-    ),
-    Fault(
-        "VAL-02",
-        "plans-a-new-package-as-an-update",
-        "the recommended action to be 'install'",
-        [recommends("update", "new_install")],
-    ),
-    Fault(
-        "VAL-03",
-        "installs-what-it-validates",
-        "unknown after a validation",
-        [handles(VALIDATE, lambda call: call.divert("install") and call.forward())],
-    ),
-    Fault(
-        "VAL-04",
-        "finds-nothing-wrong-with-nothing",
-        "an empty folder not to be ok",
-        [handles(VALIDATE, accept_an_empty_folder)],
-    ),
-    Fault(
-        "VAL-05",
-        "ignores-the-kind",
-        "unknown-kind not to be ok",
-        [misreads_manifest(lambda manifest: manifest.update(kind="capability-pack"))],
-    ),
-    Fault(
-        "VAL-06",
-        "normalises-paths-before-checking-them",
-        "skills/../skills/a.md not to be ok",
-        [misreads_manifest(normalise_paths)],
-    ),
-    Fault(
-        "VAL-07",
-        "ignores-compatibility",
-        "needs Seraph 9999 not to be ok",
-        [misreads_manifest(lambda manifest: manifest.update(compatibility={"seraph": ">=0"}))],
-    ),
-    Fault("VAL-08", "follows-links-anywhere", "link to an outside file not to be ok", [FOLLOWS_LINKS_ANYWHERE]),
-    Fault(
-        "VAL-09",
-        "has-one-code-for-everything",
-        "ok is False with ['invalid']",
-        [misjudges("issues", lambda package: tuple(replace(issue, code="invalid") for issue in package.issues))],
-    ),
-    Fault(
-        "VAL-10",
-        "grants-the-network-unasked",
-        "not ok with the issue permission_mismatch",
-        [misreads_manifest(lambda manifest: manifest["permissions"].update(network=True))],
-    ),
-    Fault(
-        "VAL-11",
-        "does-not-derive-boundaries",
-        "no boundaries to be ok",
-        [misreads_manifest(lambda manifest: manifest["permissions"].setdefault("execution_boundaries", []))],
-    ),
-    Fault(
-        "VAL-12",
-        "does-not-scan",
-        "not ok with the issue suspicious_context_content",
-        [misjudges("issues", without_scan_results)],
-    ),
-    Fault(
-        "VAL-12",
-        "scans-code-fences",
-        "in a code fence to be ok",
-        [takes(judge, "judge", lambda files: {name: text.replace(b"```", b"") for name, text in files.items()})],
-    ),
-    Fault(
-        "VAL-13",
-        "counts-every-manifest",
-        "was refused with status 400",
-        [before(judge, "find_package", refuse_nested_manifests)],
-    ),
-    Fault(
-        "VAL-14", "digests-the-path-too", "the digest of a copy", [Patch(judge, "read_package", digest_the_path_too)]
-    ),
-    Fault(
-        "VAL-15",
-        "refuses-only-at-the-install",
-        "for a lower version, which validation found ok",
-        [edits_answer(VALIDATE, drop_load_errors)],
-    ),
     Fault(
         "LIFE-01",
         "gates-everything",
