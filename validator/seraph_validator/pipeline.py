@@ -232,9 +232,10 @@ def _verdict(target: str, package: PackageResult, found: list[Finding], options:
     findings, ok, suppressed = _apply_severities(found, options)
     labels = [summary.id, summary.version, summary.name]
     if found:
-        from seraph_validator.core.credentials import Concealer, mask
+        from seraph_validator.core.credentials import Masker
 
-        labels = [label and mask(Concealer(package.secrets).hide(label)) for label in labels]
+        masker = Masker(package.secrets)
+        labels = [label and masker.mask(label) for label in labels]
     identifier, version, name = labels
     return PackageReport(
         target, location.root, location.dialect, identifier, version, ok, findings, name, manifest, suppressed

@@ -98,6 +98,13 @@ def test_a_credential_where_text_is_allowed_is_pointed_out(env, expected, tmp_pa
     assert verdicts(folder(tmp_path, runtime=PYTHON, config={"key": SECRET}, contributes=stdio(env=env))) == expected
 
 
+@pytest.mark.parametrize(
+    ("query", "expected"), [("api_key=opensesame", ["warning pasted-credential"]), ("project=opensesame", [])]
+)
+def test_a_credential_in_an_address_is_pointed_out(query, expected, tmp_path):
+    assert verdicts(folder(tmp_path, contributes=http(f"https://a.example/mcp?{query}"))) == expected
+
+
 def test_masking_leaves_the_packages_name_and_a_mistaken_variable_readable(tmp_path):
     server = stdio(args=["notes-server"], env={"API_KEY": "${OPENAI_API_KEY}"})
     (package,) = validate(folder(tmp_path, id="acme.notes-server", runtime=PYTHON, contributes=server)).packages

@@ -1,6 +1,6 @@
 import pytest
 
-from seraph_validator.core.credentials import Concealer, mask, mask_source
+from seraph_validator.core.credentials import Masker, mask, mask_source
 
 # Put together here, so that no scanner takes this file for a leak.
 ISSUED = [
@@ -53,5 +53,5 @@ def test_ordinary_text_is_left_alone(line):
 
 def test_a_secret_is_hidden_even_when_a_message_cut_it_short():
     secret = "correct horse battery staple " * 4
-    assert Concealer([secret]).hide(f"it is `{secret[:40]}...`") == f"it is `{'*' * 40}...`"
-    assert Concealer([secret]).hide("correct horses are fine") == "correct horses are fine"
+    assert Masker([secret]).mask(f"it is `{secret[:40]}...`") == f"it is `{'*' * 40}...`"
+    assert Masker([secret]).mask("correct horses are fine") == "correct horses are fine"

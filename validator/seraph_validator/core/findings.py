@@ -59,7 +59,7 @@ class _Resolver:
                 masked, found = credentials.mask_source(text.content, declared)
                 self._sources[name] = text, masked
                 hidden |= found
-        self._concealer = credentials.Concealer(hidden)
+        self._masker = credentials.Masker(hidden)
 
     def finding(self, diagnostic: Diagnostic) -> Finding:
         rule, place, message, hint, fix, severity, upstream, details = diagnostic
@@ -91,13 +91,13 @@ class _Resolver:
     def _shown(self, text: str) -> str:
         # Many findings share a hint, and masking is the dearest part of one.
         if text not in self._masked:
-            self._masked[text] = printable(credentials.mask(self._concealer.hide(text)))
+            self._masked[text] = printable(self._masker.mask(text))
         return self._masked[text]
 
     def _detail(self, value: object) -> object:
         if isinstance(value, list | tuple):
             return tuple(map(self._detail, value))
-        return credentials.mask(self._concealer.hide(value)) if isinstance(value, str) else value
+        return self._masker.mask(value) if isinstance(value, str) else value
 
 
 def _read_again(context: Context, name: str) -> Text | None:

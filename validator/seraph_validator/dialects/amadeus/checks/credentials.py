@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from seraph_validator.core import credentials as secrets
+from seraph_validator.core import credentials
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.wording import subject
 from seraph_validator.dialects.amadeus.model import templates
@@ -22,11 +22,9 @@ if TYPE_CHECKING:
     from seraph_validator.core.diagnostics import Route
     from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
-_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
-_CREDENTIAL_NAME = r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key|_key)$"
+_JSON_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
 _SCRIPT_OR_SETTING = r"[a-z_./-]{1,80}\.(?:py|[cm]?js|sh)|[{$ ]{1,3}config\.[a-z_]{1,64}[ }]{0,3}"
 _SHORTEST = 6
-_LONGEST_WORD = 19
 _ROLES = {"env": "env", "header": "env", "arg": "args", "bearer": "bearer_token", "auth_": "bearer_token"}
 
 
@@ -43,7 +41,7 @@ class _Scope:
 
 def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
     """The texts of a manifest that must not be shown."""
-    tokens = re.findall(_TOKEN, source)
+    tokens = re.findall(_JSON_TOKEN, source)
     scopes = [_Scope("")]
     closed: list[_Scope] = []
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
@@ -62,18 +60,12 @@ def possible_secrets(source: str, *, parses: bool) -> Iterator[str]:
     for scope in (*closed, *scopes):
         if scope.is_secret:
             yield from (default for default in scope.defaults if default not in ("true", "false", "null"))
-        elif not parses or re.search(_CREDENTIAL_NAME, scope.name):
+        elif not parses or credentials.is_secret_name(scope.name):
             yield from (default for default in scope.defaults if len(default) >= _SHORTEST)
     if not parses:
         # One stray quote turns the scan inside out, so hide whatever is not an ordinary word, name or version.
         runs = re.findall(r"[A-Za-z0-9_.+/=~!@#%^&*-]{8,}", source)
-        yield from (run for run in runs if not _is_ordinary(run))
-
-
-def _is_ordinary(text: str) -> bool:
-    """Whether a text is made of words, as `docs.example.com` and `NOTES_DIR` are."""
-    words = re.split("[_./:-]", text)
-    return all(len(word) <= _LONGEST_WORD and re.fullmatch("[A-Z]+|[A-Z]?[a-z]*|v[0-9]", word) for word in words)
+        yield from (run for run in runs if not credentials.is_plain_words(run))
 
 
 def _decoded(token: str) -> str:
@@ -90,14 +82,15 @@ def _role(key: str) -> str:
 
 def _in_value(scope: _Scope, text: str) -> Iterator[str]:
     where = _role(scope.name) if _role(scope.name) in ("env", "args") or not scope.key else _role(scope.key)
-    is_telling = re.search(_CREDENTIAL_NAME, scope.key)
     if where == "secret":
         scope.is_secret = text != "false"
         yield from [text] if len(text) >= _SHORTEST else ()
     elif where == "default" or (where == "value" and scope.name != "options"):
         scope.defaults.append(text)
         yield from _in_url(text) if "://" in text else ()
-    elif where == "bearer_token" or (is_telling and (where == "env" or scope.name == "config")):
+    elif where == "bearer_token" or (
+        credentials.is_secret_name(scope.key) and (where == "env" or scope.name == "config")
+    ):
         yield from (piece.removeprefix("Bearer").strip() for piece in _literal_pieces(text))
     elif where in ("url", "homepage", "repository"):
         yield from _in_url(text)
@@ -111,18 +104,14 @@ def _literal_pieces(text: str) -> list[str]:
     """What lies around the variables. A token pasted between `${` and `}` is no variable."""
     pieces, done = [], 0
     for variable in templates.variables(text):
-        if variable.config_key or _is_ordinary(variable.name):
+        if variable.config_key or credentials.is_plain_words(variable.name):
             pieces.append(text[done : variable.start])
             done = variable.end
     return [*pieces, text[done:]]
 
 
 def _in_url(url: str) -> Iterator[str]:
-    for piece in _literal_pieces(url):
-        yield from re.findall(r"[?&#][^=&#?]{0,80}=([^&#]{6,})", piece)
-        if "@" in piece:
-            yield piece.rpartition("@")[0].rpartition("//")[2]
-        yield from (part for part in re.split("[/?#&.]", piece) if len(part) >= 8 and not _is_ordinary(part))
+    return (found.value for found in credentials.in_address(url))
 
 
 def _in_arguments(text: str) -> Iterator[str]:
@@ -150,10 +139,7 @@ def check_credentials(manifest: Manifest) -> None:
 
 
 def _is_credential(text: str, name: str) -> bool:
-    if any(secrets.tokens(text)) or re.search(r"://[^/:@\s]{0,200}:[^/@\s$]{1,400}@", text):
-        return True
-    is_opaque = re.fullmatch(r"[\w+/=.-]{16,}", text) and not text.startswith("/") and any(map(str.isdigit, text))
-    return bool(is_opaque and re.search(_CREDENTIAL_NAME, name))
+    return any(found.confidence is credentials.Confidence.CERTAIN for found in credentials.in_named_value(name, text))
 
 
 def _report(manifest: Manifest, route: Route, named: str) -> None:

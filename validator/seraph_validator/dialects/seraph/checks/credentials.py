@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from seraph_validator.core.credentials import tokens
+from seraph_validator.core import credentials
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.values import as_mapping, leaves
 from seraph_validator.core.wording import quote
@@ -19,15 +19,8 @@ if TYPE_CHECKING:
     from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
     from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
 
-_SENSITIVE = r"(?i)(?:^|[-_])(?:authorization|auth|cookie|(?:api|access)?(?:key|token)|secret|password|sig)$"
 _VARIABLE = r"\$\{(?:vault:[^{}]+|[A-Za-z0-9_]+)\}"
 _OTHER_VARIABLE = r"\$\{|\{\{|^\$[A-Z_][A-Z0-9_]*$|^%[A-Z0-9_]+%$|^\{[A-Za-z_]+\}$"
-_URL_SECRETS = (
-    r"://[^\s/:@]{0,200}:([^\s/@]{1,400})@",
-    r"(?i)[?&](?:[a-z0-9]{1,30}[-_]){0,3}(?:(?:api|access)?(?:key|token)|secret|password|sig|auth)=([^\s&#]+)",
-)
-_SHORTEST_SECRET = 5
-_LONGEST_LABEL = 10  # beside a variable, as in `session=${ID}`
 _USE_VAULT = "write `${vault:KEY}` or `${VARIABLE}` in an MCP header instead, and revoke this one if it was shared"
 
 
@@ -40,13 +33,12 @@ def check_credentials(context: Context, manifest: ManifestSource, sources: list[
             for place, secret in _url_secrets(source):
                 _report(context, place, secret, "this address holds a credential", _USE_VAULT)
     for text in filter(None, [manifest.document.text, *(source.text for source in sources)]):
-        start = 0
-        for token in tokens(text.content):
-            start = text.content.find(token, start)
-            # Documentation writes `sk-YOUR_KEY_HERE`; an issued one has digits.
-            if token not in context.secrets and any(map(str.isdigit, token)) and "EXAMPLE" not in token:
+        for found in credentials.certain_in_text(text.content):
+            if found.value not in context.secrets:
                 hint = "remove it, and revoke it if it was shared; operators keep secrets in Seraph's vault"
-                _report(context, text.at(start, start + len(token)), token, "this looks like a real credential", hint)
+                _report(
+                    context, text.at(found.start, found.end), found.value, "this looks like a real credential", hint
+                )
 
 
 def _conceal_values(context: Context, manifest: ManifestSource) -> None:
@@ -61,27 +53,30 @@ def _check_headers(context: Context, source: ContributionSource) -> None:
     for name, value in as_mapping(source.fields.get("headers")).items():
         route = ("headers", name)
         written = value if isinstance(value, str) else source.document.typed(*route)
-        literal = re.sub(_VARIABLE, "", written)
-        secret = re.sub(r"(?i)^(?:bearer|basic|token)\b", "", literal.strip()).strip()
-        is_sensitive = re.search(_SENSITIVE, str(name)) or written.startswith("Bearer ")
-        if isinstance(value, str) and re.search(_OTHER_VARIABLE, secret):
+        literal = re.sub(_VARIABLE, "", written).strip()
+        if isinstance(value, str) and re.search(
+            _OTHER_VARIABLE, literal.removeprefix(credentials.auth_scheme(literal))
+        ):
             message = f"Seraph does not expand this form, so the header {quote(name)} is sent exactly as written"
             hint = "write `${VARIABLE}` for the environment, or `${vault:KEY}` for the vault"
             context.report(Diagnostic(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint))
-        elif is_sensitive and literal == written and len(secret) >= _SHORTEST_SECRET:
-            place = source.document.within(route, secret)
-            _report(context, place, secret, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
-        elif is_sensitive:
-            for piece in re.split(_VARIABLE, written.removeprefix("Bearer ")):
-                if len(piece) > _LONGEST_LABEL:
-                    context.conceal(piece)
+            continue
+        for found in credentials.in_header(str(name), written):
+            if found.confidence is credentials.Confidence.CERTAIN:
+                place = source.document.within(route, found.value)
+                _report(context, place, found.value, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
+            elif found.confidence is credentials.Confidence.LIKELY and credentials.is_secret_name(str(name)):
+                context.conceal(found.value)
 
 
 def _url_secrets(source: ContributionSource) -> Iterator[tuple[Place, str]]:
     for route, value in leaves(source.document.value):
-        for pattern in _URL_SECRETS if isinstance(value, str) and "://" in value else ():
-            if (match := re.search(pattern, value)) and not match[1].startswith(("${", "{", "<")):
-                yield source.document.within(route, match[1]), match[1]
+        if isinstance(value, str) and "://" in value:
+            found = credentials.in_address(value)
+            if secret := next(
+                (each.value for each in found if each.confidence is credentials.Confidence.CERTAIN), None
+            ):
+                yield source.document.within(route, secret), secret
 
 
 def _report(context: Context, place: Place, secret: str, what: str, hint: str) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from seraph_validator.core.credentials import Concealer, mask
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.scaffolding import FixFiles, Migration, NewPackage
 from seraph_validator.dialects.seraph.migrate.workspace import (
@@ -49,10 +48,10 @@ def migrate(workspace: str, folder: str, identity: Identity, fix: FixFiles) -> M
             items = trial.fixed
             files = {path: item.content for path, item in items.items()}
             files[MANIFEST] = _manifest(identity, items, trial.permissions)
-    hide = Concealer(source.secrets).hide
-    changes = [(mask(hide(path)), mask(hide(note))) for path, item in items.items() for note in item.notes]
+    mask = source.masker.mask
+    changes = [(mask(path), mask(note)) for path, item in items.items() for note in item.notes]
     package = NewPackage(files, list(_notes(workspace, items, is_any_left=bool(left))))
-    return Migration(package, changes, [(mask(hide(what)), mask(hide(why))) for what, why in left])
+    return Migration(package, changes, [(mask(what), mask(why)) for what, why in left])
 
 
 def _require_apart(workspace: str, folder: str) -> None:

@@ -7,6 +7,7 @@ import os
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from seraph_validator.core import credentials
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
 from seraph_validator.core.parsing import yaml_writer
@@ -14,17 +15,17 @@ from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import decode, decode_for_display
 from seraph_validator.core.values import as_mapping, as_text, slug
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.seraph.migrate import credentials
 from seraph_validator.dialects.seraph.releases.bundled import DEFAULT_MCP_SERVERS
 from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
 
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Container, Iterable
 
 LOOSE_FOLDERS = {"skills": (".md",), "workflows": (".md",), "runbooks": (".yaml", ".yml")}
 STARTER_PACKS = "starter-packs.json"
 MCP_SERVERS = "mcp-servers.json"
 _SERVER_FIELDS = ("description", "url", "transport", "headers", "auth_hint", "enabled")
+_SHORTEST_TRACEABLE = 8
 
 
 class Item(NamedTuple):
@@ -42,13 +43,12 @@ class Workspace:
         """By their path in the package."""
         self.left: list[tuple[str, str]] = []
         """What cannot be moved, and why."""
-        self.secrets: set[str] = set()
         self._folder = Folder(root)
         self._vault_keys: set[str] = set()
         servers = self._collection(MCP_SERVERS, "mcpServers", dict)
         # Known first, so that they are recognised wherever else they stand.
-        for server in servers.values():
-            self.secrets.update(credentials.of_server(as_mapping(server)))
+        secrets = (secret for server in servers.values() for secret in _secrets_of(as_mapping(server)))
+        self.masker = credentials.Masker(secrets)
         for type_key, suffixes in LOOSE_FOLDERS.items():
             self._add_folder(type_key, suffixes)
         for number, pack in enumerate(self._collection(STARTER_PACKS, "packs", list), 1):
@@ -85,24 +85,29 @@ class Workspace:
         fields |= {key: server[key] for key in _SERVER_FIELDS if server.get(key) not in (None, "", {})}
         notes = [f"left out {quote(key)}, which Seraph does not read" for key in server if key not in _SERVER_FIELDS]
         for key in ("description", "auth_hint"):
-            if credentials.first_line_with(str(fields.get(key, "")), self.secrets):
+            if self._first_line_with_credential(str(fields.get(key, ""))):
                 del fields[key]
                 notes.append(f"left out {quote(key)}, which holds a credential")
         for header, value in fields.get("headers", {}).items():
-            if credentials.in_header(header, value):
+            if any(credentials.in_header(header, str(value))):
                 key = _unused(slug(f"{name} {header}", "_") or "key", "_", self._vault_keys)
                 self._vault_keys.add(key)
-                fields["headers"][header] = f"{credentials.scheme_of(value)}${{vault:{key}}}"
+                fields["headers"][header] = f"{credentials.auth_scheme(str(value))}${{vault:{key}}}"
                 notes.append(f"the {quote(header)} header now reads the vault: store its credential as {quote(key)}")
         content = yaml_writer.dump(fields).encode()
         self._add(self._free_path("mcp_servers", name), Item(source, "mcp_servers", content, tuple(notes)))
 
     def _add(self, path: str, item: Item) -> None:
-        if line := credentials.first_line_with(decode_for_display(path, item.content).content, self.secrets):
+        if line := self._first_line_with_credential(decode_for_display(path, item.content).content):
             where = f"line {line}" if item.source == path else "it"
             self.left.append((item.source, f"{where} holds what looks like a credential"))
         else:
             self.items[path] = item
+
+    def _first_line_with_credential(self, text: str) -> int | None:
+        starts = [found.start for found in _likely(credentials.in_text(text))]
+        starts += [start for start, _ in self.masker.spans(text)]
+        return text.count("\n", 0, min(starts)) + 1 if starts else None
 
     def _free_path(self, type_key: str, name: str) -> str:
         row = TYPES[type_key]
@@ -130,14 +135,26 @@ class Workspace:
         return self._folder.read(name)
 
 
+def _likely(found: Iterable[credentials.Credential]) -> list[credentials.Credential]:
+    return [each for each in found if each.confidence >= credentials.Confidence.LIKELY]
+
+
+def _secrets_of(server: dict[str, Any]) -> list[str]:
+    """Those to look for in other files, where a short one would be found by chance."""
+    found = list(credentials.in_address(str(server.get("url", ""))))
+    for name, value in as_mapping(server.get("headers")).items():
+        found += credentials.in_header(name, str(value))
+    return [each.value for each in _likely(found) if len(each.value) >= _SHORTEST_TRACEABLE]
+
+
 def _why_server_stays(name: str, server: dict[str, Any]) -> str | None:
     if not as_text(server.get("url")):
         return "it has no `url`, and a package can hold only servers that are reached by HTTP"
-    if any(credentials.in_address(server["url"])):
+    if _likely(credentials.in_address(server["url"])):
         return "its `url` holds a credential, and only a header can refer to the vault"
     if server.get("headers") not in (None, "") and not isinstance(server["headers"], dict):
         return "its `headers` is not an object"
-    if name in DEFAULT_MCP_SERVERS and server.get("enabled") is False and not any(credentials.of_server(server)):
+    if name in DEFAULT_MCP_SERVERS and server.get("enabled") is False and not _secrets_of(server):
         return "every workspace starts with this server, and it is still switched off"
     return None
 
