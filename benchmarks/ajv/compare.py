@@ -28,7 +28,7 @@ from tqdm import tqdm
 
 import seraph_schema
 from seraph_validator.dialects import DIALECTS
-from seraph_validator.dialects.amadeus.model.structure import schema_name
+from seraph_validator.dialects.amadeus.model.manifest import schema_name
 
 AJV = "ajv@8.20.0"
 HERE = Path(__file__).parent

@@ -7,6 +7,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from seraph_validator import cli, validate
+from seraph_validator.dialects.amadeus.describe import describe
 from seraph_validator.dialects.amadeus.hosting import open_package
 from seraph_validator.dialects.amadeus.model import config, templates
 from tests.validator.amadeus.builders import EXAMPLES, folder, verdicts
@@ -71,7 +72,7 @@ def test_a_wheel_from_a_real_back_end_is_sound(name, tmp_path):
     with open_package(built) as (package, _), open_package(str(EXAMPLES / "amadeus" / name)) as (source, _):
         assert (package.form, source.form) == ("wheel", "project")
         assert package.manifest == source.manifest
-        assert list(package.contents()) == list(source.contents())
+        assert describe(package).digests["package"] == describe(source).digests["package"]
 
 
 def test_a_project_is_told_what_its_wheel_would_be_told(tmp_path):

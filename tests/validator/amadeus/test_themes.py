@@ -6,10 +6,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from seraph_validator.dialects.amadeus.themes import image_formats as images
-from seraph_validator.dialects.amadeus.themes.colour_suggestions import repairs
+from seraph_validator.dialects.amadeus.themes.colour_suggestions import suggest_colours
 from seraph_validator.dialects.amadeus.themes.colours import Colour, LiteralError, parse_colour, parse_font
-from seraph_validator.dialects.amadeus.themes.contrast import SURFACES, Pair, Palette
-from seraph_validator.dialects.amadeus.themes.palettes import COLOUR_TOKENS
+from seraph_validator.dialects.amadeus.themes.palettes import COLOUR_TOKENS, SURFACES, Pair, Palette
 from tests.validator.amadeus.builders import DARK, LIGHT, folder, only, png, png_chunk, theme, verdicts
 
 PASSING = {"classic": LIGHT, "wallpaper-slice": DARK}
@@ -112,7 +111,7 @@ def test_the_suggestions_pass_when_all_are_taken(base, colours, has_picture):
     }
     more = {"background": PICTURE} if has_picture else {}
     suggested = {
-        repair.token: str(repair.suggestion) for repair in repairs(Palette.of(theme(tokens, base, **more)), tokens)
+        change.token: str(change.colour) for change in suggest_colours(Palette.of(theme(tokens, base, **more)), tokens)
     }
     assert Palette.of(theme(tokens | suggested, base, **more)).is_accepted()
 
@@ -121,7 +120,7 @@ def test_the_suggestions_pass_when_all_are_taken(base, colours, has_picture):
 @given(st.sampled_from(list(PASSING)), st.sampled_from(COLOUR_TOKENS), COLOURS)
 def test_one_bad_colour_is_blamed_alone(base, token, colour):
     tokens = PASSING[base] | {token: str(colour._replace(alpha=1) if token in SURFACES else colour)}
-    assert len(repairs(Palette.of(theme(tokens, base)), tokens)) <= 1
+    assert len(suggest_colours(Palette.of(theme(tokens, base)), tokens)) <= 1
 
 
 def test_a_finding_names_the_pair_both_ratios_and_a_colour_that_passes(tmp_path):

@@ -37,6 +37,10 @@ class Files(ABC):
     def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         """Raises a `ReadError` for anything but a readable regular file of at most `limit` bytes."""
 
+    def head(self, name: str, size: int) -> bytes:
+        """The first bytes of a regular file, however large it is. Raises a `ReadError` if it cannot be read."""
+        return self.read(name, self.size(name))[:size]
+
     def real_path(self, name: str) -> str:
         """What identifies a file, since links and overlapping targets reach one file under several names."""
         return name
@@ -117,6 +121,15 @@ class Folder(Files):
                 raise too_large(name, status.st_size, limit)
             with open(self.path(name), "rb", buffering=0) as stream:
                 return stream.read()
+        except (OSError, ValueError) as error:
+            raise _unreadable(name, error) from None
+
+    def head(self, name: str, size: int) -> bytes:
+        if (content := self._unsaved_content(name)) is not None:
+            return content[:size]
+        try:
+            with open(self.path(name), "rb") as stream:
+                return stream.read(size)
         except (OSError, ValueError) as error:
             raise _unreadable(name, error) from None
 

@@ -1,119 +1,176 @@
-"""The order in which an Amadeus package is judged. Rules for what a package does not have are never imported."""
+"""Which checks run on an Amadeus package under each profile, in which order. No others are imported."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.checks.declarations import check_declarations
-from seraph_validator.dialects.amadeus.model.layout import Layout
+from seraph_validator.dialects.amadeus.checks import declarations
+from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.manifest import Manifest, read_manifest
-from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
+from seraph_validator.dialects.amadeus.model.package import AmadeusPackage, Form, Layout
 from seraph_validator.dialects.amadeus.model.protocol import MAX_MANIFEST_BYTES
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
     from seraph_validator.core.context import Context
-    from seraph_validator.dialects.amadeus.checks.skills import Skill
+    from seraph_validator.dialects.amadeus.wheels.archive import Archive
     from seraph_validator.options import Options
 
 
 class Facts(NamedTuple):
     id_place: Place
-    skills: list[Skill]
+    skills: dict[str, Place]
 
 
 def check_package(location: PackageLocation, context: Context) -> tuple[Summary, AmadeusPackage | None]:
-    layout: Layout = location.detail
-    if layout.is_archive:
-        from seraph_validator.dialects.amadeus.checks.forms import open_archive
-
-        layout = open_archive(context, layout.form)
-        if not layout.manifest:
+    reference, profile = context.options.reference, context.options.profile
+    layout: Layout | None = location.detail
+    if layout and layout.is_archive:
+        if reference:
+            context.report(_archive_as_manifest(location.root))
             return Summary(), None
+        layout = _read_archive(context, layout.form)
+    if layout is None:
+        return Summary(), None
     manifest = None
     try:
-        manifest = read_manifest(context, layout)
-        skills = _run_checks(manifest) if manifest else []
+        manifest = read_manifest(context, layout, reference=reference)
+        if manifest:
+            _report(context, _reference_checks(manifest) if reference else _checks(manifest, profile))
     finally:
         _conceal_secrets(context, layout, manifest)
     if manifest is None:
         return Summary(manifest=layout.manifest), None
     name = manifest.get("display_name")
     name = name.get("en") or next(iter(name.values()), None) if isinstance(name, dict) else name
-    facts = Facts(manifest.at("id"), skills)
-    package = AmadeusPackage(layout, manifest.document.value, context.files) if manifest.fits_schema else None
-    return Summary(manifest.get("id"), manifest.get("version"), name, layout.manifest, facts), package
+    facts = Facts(manifest.at("id"), manifest.skills)
+    summary = Summary(manifest.get("id"), manifest.get("version"), name, layout.manifest, facts)
+    package = AmadeusPackage(layout, manifest.document.value, context.files, manifest.markdown)
+    return summary, package if manifest.fits_schema else None
 
 
-def _run_checks(manifest: Manifest) -> list[Skill]:
-    context = manifest.context
-    if not context.options.reference:
-        _check_meaning(manifest)
-        skills = _check_files(manifest)
-        _check_form(manifest)
-        return skills
-    # The reference validator stops after the first stage that finds anything, and follows paths only from a folder.
-    if not context.diagnostics:
-        _check_meaning(manifest)
-    if not context.diagnostics and manifest.layout.form == "folder":
-        _check_files(manifest)
-    return []
+def _report(context: Context, diagnostics: Iterable[Diagnostic]) -> None:
+    """One by one, so that a `ReadError` loses nothing that was found before it."""
+    for diagnostic in diagnostics:
+        context.report(diagnostic)
 
 
-def _check_meaning(manifest: Manifest) -> None:
-    kinds = manifest.get("contributes", default={})
-    check_declarations(manifest)
+def _read_archive(context: Context, form: Form) -> Layout | None:
+    """Check an archive's members and find its manifest. None if that is no regular file."""
+    from seraph_validator.dialects.amadeus.checks.archives import check_members
+    from seraph_validator.dialects.amadeus.wheels.archive import layout_of
+
+    archive = cast("Archive", context.files)
+    _report(context, check_members(archive, is_wheel=form == "wheel"))
+    layout = layout_of(archive, form)
+    return layout if archive.member(layout.manifest).kind == "file" else None
+
+
+def _archive_as_manifest(path: str) -> Diagnostic:
+    from seraph_validator.dialects.amadeus.rules.archives import ARCHIVE_LAYOUT
+
+    is_large = os.path.isfile(path) and os.path.getsize(path) > MAX_MANIFEST_BYTES
+    message = "the Amadeus reference validator cannot open archives, and reads this one as a manifest"
+    code = "P1.manifest_too_large" if is_large else "P1.invalid_json"
+    return Diagnostic(ARCHIVE_LAYOUT, Place(""), message, "check it without `--profile reference`", upstream=code)
+
+
+def _reference_checks(manifest: Manifest) -> Iterator[Diagnostic]:
+    """The reference validator stops after the first stage that finds anything, and follows paths only from a folder."""
+    if not manifest.fits_schema:
+        return
+    found = [*declarations.check_declarations(manifest), *_check_config(manifest, reference=True)]
+    found += _check_kinds(manifest, lambda kind: kind.reference_checks, "images.check_image_names")
+    yield from found
+    if manifest.layout.form == "folder" and not any(diagnostic.upstream for diagnostic in found):
+        yield from _check_kinds(manifest, lambda kind: kind.reference_file_checks, "images.check_image_files")
+
+
+def _checks(manifest: Manifest, profile: str) -> Iterator[Diagnostic]:
+    for_catalog = profile == "amadeus-catalog"
+    for_host = for_catalog or profile == "amadeus-host"
+    yield from declarations.check_declarations(manifest)
+    yield from declarations.check_version_ranges(manifest, for_host=for_host)
+    if not for_catalog:  # whose policy refuses such a version outright
+        yield from declarations.check_prerelease(manifest)
+    yield from declarations.check_licence(manifest)
+    yield from _check_config(manifest, reference=False)
+    yield from _check_kinds(manifest, lambda kind: kind.checks, "images.check_image_names", "images.check_image_files")
+    yield from _check_credentials(manifest)
+    if for_host or manifest.runtime("entry") or manifest.layout.form not in ("manifest", "folder"):
+        yield from _check_installation(manifest, for_host=for_host, for_catalog=for_catalog)
+
+
+def _check_config(manifest: Manifest, *, reference: bool) -> Iterator[Diagnostic]:
     if manifest.get("config"):
-        from seraph_validator.dialects.amadeus.checks.config import check_settings
+        from seraph_validator.dialects.amadeus.checks.config import check_config
 
-        check_settings(manifest)
-    if "mcp_server" in kinds:
-        from seraph_validator.dialects.amadeus.checks.servers import check_servers
+        yield from check_config(manifest, reference=reference)
 
-        check_servers(manifest)
-    if "mcp_server" in kinds or manifest.get("config"):
+
+def _check_kinds(
+    manifest: Manifest, column: Callable[[ContributionKind], tuple[str, ...]], *icon_checks: str
+) -> Iterator[Diagnostic]:
+    """Run one column of the table for the kinds that the package has. An icon shares its checks with themes."""
+    present = manifest.get("contributes", default={})
+    names = [check for name, kind in KINDS.items() if name in present for check in column(kind)]
+    if manifest.get("icon"):
+        names += icon_checks
+    for name in dict.fromkeys(names):
+        module, _, function = name.partition(".")
+        yield from getattr(import_module(f"{__package__}.checks.{module}"), function)(manifest)
+
+
+def _check_installation(manifest: Manifest, *, for_host: bool, for_catalog: bool) -> Iterator[Diagnostic]:
+    """What depends on the package's form, and on the Host or catalog that is to take it."""
+    from seraph_validator.dialects.amadeus.checks.modules import check_entry, check_server_modules
+    from seraph_validator.dialects.amadeus.wheels import Distribution
+
+    context, layout = manifest.context, manifest.layout
+    distribution, dependencies = Distribution(), []
+    if layout.form == "wheel":
+        from seraph_validator.dialects.amadeus.wheels.metadata import read_wheel
+
+        distribution = read_wheel(context, cast("Archive", context.files), layout, for_catalog=for_catalog)
+    elif layout.form == "project":
+        from seraph_validator.dialects.amadeus.wheels.projects import read_project
+
+        distribution = read_project(context, layout)
+    elif layout.form == "zip":
+        from seraph_validator.dialects.amadeus.checks.archives import check_zip
+
+        yield from check_zip(manifest)
+    if layout.has_wheel:
+        from seraph_validator.dialects.amadeus.checks.distribution import check_distribution, read_dependencies
+
+        yield from check_distribution(manifest, distribution, for_catalog=for_catalog)
+        dependencies = read_dependencies(manifest, distribution)
+        has_dependencies = distribution.requirements is None or any(not each.is_sdk for each in dependencies)
+        yield from check_server_modules(manifest, has_dependencies=has_dependencies)
+    yield from check_entry(manifest, for_host=for_host)
+    if for_host:
+        from seraph_validator.dialects.amadeus.checks.host_subset import check_host_subset
+
+        yield from check_host_subset(manifest)
+    if for_catalog:
+        from seraph_validator.dialects.amadeus.checks.catalog_policy import check_catalog_policy
+
+        yield from check_catalog_policy(manifest, distribution, dependencies)
+
+
+def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
+    if manifest.get("contributes", "mcp_server") or manifest.get("config"):
         from seraph_validator.dialects.amadeus.checks.credentials import check_credentials
 
-        check_credentials(manifest)
-    if "theme" in kinds:
-        from seraph_validator.dialects.amadeus.checks.themes import check_themes
-
-        check_themes(manifest)
-    if "theme" in kinds or manifest.get("icon"):
-        from seraph_validator.dialects.amadeus.checks.images import check_picture_names
-
-        check_picture_names(manifest)
-
-
-def _check_files(manifest: Manifest) -> list[Skill]:
-    kinds = manifest.get("contributes", default={})
-    if "mcp_server" in kinds:
-        from seraph_validator.dialects.amadeus.checks.servers import check_server_files
-
-        check_server_files(manifest)
-    if "theme" in kinds or manifest.get("icon"):
-        from seraph_validator.dialects.amadeus.checks.images import check_pictures
-
-        check_pictures(manifest)
-    if "skill" in kinds:
-        from seraph_validator.dialects.amadeus.checks.skills import check_skills
-
-        return check_skills(manifest)
-    return []
-
-
-def _check_form(manifest: Manifest) -> None:
-    is_plain = manifest.layout.form in ("manifest", "folder") and manifest.context.options.profile == "runtime"
-    if manifest.runtime("entry") or not is_plain:
-        from seraph_validator.dialects.amadeus.checks.forms import check_form
-
-        check_form(manifest)
+        yield from check_credentials(manifest)
 
 
 def _conceal_secrets(context: Context, layout: Layout, manifest: Manifest | None) -> None:
@@ -148,11 +205,9 @@ def relate(packages: Sequence[TreePackage], options: Options) -> None:
                 message = f"the package at {quote(original.location.root, 200)} has the same id and version"
                 hint = "give each package its own id: a Host installs one package under each"
                 package.context.report(Diagnostic(rules.SAME_PACKAGE_ID, facts.id_place, message, hint))
-        for skill in facts.skills:
-            owner = first_owner.setdefault(skill.name, package).summary.id
+        for name, place in facts.skills.items():
+            owner = first_owner.setdefault(name, package).summary.id
             if owner != identifier:
-                message = f"the package {quote(owner)} also has a skill named {quote(skill.name)}"
+                message = f"the package {quote(owner)} also has a skill named {quote(name)}"
                 hint = "rename one of them: bound to the same Agent, both packages lose their skills"
-                package.context.report(
-                    Diagnostic(rules.SKILL_NAME_CLASH, skill.place, message, hint, severity="warning")
-                )
+                package.context.report(Diagnostic(rules.SKILL_NAME_CLASH, place, message, hint, severity="warning"))

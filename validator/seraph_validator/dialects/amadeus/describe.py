@@ -1,8 +1,4 @@
-"""An Amadeus package as a reviewer sees it.
-
-The protocol rates no risk. Here it is high where package code runs, since nothing sandboxes it, and medium for a
-remote MCP server.
-"""
+"""An Amadeus package as a reviewer sees it."""
 
 from __future__ import annotations
 
@@ -13,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 from seraph_validator.core.addresses import http_host
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join, walk
-from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
-from seraph_validator.core.parsing import front_matter
-from seraph_validator.core.parsing.text import decode
-from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.values import as_mapping, as_text
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
-from seraph_validator.dialects.amadeus.model.protocol import RUNNER_KINDS, SKILL_FILE, TOPIC_CAPABILITIES
+from seraph_validator.dialects.amadeus.model.protocol import TOPIC_CAPABILITIES
 from seraph_validator.dialects.description import (
     SET_UP_AGAIN,
     Cause,
@@ -65,41 +59,39 @@ def describe(package: AmadeusPackage) -> Description:
     )
 
 
-def _contributions(manifest: Fields) -> Iterator[tuple[str, Fields]]:
-    return ((kind, item) for kind, items in manifest["contributes"].items() for item in items)
+def _contributions(manifest: Fields) -> Iterator[tuple[str, ContributionKind, Fields]]:
+    return ((name, KINDS[name], item) for name, items in manifest["contributes"].items() for item in items)
 
 
 def parts(package: AmadeusPackage) -> tuple[Part, ...]:
     files = _files(package)
     found = []
-    for kind, item in _contributions(package.manifest):
+    for kind_name, kind, item in _contributions(package.manifest):
         path = item.get("path") or item.get("background", {}).get("image", "")
         content = {name: package.read(name) for name in files if path and f"{name}/".startswith(f"{path}/")}
         said = {key: value for key, value in item.items() if key != "id"}
-        cost = _skill_cost(path, content) if kind == "skill" else Cost(int(item.get("max_tokens", 0)))
+        cost = Cost(int(item.get("max_tokens", 0)))
+        if kind.prompt_file:
+            cost = _cost(package, join(path, kind.prompt_file), content)
         digest = content_digest(said, [(name, hashlib.sha256(data).digest()) for name, data in content.items()])
-        found.append(
-            Part(kind, item["id"], path, _risk(kind, item), cost, digest, SET_UP_AGAIN if kind == "mcp_server" else "")
-        )
+        after_change = SET_UP_AGAIN if kind.needs_setup else ""
+        found.append(Part(kind_name, item["id"], path, _risk(kind, item), cost, digest, after_change))
     return tuple(found)
 
 
-def _risk(kind: str, item: Fields) -> Risk:
-    if kind in RUNNER_KINDS or item.get("transport") == "stdio":
-        return "high"
-    return "medium" if kind == "mcp_server" else "low"
+def _risk(kind: ContributionKind, item: Fields) -> Risk:
+    return kind.shape_risks.get(item.get(kind.shape_key, ""), kind.risk)
 
 
-def _skill_cost(folder: str, content: dict[str, bytes]) -> Cost:
-    """An agent always sees a skill's name and description, and loads the rest when it uses the skill."""
+def _cost(package: AmadeusPackage, main: str, content: dict[str, bytes]) -> Cost:
+    """An agent always sees the name and description in `main`, and loads the rest when it uses the contribution."""
     texts = {name: data.decode(errors="replace") for name, data in content.items() if name.endswith(_READ_BY_MODELS)}
-    main, always = join(folder, SKILL_FILE), 0
-    with suppress(ReadError):
-        text = decode(main, content.get(main, b""))
-        start, end, body = front_matter.locate(text)
-        fields = as_mapping(read_yaml(text, start, end).value)
-        always = tokens(f"{as_text(fields.get('name'))}: {as_text(fields.get('description'))}")
-        texts[main] = text.content[body:].strip()
+    always = 0
+    if main in content:
+        with suppress(ReadError):
+            document, body = package.markdown(package.layout.path(main))
+            fields, texts[main] = as_mapping(document.value), body.strip()
+            always = tokens(f"{as_text(fields.get('name'))}: {as_text(fields.get('description'))}")
     return Cost(always, sum(map(tokens, texts.values())))
 
 
@@ -115,22 +107,20 @@ def _declared(manifest: Fields) -> Iterator[Right]:
 
 def _derived_kinds(manifest: Fields) -> list[str]:
     """What code does with the system cannot be seen from here; without code, nothing uses it."""
-    runs_code = any(_risk(kind, item) == "high" for kind, item in _contributions(manifest))
+    runs_code = any(_risk(kind, item) == "high" for _, kind, item in _contributions(manifest))
     return ["grant"] if runs_code else ["grant", "os_read", "os_write", "os_process"]
 
 
 def _causes(manifest: Fields) -> Iterator[Cause]:
-    for kind, item in _contributions(manifest):
-        owner = f"the {kind.replace('_', ' ').replace('mcp', 'MCP')} {quote(item['id'])}"
+    for _, kind, item in _contributions(manifest):
+        owner = f"the {kind.label} {quote(item['id'])}"
         for topic in item.get("topics", ()):
             yield Cause(Right("grant", TOPIC_CAPABILITIES[topic]), "needed", f"the topic {quote(topic)} of {owner}")
-        if kind == "context_source":
-            yield Cause(Right("grant", "conversation.current:read"), "optional", f"the user's words, to {owner}")
-        if kind in RUNNER_KINDS:
-            yield Cause(Right("grant", "presentation:notify"), "optional", f"notifications from {owner}")
+        for capability, purpose in kind.optional_grants.items():
+            yield Cause(Right("grant", capability), "optional", f"{purpose} {owner}")
         if item.get("deployment") == "remote" or item.get("transport") == "http":
             yield Cause(Right("network"), "implied", owner)
-        if kind == "mcp_server":
+        if "url" in item or "command" in item:
             yield from _server_causes(manifest, item, owner)
     for key, field in manifest.get("config", {}).items():
         if field.get("secret"):
@@ -149,8 +139,8 @@ def _server_causes(manifest: Fields, server: Fields, owner: str) -> Iterator[Cau
 
 
 def _files(package: AmadeusPackage) -> list[str]:
-    """The regular files of the package's directory, relative to it. A checkout's own folders do not count."""
-    found = walk(package.files, package.directory, lambda folder: is_tool_folder(folder.rpartition("/")[2]))
+    """The regular files of the package's directory, relative to it."""
+    found = package.layout.walk(package.files)
     return [name.removeprefix(package.directory).lstrip("/") for name, kind in found if kind == "file"]
 
 

@@ -9,8 +9,9 @@ from seraph_validator.core.diagnostics import rules_in
 from seraph_validator.core.files import Files, Folder
 from seraph_validator.dialects.amadeus.check import check_package, relate
 from seraph_validator.dialects.amadeus.discovery import find
+from seraph_validator.dialects.amadeus.model.kinds import STARTER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
-from seraph_validator.dialects.amadeus.model.protocol import KINDS, MANIFEST, SCHEMAS
+from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SCHEMAS
 from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocation
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Amadeus(Dialect[AmadeusPackage]):
     check = staticmethod(check_package)
     relate = staticmethod(relate)
 
-    starter_types = (*KINDS, "asr")
+    starter_types = tuple(STARTER_KINDS)
     default_starter = "skill"
     scaffold_options = ("wheel",)
 

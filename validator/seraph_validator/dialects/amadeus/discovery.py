@@ -10,7 +10,7 @@ from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.dialects import manifest_names
-from seraph_validator.dialects.amadeus.model.layout import Layout, archive_form, manifests_in
+from seraph_validator.dialects.amadeus.model.package import Layout, archive_form
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.results import Skipped
@@ -42,7 +42,10 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         elif file.name != MANIFEST:
             found.append(_archive(file))
         else:
-            found.append(projects.get(file.parts) or _package(file.folder, Layout("folder", MANIFEST)))
+            found.append(
+                projects.get(file.parts)
+                or _package(file.folder, Layout("folder", MANIFEST, os.path.islink(file.folder)))
+            )
     return found
 
 
@@ -80,9 +83,9 @@ def _projects(manifests: dict[Parts, FoundFile]) -> dict[Parts, PackageLocation]
         if root not in has_pyproject:
             has_pyproject[root] = os.path.isfile(join(root, PYPROJECT))
         if inner and has_pyproject[root]:
-            from seraph_validator.dialects.amadeus.wheels.projects import packs
+            from seraph_validator.dialects.amadeus.wheels.projects import builds_package
 
-            if packs(root, "/".join(inner), is_alone=neighbours[parts[:-1]] == 1):
+            if builds_package(root, "/".join(inner), is_alone=neighbours[parts[:-1]] == 1):
                 projects[parts] = _package(root, Layout("project", "/".join((*inner, MANIFEST))))
     return projects
 
@@ -111,7 +114,7 @@ def _holds_manifest(path: str) -> bool:
         archive = Archive(path)
     except ReadError:
         return _mentions_manifest(path)
-    found = manifests_in(archive)
+    found = archive.manifests()
     archive.close()
     return bool(found) and (archive_form(path) == "wheel" or found[0].count("/") <= 1)
 

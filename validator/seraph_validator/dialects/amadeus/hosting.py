@@ -13,8 +13,9 @@ from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.toml_reader import read_toml
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.amadeus.model import config, ranges, templates
+from seraph_validator.dialects.amadeus.model.kinds import RUNNER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
-from seraph_validator.dialects.amadeus.model.protocol import HOST_API, MANIFEST, RUNNER_KINDS, SDK_MODULE, SDK_NAME
+from seraph_validator.dialects.amadeus.model.protocol import HOST_API, MANIFEST, SDK_MODULE, SDK_NAME
 from seraph_validator.dialects.amadeus.rules.archives import INVALID_PROJECT
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
 from seraph_validator.options import Options, UsageError

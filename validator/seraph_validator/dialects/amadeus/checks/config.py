@@ -1,4 +1,4 @@
-"""Rules for the settings under `config`: options, bounds and defaults."""
+"""Checks of the settings under `config`: options, bounds and defaults."""
 
 from __future__ import annotations
 
@@ -10,9 +10,14 @@ from seraph_validator.dialects.amadeus.model import config
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
-_DEFAULT_FAULTS = {
+# The key of each type without which a default would be judged too harshly.
+_LIMITS = {"enum": "options", "string": "max_length", "url": "max_length"}
+# The upstream code and the hint for each way in which a default is refused.
+_DEFAULT_ERRORS = {
     "option": ("S6.default_not_in_options", None),
     "range": ("S6.default_out_of_range", "choose a default within the bounds, or widen them"),
     "length": ("S6.default_too_long", "shorten it, or raise `max_length`"),
@@ -21,49 +26,42 @@ _DEFAULT_FAULTS = {
 }
 
 
-def check_settings(manifest: Manifest) -> None:
+def check_config(manifest: Manifest, *, reference: bool) -> Iterator[Diagnostic]:
     for key, field in manifest.settings().items():
-        if any(manifest.has_reported_error("config", key, limit) for limit in _limits(field)):
+        if field["type"] in _LIMITS and manifest.has_reported_error("config", key, _LIMITS[field["type"]]):
             continue
-        _check_options(manifest, key, field)
+        yield from _check_options(manifest, key, field)
         is_inverted = "min" in field and "max" in field and field["min"] > field["max"]
         if is_inverted:
             place = manifest.at("config", key, "min")._replace(route=("config", key))
             message = f"the minimum of {quote(key)}, {field['min']}, is above its maximum, {field['max']}"
-            manifest.report(
-                Diagnostic(rules.INVERTED_BOUNDS, place, message, "swap or correct them", upstream="S6.invalid_range")
-            )
+            yield Diagnostic(rules.INVERTED_BOUNDS, place, message, "swap or correct them", upstream="S6.invalid_range")
         # No default can satisfy inverted bounds, but the reference validator says so as well.
-        if "default" in field and (manifest.context.options.reference or not is_inverted):
-            _check_default(manifest, key, field)
+        if "default" in field and (reference or not is_inverted):
+            yield from _check_default(manifest, key, field)
 
 
-def _limits(field: config.Field) -> tuple[str, ...]:
-    """The keys without which a default would be judged too harshly."""
-    return {"enum": ("options",), "string": ("max_length",), "url": ("max_length",)}.get(field["type"], ())
-
-
-def _check_options(manifest: Manifest, key: str, field: config.Field) -> None:
+def _check_options(manifest: Manifest, key: str, field: config.Field) -> Iterator[Diagnostic]:
     seen = set()
     for index, value in enumerate(config.option_values(field)):
         if value in seen:
             place = manifest.at("config", key, "options", index)._replace(route=("config", key, "options"))
             message, hint = f"{quote(key)} has the option {quote(value)} twice", "remove this one, or change its value"
-            manifest.report(Diagnostic(rules.REPEATED_OPTION, place, message, hint, upstream="S6.duplicate_option"))
+            yield Diagnostic(rules.REPEATED_OPTION, place, message, hint, upstream="S6.duplicate_option")
         seen.add(value)
 
 
-def _check_default(manifest: Manifest, key: str, field: config.Field) -> None:
+def _check_default(manifest: Manifest, key: str, field: config.Field) -> Iterator[Diagnostic]:
     default = field["default"]
     refusal = config.limit_refusal(field, default) or config.refusal(field, default)
     if refusal:
-        code, hint = _DEFAULT_FAULTS[refusal.kind]
+        code, hint = _DEFAULT_ERRORS[refusal.kind]
         message = f"the default of {quote(key)} {refusal.reason}"
         place = manifest.at("config", key, "default")
-        manifest.report(Diagnostic(rules.INVALID_DEFAULT, place, message, hint or _option_hint(field), upstream=code))
-    elif field["type"] == "url" and (flaw := config.url_flaw(default)):
-        place, message = manifest.at("config", key, "default"), f"the default of {quote(key)} {flaw}"
-        manifest.report(Diagnostic(rules.INVALID_DEFAULT, place, message, "correct the address", severity="warning"))
+        yield Diagnostic(rules.INVALID_DEFAULT, place, message, hint or _option_hint(field), upstream=code)
+    elif field["type"] == "url" and (reason := config.why_unreachable(default)):
+        place, message = manifest.at("config", key, "default"), f"the default of {quote(key)} {reason}"
+        yield Diagnostic(rules.INVALID_DEFAULT, place, message, "correct the address", severity="warning")
 
 
 def _option_hint(field: config.Field) -> str:

@@ -124,25 +124,25 @@ def _in_arguments(text: str) -> Iterator[str]:
             yield value
 
 
-def check_credentials(manifest: Manifest) -> None:
+def check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
     """Where the schema cannot refuse a credential, because ordinary text is allowed there too."""
     for route, server in manifest.contributions("mcp_server"):
         for inner, text in templates.templated_strings(server):
             name = str(inner[-1]) if inner[0] != "args" else ""
             if _is_credential(text, name):
-                _report(manifest, (*route, *inner), subject(inner))
+                yield _pasted(manifest, (*route, *inner), subject(inner))
     for key, field in manifest.settings().items():
         default = field.get("default")
         is_reported = field["type"] == "url" and "@" in str(default)
         if isinstance(default, str) and not is_reported and _is_credential(default, ""):
-            _report(manifest, ("config", key, "default"), subject(("config", key, "default")))
+            yield _pasted(manifest, ("config", key, "default"), subject(("config", key, "default")))
 
 
 def _is_credential(text: str, name: str) -> bool:
     return any(found.confidence is credentials.Confidence.CERTAIN for found in credentials.in_named_value(name, text))
 
 
-def _report(manifest: Manifest, route: Route, named: str) -> None:
+def _pasted(manifest: Manifest, route: Route, named: str) -> Diagnostic:
     message = f"{named} seems to hold a credential, which everyone who has the package can read"
     hint = 'revoke it; declare a setting with `"secret": true`, and use it in `env` or `bearer_token`'
-    manifest.report(Diagnostic(rules.PASTED_CREDENTIAL, manifest.at(*route), message, hint))
+    return Diagnostic(rules.PASTED_CREDENTIAL, manifest.at(*route), message, hint)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 from typing import TYPE_CHECKING, Any
@@ -11,18 +10,15 @@ from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.protocol import SDK_MODULE
-from seraph_validator.dialects.amadeus.rules import archives as archive_rules
 from seraph_validator.dialects.amadeus.rules import manifests as rules
+from seraph_validator.dialects.amadeus.rules.archives import ENTRY_OUTSIDE_PACKAGE
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _MODULE_SUFFIXES = (".py", ".pyc", ".pyd", ".so")
-
-
-def import_name(manifest: Manifest) -> str:
-    """The name of the package directory, however its path was typed."""
-    return manifest.layout.directory.rpartition("/")[2] or os.path.basename(os.path.abspath(manifest.context.root))
 
 
 def module_file(files: Files, folder: str, parts: list[str]) -> str | None:
@@ -58,46 +54,36 @@ def is_runnable(files: Files, folder: str, module: str) -> bool:
     return is_plain_module or module_file(files, folder, [*parts, "__main__"]) is not None
 
 
-def check_entry(manifest: Manifest) -> None:
+def check_entry(manifest: Manifest, *, for_host: bool) -> Iterator[Diagnostic]:
     entry, layout = manifest.runtime("entry"), manifest.layout
     if not entry or layout.form == "zip":
         return
     module, _, attribute = entry.partition(":")
     top, *inner = module.split(".")
-    name, files, place = import_name(manifest), manifest.context.files, manifest.at("runtime", "entry")
-    is_built = layout.form in ("wheel", "project")
-    for_host = layout.form == "folder" and manifest.context.options.profile != "runtime"
+    name, files, place = manifest.import_name, manifest.context.files, manifest.at("runtime", "entry")
+    is_built = layout.has_wheel
+    is_required = is_built or (for_host and layout.form == "folder")
     has_code = any(child.endswith(_MODULE_SUFFIXES) for child in files.listing(layout.directory))
     if is_built and not name.isidentifier():
-        return  # the layout is at fault, and has been reported
-    if top != name and (is_built or for_host or has_code or top in files.listing("")):
+        return  # reported with the layout
+    if top != name and (is_required or has_code or top in files.listing("")):
         message = f"the entry is in the module {quote(top)}, but the manifest lies in the folder {quote(name)}"
         hint = "the manifest belongs directly inside the import package that holds the entry; make the two names equal"
-        manifest.report(
-            Diagnostic(
-                archive_rules.ENTRY_OUTSIDE_PACKAGE,
-                place,
-                message,
-                hint,
-                severity=None if is_built or for_host else "warning",
-            )
-        )
+        yield Diagnostic(ENTRY_OUTSIDE_PACKAGE, place, message, hint, severity=None if is_required else "warning")
         return
     file = module_file(files, layout.directory, inner)
     if not has_code and not is_built and not (inner and file):
         if layout.form == "folder":
             message = f"the folder holds no Python code, so the entry {quote(entry)} was not checked"
             hint = f"keep the manifest inside the import package {quote(top)}, or check the wheel"
-            manifest.report(Diagnostic(rules.NO_CODE, place, message, hint))
+            yield Diagnostic(rules.NO_CODE, place, message, hint)
     elif not file or not file.endswith(_MODULE_SUFFIXES):
         message = f"the entry's module {quote(module)} is not in the package, so the Runner cannot start"
         expected = "/".join([top, *inner]) + (".py" if inner else "/__init__.py")
-        manifest.report(
-            Diagnostic(rules.MISSING_MODULE, place, message, f"create {quote(expected)}, or correct `runtime.entry`")
-        )
+        yield Diagnostic(rules.MISSING_MODULE, place, message, f"create {quote(expected)}, or correct `runtime.entry`")
     elif file.endswith(".py") and not _may_define(files, file, attribute.partition(".")[0]):
         message = f"{quote(file)} never mentions {quote(attribute.partition('.')[0])}, so the Runner cannot load it"
-        manifest.report(Diagnostic(rules.MISSING_MODULE, place, message, "define it there, or correct `runtime.entry`"))
+        yield Diagnostic(rules.MISSING_MODULE, place, message, "define it there, or correct `runtime.entry`")
 
 
 def _may_define(files: Files, file: str, name: str) -> bool:
@@ -108,19 +94,18 @@ def _may_define(files: Files, file: str, name: str) -> bool:
     return re.search(rb"\b%s\b|import +\*|__getattr__|globals\(\)" % name.encode(), source) is not None
 
 
-def check_server_modules(manifest: Manifest, *, has_dependencies: bool) -> None:
+def check_server_modules(manifest: Manifest, *, has_dependencies: bool) -> Iterator[Diagnostic]:
     """For a wheel or a project, where everything that the environment will hold is known."""
     files, site = manifest.context.files, manifest.layout.directory.rpartition("/")[0]
     for route, server in manifest.contributions("mcp_server"):
         index, module = module_to_run(server) or (0, "")
         top = module.partition(".")[0]
         may_be_elsewhere = has_dependencies or top in sys.stdlib_module_names or top == SDK_MODULE
-        if not top.isidentifier() or (may_be_elsewhere and top != import_name(manifest)) or "${" in module:
+        if not top.isidentifier() or (may_be_elsewhere and top != manifest.import_name) or "${" in module:
             continue
         if not is_runnable(files, site, module):
             is_package = module_file(files, site, module.split(".")) is not None
-            message = f"`-m` cannot run {quote(module)}: " + (
-                "it has no `__main__.py`" if is_package else "it is not in the package"
-            )
+            reason = "it has no `__main__.py`" if is_package else "it is not in the package"
+            message = f"`-m` cannot run {quote(module)}: {reason}"
             hint = "add the module, or correct its name"
-            manifest.report(Diagnostic(rules.MISSING_MODULE, manifest.at(*route, "args", index), message, hint))
+            yield Diagnostic(rules.MISSING_MODULE, manifest.at(*route, "args", index), message, hint)

@@ -1,64 +1,79 @@
-"""Rules for MCP servers: template variables, commands and the files they name."""
+"""Checks of MCP servers: template variables, addresses, commands and the files they name."""
 
 from __future__ import annotations
 
 import re
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.files import kind
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, subject
-from seraph_validator.dialects.amadeus.checks.addresses import check_address
-from seraph_validator.dialects.amadeus.checks.paths import follow, report_missing
-from seraph_validator.dialects.amadeus.model import templates
+from seraph_validator.dialects.amadeus.checks.paths import check_path, missing_path
+from seraph_validator.dialects.amadeus.model import config, templates
 from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON, Variable
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seraph_validator.core.diagnostics import Route
     from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _SEGMENT = "[A-Za-z0-9_][A-Za-z0-9._-]*"
 _RELATIVE_PATH = f"{_SEGMENT}(?:/{_SEGMENT})*"
 _ALMOST_VARIABLE = r"(?:\{\{? ?|\$)((?:config\.[a-z][a-z0-9_]{0,63}|package(?=[ }]{0,3}/))\b)(?: ?\}\}?)?"
+_HAS_ARGUMENTS = (
+    "`command` holds arguments as well as a program",
+    "give the program alone in `command`, and its arguments in `args`",
+)
 _THREE_COMMANDS = "use `${python}`, a file below `${package}/`, or the bare name of a program on the user's PATH"
+_ADDRESS = "https://example.com"
+_SAMPLES = {"url": _ADDRESS, "boolean": True, "integer": 1, "number": 1}
+# What a user might type into a text setting: an address or a scheme at the start, then a host, a port or a path.
+_FREE_TEXTS = ((_ADDRESS, "1"), ("http", "1"), ("http://", "1"))
+_PLACES = Vocabulary(templates.PLACES)
 
 
-def package_command(server: dict[str, Any]) -> str | None:
+def package_file(command: str) -> str | None:
     """The file that a well-formed `${package}/...` command names."""
-    command: str = server.get("command", "")
     path = command.removeprefix(PACKAGE_PREFIX)
     return path if path != command and re.fullmatch(_RELATIVE_PATH, path) else None
 
 
-def check_servers(manifest: Manifest) -> None:
-    servers = list(manifest.contributions("mcp_server"))
-    if servers:
-        judge = _Servers(manifest)
-        for route, server in servers:
-            judge.check(route, server)
-
-
-def check_server_files(manifest: Manifest) -> None:
+def _strings(manifest: Manifest) -> Iterator[tuple[Route, str]]:
     for route, server in manifest.contributions("mcp_server"):
-        if command := package_command(server):
-            follow(manifest, (*route, "command"), command, "file", "P3.missing_file")
-        for inner, text in () if manifest.context.options.reference else templates.templated_strings(server):
-            if inner[0] in ("args", "env"):
-                _check_named_file(manifest, (*route, *inner), text)
-        if not manifest.context.options.reference:
-            _check_script(manifest, route, server.get("args", []))
+        yield from (((*route, *inner), text) for inner, text in templates.templated_strings(server))
 
 
-def _check_named_file(manifest: Manifest, route: Route, text: str) -> None:
-    path = text.replace("\\", "/").partition(PACKAGE_PREFIX)[2].rstrip("/")
-    is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
-    if path and is_one_path and not _kind(manifest, path):
-        report_missing(manifest, route, path, None)
+def check_servers(manifest: Manifest) -> Iterator[Diagnostic]:
+    """Each string gets the findings of the first check that it fails."""
+    return chain.from_iterable(starmap(_ServerStrings(manifest).check, _strings(manifest)))
 
 
-def _check_script(manifest: Manifest, route: Route, arguments: list[str | None]) -> None:
+def check_servers_as_reference(manifest: Manifest) -> Iterator[Diagnostic]:
+    """The reference validator goes on after an error in a string."""
+    return chain.from_iterable(starmap(_ServerStrings(manifest).check_as_reference, _strings(manifest)))
+
+
+def check_command_files(manifest: Manifest) -> Iterator[Diagnostic]:
+    for route, server in manifest.contributions("mcp_server"):
+        if path := package_file(server.get("command", "")):
+            yield from check_path(manifest, (*route, "command"), path, "file", "P3.missing_file")
+
+
+def check_argument_files(manifest: Manifest) -> Iterator[Diagnostic]:
+    for route, text in _strings(manifest):
+        path = text.replace("\\", "/").partition(PACKAGE_PREFIX)[2].rstrip("/")
+        is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
+        if route[3] in ("args", "env") and path and is_one_path and not _kind(manifest, path):
+            yield missing_path(manifest, route, path, None)
+    for route, server in manifest.contributions("mcp_server"):
+        yield from _check_script(manifest, route, server.get("args", []))
+
+
+def _check_script(manifest: Manifest, route: Route, arguments: list[str | None]) -> Iterator[Diagnostic]:
     """Only the first argument that is no option: a later one may mean anything to the program."""
     index, script = next(((i, text or "") for i, text in enumerate(arguments) if (text or "")[:1] != "-"), (0, ""))
     path = script.removeprefix("${package}").removeprefix("./")
@@ -67,7 +82,7 @@ def _check_script(manifest: Manifest, route: Route, arguments: list[str | None])
         if script.startswith("${"):
             message = f"{quote(script)} will not be found: `${{package}}` does not end in a slash"
         hint = f"write {quote(PACKAGE_PREFIX + path)}"
-        manifest.report(Diagnostic(rules.SCRIPT_PATH, manifest.at(*route, "args", index), message, hint))
+        yield Diagnostic(rules.SCRIPT_PATH, manifest.at(*route, "args", index), message, hint)
 
 
 def _kind(manifest: Manifest, path: str) -> str | None:
@@ -75,131 +90,117 @@ def _kind(manifest: Manifest, path: str) -> str | None:
     return kind(manifest.context.files, name)
 
 
-class _Servers:
+class _ServerStrings:
+    """Checks of the strings that a Host expands, against one manifest's settings."""
+
     def __init__(self, manifest: Manifest) -> None:
         self._manifest = manifest
-        self._report = manifest.report
-        self._reference = manifest.context.options.reference
         self._fields: dict[str, dict[str, Any]] = manifest.get("config", default={})
         self._settings = Vocabulary(self._fields)
-        self._places = Vocabulary(templates.PLACES)
 
-    def check(self, route: Route, server: dict[str, Any]) -> None:
-        for inner, text in templates.templated_strings(server):
-            at, before = (*route, *inner), len(self._manifest.context.diagnostics)
-            self._check_template(at, text, may_hold_secret=inner[0] in ("env", "bearer_token"))
-            if len(self._manifest.context.diagnostics) > before and not self._reference:
-                continue
-            if "\0" in text and not self._reference:
-                message = f"{subject(inner)} holds a NUL character, which a Host refuses"
-                self._report(Diagnostic(rules.NUL_CHARACTER, self._manifest.at(*at), message, "remove `\\u0000`"))
-            elif inner == ("command",):
-                self._check_command(at, server)
-            elif inner == ("bearer_token",):
-                self._check_bearer(at, text)
-            elif inner == ("url",) and not self._reference:
-                check_address(self._manifest, at, text)
-            elif not self._reference:
-                self._check_unexpanded(at, text)
+    def check(self, route: Route, text: str) -> Iterator[Diagnostic]:
+        if errors := list(self._check_closed(route, text)) or list(self._check_variables(route, text)):
+            yield from errors
+        elif "\0" in text:
+            message = f"{subject(route[3:])} holds a NUL character, which a Host refuses"
+            yield Diagnostic(rules.NUL_CHARACTER, self._manifest.at(*route), message, "remove `\\u0000`")
+        elif route[3] == "url":
+            yield from _check_address(self._manifest, route, text)
+        elif route[3] in ("args", "env"):
+            yield from self._check_unexpanded(route, text)
+        else:
+            yield from self._check_command_or_bearer(route, text)
 
-    def _check_unexpanded(self, route: Route, text: str) -> None:
+    def check_as_reference(self, route: Route, text: str) -> Iterator[Diagnostic]:
+        yield from self._check_closed(route, text)
+        yield from self._check_variables(route, text)
+        yield from self._check_command_or_bearer(route, text)
+
+    def _check_command_or_bearer(self, route: Route, text: str) -> Iterator[Diagnostic]:
+        if route[3] == "command":
+            yield from self._check_command(route, text)
+        elif route[3] == "bearer_token":
+            yield from self._check_bearer(route, text)
+
+    def _check_unexpanded(self, route: Route, text: str) -> Iterator[Diagnostic]:
         for match in re.finditer(_ALMOST_VARIABLE, text):
             is_known = match[1] == "package" or match[1].removeprefix("config.") in self._fields
             if is_known and not text.endswith("$", 0, match.start()):
                 place = self._manifest.document.within(route, match[0])
                 message = f"{subject(route[3:])} is passed on as written: a Host expands only the form `${{...}}`"
-                self._report(
-                    Diagnostic(rules.BAD_VARIABLE, place, message, f"write `${{{match[1]}}}`", severity="warning")
-                )
+                yield Diagnostic(rules.BAD_VARIABLE, place, message, f"write `${{{match[1]}}}`", severity="warning")
                 return
 
-    def _check_template(self, route: Route, text: str, *, may_hold_secret: bool) -> None:
+    def _check_closed(self, route: Route, text: str) -> Iterator[Diagnostic]:
         if templates.is_unterminated(text):
-            message, hint = (
-                "a `${` has no `}` of its own",
-                "close it; variables do not nest, and `${` cannot be escaped",
-            )
-            self._report(
-                Diagnostic(
-                    rules.BAD_VARIABLE, self._manifest.at(*route), message, hint, upstream="S3.unterminated_variable"
-                )
-            )
-            if not self._reference:
-                return
+            place, message = self._manifest.at(*route), "a `${` has no `}` of its own"
+            hint = "close it; variables do not nest, and `${` cannot be escaped"
+            yield Diagnostic(rules.BAD_VARIABLE, place, message, hint, upstream="S3.unterminated_variable")
+
+    def _check_variables(self, route: Route, text: str) -> Iterator[Diagnostic]:
         for variable in {variable.name: variable for variable in templates.variables(text)}.values():
             if variable.config_key in self._fields:
-                self._check_secret(route, variable, may_hold_secret)
+                yield from self._check_secret(route, variable)
             elif variable.name not in templates.PLACES:
-                self._report_unknown(route, variable)
+                yield from self._check_unknown(route, variable)
             elif variable.name == "python" and self._manifest.runtime("kind") == "none":
                 message = "`${python}` needs a Python environment, but the package's runtime is `none`"
                 hint = "set `runtime.kind` to `python`, and add `requires_python`"
                 place = self._manifest.document.within(route, PYTHON)
-                self._report(
-                    Diagnostic(rules.PYTHON_WITHOUT_RUNTIME, place, message, hint, upstream="S4.python_without_runtime")
+                yield Diagnostic(
+                    rules.PYTHON_WITHOUT_RUNTIME, place, message, hint, upstream="S4.python_without_runtime"
                 )
 
-    def _check_secret(self, route: Route, variable: Variable, is_allowed: bool) -> None:
+    def _check_secret(self, route: Route, variable: Variable) -> Iterator[Diagnostic]:
         key = variable.config_key or ""
-        if self._fields[key].get("secret") and not is_allowed:
+        if self._fields[key].get("secret") and route[3] not in ("env", "bearer_token"):
             place = self._manifest.document.within(route, f"${{{variable.name}}}")
             message = f"the secret {quote(key)} is used in `{route[3]}`, where process lists and logs would show it"
             hint = "pass it in `bearer_token`" if route[3] == "url" else "pass it in `env`"
-            self._report(Diagnostic(rules.SECRET_EXPOSED, place, message, hint, upstream="S3.secret_position"))
+            yield Diagnostic(rules.SECRET_EXPOSED, place, message, hint, upstream="S3.secret_position")
 
-    def _report_unknown(self, route: Route, variable: Variable) -> None:
+    def _check_unknown(self, route: Route, variable: Variable) -> Iterator[Diagnostic]:
         name, key, written = variable.name, variable.config_key, f"${{{variable.name}}}"
         if name.startswith("config.") and self._manifest.has_reported_error("config", name.removeprefix("config.")):
             return
         place = self._manifest.document.within(route, written)
         meant = self._settings.typo_of(name.removeprefix("config."))
-        meant = f"config.{meant}" if meant else None if key else self._places.typo_of(name)
+        meant = f"config.{meant}" if meant else None if key else _PLACES.typo_of(name)
         guess = meant and f"did you mean `${{{meant}}}`?"
         if key:
             message, hint = f"{quote(written)} names no setting", f"declare {quote(key)} under `config`"
-            self._report(
-                Diagnostic(rules.UNDEFINED_SETTING, place, message, guess or hint, upstream="S3.undefined_config")
-            )
+            yield Diagnostic(rules.UNDEFINED_SETTING, place, message, guess or hint, upstream="S3.undefined_config")
         else:
             hint = "use `${package}`, `${data}`, `${python}` or `${config.KEY}`; the user's environment is not expanded"
             message = f"{quote(written)} is not a template variable"
-            self._report(Diagnostic(rules.BAD_VARIABLE, place, message, guess or hint, upstream="S3.unknown_variable"))
+            yield Diagnostic(rules.BAD_VARIABLE, place, message, guess or hint, upstream="S3.unknown_variable")
 
-    def _check_command(self, route: Route, server: dict[str, Any]) -> None:
-        command, place = server["command"], self._manifest.at(*route)
-        if command == PYTHON or package_command(server):
+    def _check_command(self, route: Route, command: str) -> Iterator[Diagnostic]:
+        place = self._manifest.at(*route)
+        if command == PYTHON or package_file(command):
             return
         words = command.split()
-        split_hint = "give the program alone in `command`, and its arguments in `args`"
         if "${" in command or "/" in command or "\\" in command:
-            message, hint = (
-                "`command` must not be a path outside the package, or be built from variables",
-                _THREE_COMMANDS,
-            )
+            message = "`command` must not be a path outside the package, or be built from variables"
+            hint = _THREE_COMMANDS
             if len(words) > 1 and (words[0] == PYTHON or words[0].isalnum()):
-                message, hint = "`command` holds arguments as well as a program", split_hint
+                message, hint = _HAS_ARGUMENTS
             elif command.startswith(PACKAGE_PREFIX):
                 message = "what follows `${package}/` in `command` is not a plain path inside the package"
                 hint = "use ASCII letters, digits, `_`, `-` and `.`, joined by `/`; no name may begin with `.` or `-`"
-            self._report(Diagnostic(rules.COMMAND_LOCATION, place, message, hint, upstream="S8.command_location"))
+            yield Diagnostic(rules.COMMAND_LOCATION, place, message, hint, upstream="S8.command_location")
             return
         disclosed = self._manifest.get("permissions", "os", "process", default=())
         code = None if command in disclosed or "*" in disclosed else "S8.undisclosed_process"
         if not re.fullmatch(r"\w[\w.+-]*", command):
-            message = (
-                "`command` holds arguments as well as a program" if words[1:] else "`command` is no program's name"
-            )
-            self._report(
-                Diagnostic(
-                    rules.COMMAND_LOCATION, place, message, split_hint if words[1:] else _THREE_COMMANDS, upstream=code
-                )
-            )
+            message, hint = _HAS_ARGUMENTS if words[1:] else ("`command` is no program's name", _THREE_COMMANDS)
+            yield Diagnostic(rules.COMMAND_LOCATION, place, message, hint, upstream=code)
         elif code and not self._manifest.has_reported_error("permissions", "os", "process"):
             message = f"the server starts {quote(command)}, which `permissions.os.process` does not disclose"
             hint = f"add {quote(command)} to that list, in the same letter case"
-            self._report(Diagnostic(rules.UNDISCLOSED_PROCESS, place, message, hint, upstream=code))
+            yield Diagnostic(rules.UNDISCLOSED_PROCESS, place, message, hint, upstream=code)
 
-    def _check_bearer(self, route: Route, text: str) -> None:
+    def _check_bearer(self, route: Route, text: str) -> Iterator[Diagnostic]:
         key = text.removeprefix("${config.").removesuffix("}")
         if key not in self._fields or self._manifest.has_reported_error("config", key):
             return
@@ -207,9 +208,49 @@ class _Servers:
         if not self._fields[key].get("secret"):
             message = f"`bearer_token` uses the setting {quote(key)}, which is not a secret"
             hint = f'add `"secret": true` to `config.{key}`'
-            self._report(Diagnostic(rules.BEARER_NOT_SECRET, place, message, hint, upstream="S3.bearer_not_secret"))
+            yield Diagnostic(rules.BEARER_NOT_SECRET, place, message, hint, upstream="S3.bearer_not_secret")
         elif not self._fields[key].get("required"):
             message = f"the setting {quote(key)} is optional, but a Host starts no server whose `bearer_token` is empty"
-            self._report(
-                Diagnostic(rules.OPTIONAL_SETTING, place, message, f'add `"required": true` to `config.{key}`')
-            )
+            yield Diagnostic(rules.OPTIONAL_SETTING, place, message, f'add `"required": true` to `config.{key}`')
+
+
+def _check_address(manifest: Manifest, route: Route, template: str) -> Iterator[Diagnostic]:
+    """Whether an HTTP server's `url` is an address once its settings are filled in."""
+    names = {variable.name for variable in templates.variables(template)}.difference(templates.PLACES)
+    keys = sorted(name.removeprefix("config.") for name in names)
+    if any(manifest.has_reported_error("config", key) for key in keys):
+        return
+    fields = {key: manifest.get("config", key) for key in keys}
+    place = manifest.at(*route)
+    tries = [
+        {key: _sample(field, texts[not template.startswith(f"${{config.{key}}}")]) for key, field in fields.items()}
+        for texts in _FREE_TEXTS
+    ]
+    working = next((values for values in tries if not _address_error(template, values)), None)
+    if working is None:
+        message = f"the server's address {_address_error(template, tries[0])}"
+        if keys:
+            message = f"whatever the settings are, {message}"
+        hint = "write a whole address such as `https://example.com/mcp`, or take it from a setting of type `url`"
+        yield Diagnostic(rules.SERVER_URL, place, message, hint)
+        return
+    settled = config.resolve(fields, {})
+    unset = [key for key in fields if key not in (*settled.config, *settled.missing, *settled.refused)]
+    if error := _address_error(template, working | settled.config):
+        message = f"with the default settings, the server's address {error}"
+        yield Diagnostic(rules.SERVER_URL, place, message, "correct the setting's default", severity="warning")
+    elif error := _address_error(template, working | dict.fromkeys(unset)):
+        message = f"while the optional setting {quote(unset[0])} is unset, the server's address {error}"
+        yield Diagnostic(rules.OPTIONAL_SETTING, place, message, 'give the setting a default, or `"required": true`')
+
+
+def _sample(field: config.Field, free_text: str) -> object:
+    """The value most likely to make an address."""
+    if options := config.option_values(field):
+        return next((option for option in options if option.startswith("http")), max(options, key=str.isalnum))
+    return _SAMPLES.get(field["type"], free_text)
+
+
+def _address_error(template: str, values: dict[str, Any]) -> str | None:
+    url = templates.expand(template, package="/package", data="/data", python="/python", config=values)
+    return config.why_not_http(url.strip(), credentials_allowed=True) or config.why_unreachable(url.strip())

@@ -46,7 +46,7 @@ def option_values(field: Field) -> list[str]:
     return [option if isinstance(option, str) else option["value"] for option in field.get("options", ())]
 
 
-def url_fault(url: str, *, credentials_allowed: bool = False) -> str | None:
+def why_not_http(url: str, *, credentials_allowed: bool = False) -> str | None:
     """Why a Host would not take this for an HTTP address, as words that complete "The URL ..."."""
     try:
         parts = urlsplit(url)
@@ -61,7 +61,7 @@ def url_fault(url: str, *, credentials_allowed: bool = False) -> str | None:
     return None
 
 
-def url_flaw(url: str) -> str | None:
+def why_unreachable(url: str) -> str | None:
     """Why no connection can be made to an address that a Host takes."""
     parts = urlsplit(url)
     if any(character.isspace() or character in '<>"{}\\' for character in parts.hostname or ""):
@@ -101,7 +101,7 @@ def refusal(field: Field, value: Any) -> Refusal | None:
         return Refusal("type", "must be a finite number")
     if beyond_limit := limit_refusal(field, value):
         return beyond_limit
-    error = url_fault(value) if field["type"] == "url" else None
+    error = why_not_http(value) if field["type"] == "url" else None
     return Refusal("url", error) if error else None
 
 
@@ -118,3 +118,6 @@ def resolve(fields: Mapping[str, Field], values: Mapping[str, Any]) -> Resolved:
         else:
             (resolved.secrets if field.get("secret") else resolved.config)[key] = value
     return resolved
+
+
+url_fault = why_not_http

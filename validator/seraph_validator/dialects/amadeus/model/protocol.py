@@ -1,7 +1,5 @@
 """Names and limits of the Amadeus Extension Protocol that its JSON Schemas do not hold."""
 
-from __future__ import annotations
-
 from seraph_validator.core.limits import KIB
 
 MANIFEST = "amadeus-extension.json"
@@ -20,8 +18,6 @@ SDK_VERSION = "0.1.0"
 SDK_MODULE = "amadeus_extension"
 ENTRY_POINT_GROUP = "amadeus.extensions"
 
-KINDS = ("voice_backend", "skill", "mcp_server", "theme", "context_source", "observer")
-RUNNER_KINDS = ("voice_backend", "context_source", "observer")
 TOPIC_CAPABILITIES = {
     "work.item.updated": "events.work:read",
     "conversation.turn.completed": "conversation.history:read",

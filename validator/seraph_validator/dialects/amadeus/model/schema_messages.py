@@ -1,19 +1,22 @@
-"""Better words for breaches of the manifest's schema: reserved names, and habits from other formats."""
+"""Clearer messages for a manifest's schema errors: reserved names, habits from other formats, a wrong shape."""
 
 from __future__ import annotations
 
+import copy
 import re
 from typing import TYPE_CHECKING
 
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.schema import schema_errors
+from seraph_validator.core.schema.model import SchemaError
 from seraph_validator.core.wording import quote, series, subject
+from seraph_validator.dialects.amadeus.model.kinds import KINDS
 from seraph_validator.dialects.amadeus.model.protocol import SCHEMAS
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 
 if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Diagnostic, Route
     from seraph_validator.core.parsing.document import Document
-    from seraph_validator.core.schema.model import SchemaError
 
 _RESERVED_KINDS = (
     "surface",
@@ -50,14 +53,15 @@ _SYNONYMS = {"name": ("display_name", "title"), "description": ("summary",), "la
 _PLATFORMS = {"windows": "win32", "win64": "win32", "win": "win32", "macos": "darwin", "mac": "darwin", "osx": "darwin"}
 
 
-def reworded(error: SchemaError, document: Document) -> Diagnostic:
+def explain(error: SchemaError, document: Document) -> Diagnostic:
+    """The diagnostic for an error, chosen by its keyword, route and value."""
     diagnostic, route = error.diagnostic, error.route
     if not route:
         return diagnostic
     if error.keyword == "additionalProperties":
         return _unknown_key(error)
     if error.keyword == "not" and not error.schema["not"]:
-        # The key is at fault, whatever its value.
+        # The key is wrong, whatever its value.
         message = f"{subject(route)} must be {getattr(error.schema, 'title', 'left out')}"
         return diagnostic._replace(rule=common.UNKNOWN_KEY, place=document.key_at(*route), message=message)
     if route == ("schema",) and error.keyword != "required":
@@ -139,3 +143,21 @@ def _plain_range(text: str) -> str | None:
 def _is_tag(route: Route) -> bool:
     """A setting may be called `title` too, and the keys below it are no languages."""
     return route[:-2] != ("config",)
+
+
+def merge_shape_errors(document: Document, schema: str, errors: list[SchemaError]) -> list[SchemaError]:
+    """A contribution that is valid but for its `role` or `transport` gets one error, not one for each field."""
+    swapped, merged = copy.deepcopy(document.value), {}
+    for owner in dict.fromkeys(e.route[:3] for e in errors if e.route[:1] == ("contributes",) and e.route[3:]):
+        kind, fields = KINDS[str(owner[1])], swapped["contributes"][owner[1]][owner[2]]
+        if (written := fields.get(kind.shape_key)) in kind.shapes:
+            meant = fields[kind.shape_key] = next(shape for shape in kind.shapes if shape != written)
+            route = (*owner, kind.shape_key)
+            message = f"`{kind.shape_key}` is `{written}`, but the other fields are those of `{meant}`"
+            hint = f"write `{meant}`, or change the fields"
+            diagnostic = Diagnostic(common.INVALID_VALUE, document.at(*route), message, hint)
+            merged[owner] = SchemaError(diagnostic, "const", route, written, {})
+    if merged:
+        for error in schema_errors(document, schema, swapped):
+            merged.pop(error.route[:3], None)
+    return [*(error for error in errors if error.route[:3] not in merged), *merged.values()]

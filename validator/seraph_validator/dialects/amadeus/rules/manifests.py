@@ -1,7 +1,7 @@
 """Rules for Amadeus manifests and the files that they name."""
 
-from seraph_validator.dialects.amadeus.rules import amadeus_rule
-from seraph_validator.dialects.amadeus.rules.examples import (
+from seraph_validator.dialects.amadeus.rules import (
+    amadeus_rule,
     contributing,
     http,
     manifest,

@@ -1,7 +1,6 @@
 """Rules for Amadeus themes and icons."""
 
-from seraph_validator.dialects.amadeus.rules import amadeus_rule
-from seraph_validator.dialects.amadeus.rules.examples import manifest, theme
+from seraph_validator.dialects.amadeus.rules import amadeus_rule, manifest, theme
 
 _CONTRACT = "Amadeus theme contract; observed in the experimental Host"
 

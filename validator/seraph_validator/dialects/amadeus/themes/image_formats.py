@@ -1,4 +1,4 @@
-"""Whether a PNG or JPEG file is whole, and how large its picture is. No pixel is kept."""
+"""Whether a PNG or JPEG file is whole, and its width and height. No pixel is kept."""
 
 from __future__ import annotations
 

@@ -1,10 +1,15 @@
-"""The tokens that a theme may set, and the two built-in palettes that supply the rest."""
+"""A theme's tokens, the two base palettes, and the contrast that a Host demands of the result.
+
+An image's pixels play no part: text must be readable over anything that could show through `--bg`.
+"""
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from seraph_validator.dialects.amadeus.themes.colours import Colour, parse_colour
+from seraph_validator.dialects.amadeus.themes.colours import BLACK, WHITE, Colour, parse_colour
 
 LIGHT_BASE = "classic"
 DARK_BASE = "wallpaper-slice"
@@ -48,12 +53,166 @@ COLOUR_TOKENS = tuple(_SETTABLE)
 FONT_TOKENS = ("--font", "--font-cjk")
 STATUS_TOKENS = ("--danger", "--warning", "--success")  # also reserved as prefixes
 
+PAGE = "--bg"
+SURFACES = ("--surface", "--surface-alt")
+GROUNDS = (PAGE, *SURFACES)
+FILLS = ("--hover", "--pressed", "--selection-bg", "--subtle-fill", "--selected-fill", "--focus-fill")
+ACCENTS = ("--accent", "--accent-hover")
+LABELS = {"white": WHITE, "black": BLACK}
+
+_WEIGHTS = (0.2126, 0.7152, 0.0722)
+_TOLERANCE = 1e-9
+_STEPS = 32  # samples of each channel, where translucent text lies over an image
+
+Span = tuple[float, float]
+
+
+class Pair(NamedTuple):
+    """Text on a stack of colours, listed from the ground up."""
+
+    text: str
+    layers: tuple[str, ...]
+    needed: float
+
+
+class Palette(NamedTuple):
+    base: str
+    colours: Mapping[str, Colour]
+    dim: float | None  # None without a background image
+
+    @classmethod
+    def of(cls, theme: Mapping[str, Any]) -> Palette:
+        """The colours in effect for a theme contribution whose literals are valid."""
+        base = {token: _base_colour(theme["base"], token) for token in (*_SETTABLE, *_FIXED)}
+        own = {token: parse_colour(text) for token, text in theme["tokens"].items() if token in COLOUR_TOKENS}
+        return cls(theme["base"], base | LABELS | own, theme.get("background", {}).get("dim"))
+
+    @property
+    def is_light(self) -> bool:
+        return self.base == LIGHT_BASE
+
+    def with_colour(self, token: str, colour: Colour) -> Palette:
+        return self._replace(colours={**self.colours, token: colour})
+
+    def ratio(self, pair: Pair) -> float:
+        """The pair's WCAG 2 contrast ratio, where it is lowest."""
+        layers = tuple(self.colours[layer] for layer in pair.layers[1:])
+        return _lowest_ratio(self.colours[pair.text], self._spans(pair.layers[0]), layers, pair.needed)
+
+    def holds(self, pair: Pair) -> bool:
+        return self.ratio(pair) >= pair.needed - _TOLERANCE
+
+    def failing(self, pairs: Iterable[Pair]) -> list[Pair]:
+        return [pair for pair in pairs if not self.holds(pair)]
+
+    def pairs(self) -> tuple[Pair, ...]:
+        """Every pair that must hold. One label colour, white or black, has to serve on both accents."""
+        usual, other = ("white", "black") if self.is_light else ("black", "white")
+        label = other if self.failing(_label_pairs(usual)) and not self.failing(_label_pairs(other)) else usual
+        return _text_pairs() + _label_pairs(label)
+
+    def suits_base(self, ground: str) -> bool:
+        """Whether a ground is as light, or as dark, as the base demands."""
+        darkest, lightest = zip(*self._spans(ground), strict=True)
+        return _luminance(darkest) >= 0.5 if self.is_light else _luminance(lightest) <= 0.1
+
+    def translucent_surfaces(self) -> list[str]:
+        return [surface for surface in SURFACES if self.colours[surface].alpha < 1]
+
+    def is_accepted(self) -> bool:
+        """Whether a Host would activate the theme, as far as its colours go."""
+        return not self.translucent_surfaces() and all(map(self.suits_base, GROUNDS)) and not self.failing(self.pairs())
+
+    def _spans(self, ground: str) -> tuple[Span, ...]:
+        if ground != PAGE:
+            return _ground_spans(self.colours[ground], self.colours[ground], None)
+        return _ground_spans(self.colours[PAGE], _base_colour(self.base, PAGE), self.dim)
+
+
+def _backdrops() -> Iterator[tuple[str, ...]]:
+    yield from ((ground,) for ground in GROUNDS)
+    yield from ((ground, fill) for fill in FILLS for ground in GROUNDS)
+
 
 @cache
-def base_colour(base: str, token: str) -> Colour:
+def _text_pairs() -> tuple[Pair, ...]:
+    demands: list[tuple[str, tuple[str, ...], float]] = [
+        *((text, (), 4.5) for text in ("--text", "--accent", *STATUS_TOKENS)),
+        *((text, (), 3) for text in ("--muted", "--faint")),
+        *((status, (f"{status}-bg",), 4.5) for status in STATUS_TOKENS),
+        ("--neutral-pill", ("--neutral-pill-bg",), 3),
+    ]
+    return tuple(Pair(text, backdrop + badge, needed) for text, badge, needed in demands for backdrop in _backdrops())
+
+
+@cache
+def _label_pairs(label: str) -> tuple[Pair, ...]:
+    return tuple(Pair(label, (*backdrop, accent), 4.5) for accent in ACCENTS for backdrop in _backdrops())
+
+
+def _over(top: Colour, channel: int, below: float) -> float:
+    return top[channel] * top.alpha + below * (1 - top.alpha)
+
+
+@lru_cache(maxsize=64)
+def _ground_spans(ground: Colour, below: Colour, dim: float | None) -> tuple[Span, ...]:
+    """The least and the most that each channel of a ground can be."""
+    if dim is None:
+        return tuple((_over(ground, channel, below[channel]),) * 2 for channel in range(3))
+    brightest = 255 * (1 - dim)
+    return tuple((_over(ground, c, 0), max(_over(ground, c, brightest), ground[c])) for c in range(3))
+
+
+def _linear(channel: float) -> float:
+    share = channel / 255
+    return share / 12.92 if share <= 0.04045 else float(((share + 0.055) / 1.055) ** 2.4)
+
+
+def _luminance(channels: Iterable[float]) -> float:
+    return sum(weight * _linear(channel) for weight, channel in zip(_WEIGHTS, channels, strict=True))
+
+
+@lru_cache(maxsize=1024)
+def _stacked(spans: tuple[Span, ...], layers: tuple[Colour, ...]) -> tuple[Span, ...]:
+    for layer in layers:
+        spans = tuple((_over(layer, c, low), _over(layer, c, high)) for c, (low, high) in enumerate(spans))
+    return spans
+
+
+@lru_cache(maxsize=1024)
+def _luminances(spans: tuple[Span, ...]) -> Span:
+    darkest, lightest = zip(*spans, strict=True)
+    return _luminance(darkest), _luminance(lightest)
+
+
+def _ratio(lighter: float, darker: float) -> float:
+    return max(1.0, (lighter + 0.05) / (darker + 0.05))
+
+
+def _lowest_ratio(text: Colour, ground: tuple[Span, ...], layers: tuple[Colour, ...], needed: float) -> float:
+    backdrop = _stacked(ground, layers)
+    back_low, back_high = _luminances(backdrop)
+    text_low, text_high = _luminances(_stacked(backdrop, (text,)))
+    if text.alpha == 1 or back_low == back_high:
+        return max(_ratio(text_low, back_high), _ratio(back_low, text_high))
+    return _lowest_translucent_ratio(text, backdrop, needed, text_is_lighter=text_low > back_low)
+
+
+@lru_cache(maxsize=1024)
+def _lowest_translucent_ratio(text: Colour, backdrop: tuple[Span, ...], needed: float, text_is_lighter: bool) -> float:
+    """Translucent text changes with what lies behind it, so its worst point may be inside the span.
+
+    `lighter - needed * darker` is a sum over the channels, and each channel's worst point is found alone.
+    """
+    worst = []
+    for channel, (low, high) in enumerate(backdrop):
+        backs = (low + (high - low) * step / _STEPS for step in range(_STEPS + 1))
+        points = ((_over(text, channel, back), back)[:: 1 if text_is_lighter else -1] for back in backs)
+        worst.append(min(points, key=lambda point: _linear(point[0]) - needed * _linear(point[1])))
+    lighter, darker = zip(*worst, strict=True)
+    return _ratio(_luminance(lighter), _luminance(darker))
+
+
+@cache
+def _base_colour(base: str, token: str) -> Colour:
     return parse_colour((_SETTABLE.get(token) or _FIXED[token])[base == DARK_BASE])
-
-
-def base_palette(base: str) -> dict[str, Colour]:
-    """Every colour of a base, the fixed status colours included."""
-    return {token: base_colour(base, token) for token in (*_SETTABLE, *_FIXED)}

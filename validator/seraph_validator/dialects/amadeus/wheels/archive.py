@@ -15,13 +15,16 @@ from seraph_validator.core import limits, wording
 from seraph_validator.core.diagnostics import Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, Kind, join, too_large
-from seraph_validator.dialects.amadeus.rules.archives import DAMAGED_ARCHIVE, UNREADABLE_MEMBER
+from seraph_validator.dialects import DIALECTS
+from seraph_validator.dialects.amadeus.model.package import Form, Layout
+from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
+from seraph_validator.dialects.amadeus.rules.archives import ARCHIVE_LAYOUT, DAMAGED_ARCHIVE, UNREADABLE_MEMBER
 
 LONGEST_NAME = 1024
 _DIRECTORY_BYTES = 6 * limits.MIB
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard"}
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
 _BUILD_AGAIN = "build or download the archive again"
 _OTHER_FORMATS = {
     b"\x1f\x8b": "a gzip file",
@@ -43,7 +46,7 @@ class Member(NamedTuple):
         return "/".join(part for part in self.name.replace("\\", "/").split("/") if part not in ("", "."))
 
     @property
-    def is_litter(self) -> bool:
+    def is_os_metadata(self) -> bool:
         """Whether macOS or Windows added it unasked."""
         parts = self.path.split("/")
         return (
@@ -61,7 +64,7 @@ class _GuardedFile(io.BufferedReader):
 
 
 class Archive(Files):
-    """Litter and names that lead outside are left out of the listings; `members` has everything."""
+    """What macOS and Windows add, and names that lead outside, are not listed; `members` has everything."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -94,6 +97,11 @@ class Archive(Files):
         """Everything listed but folders, in the archive's order."""
         return list(self._files)
 
+    def manifests(self) -> list[str]:
+        """The shallowest first."""
+        found = (name for name in self._files if name.rpartition("/")[2] == MANIFEST)
+        return sorted(found, key=lambda name: name.count("/"))
+
     def member(self, name: str) -> Member:
         return self._files[name]
 
@@ -112,6 +120,9 @@ class Archive(Files):
             raise too_large(name, member.info.file_size, limit)
         return b"".join(self.chunks(member))
 
+    def head(self, name: str, size: int) -> bytes:
+        return next(self.chunks(self._files[name]), b"")[:size]
+
     def chunks(self, member: Member) -> Iterator[bytes]:
         """A member's content, piece by piece. Raises a `ReadError` unless its size and checksum are as declared."""
         self._require_readable(member)
@@ -126,7 +137,7 @@ class Archive(Files):
                     if left < 0:
                         break
                     yield chunk
-        except _DAMAGE:
+        except _ZIP_ERRORS:
             raise _damaged(member, "is damaged: its content does not match its header or checksum") from None
         if left:
             relation = "larger" if left < 0 else "smaller"
@@ -146,7 +157,7 @@ class Archive(Files):
     def _read_directory(self) -> zipfile.ZipFile:
         try:
             return zipfile.ZipFile(self._stream)
-        except _DAMAGE:
+        except _ZIP_ERRORS:
             self._stream.seek(0)
             opening = self._stream.read(16)
         if opening.startswith(b"PK"):
@@ -166,7 +177,7 @@ class Archive(Files):
             raise ReadError(DAMAGED_ARCHIVE, Place(""), message, _BUILD_AGAIN)
         for member in self.members:
             path = member.path
-            if not path or len(path) > LONGEST_NAME or member.is_litter or ".." in path.split("/"):
+            if not path or len(path) > LONGEST_NAME or member.is_os_metadata or ".." in path.split("/"):
                 continue
             folder, _, name = path.rpartition("/")
             if member.kind == "folder":
@@ -225,3 +236,30 @@ def _damaged(member: Member, predicate: str) -> ReadError:
 def _too_many_members() -> ReadError:
     message = "the archive has too many members to be read"
     return ReadError(common.LIMIT_EXCEEDED, Place(""), message, "leave out what the host does not need")
+
+
+def layout_of(archive: Archive, form: Form) -> Layout:
+    """Raises a `ReadError` unless one manifest is clearly the package's."""
+    found = archive.manifests()
+    if form == "wheel" and (placed := [name for name in found if name.count("/") == 1]):
+        return Layout(form, placed[0])
+    if len(found) == 1 or (found and found[0].count("/") < found[1].count("/")):
+        return Layout(form, found[0])
+    if found:
+        message = f"the archive holds several packages: {wording.series(found, 'and', most=3)}"
+        raise ReadError(ARCHIVE_LAYOUT, Place(""), message, "make one archive for each package")
+    if near := next((name for name in archive.names() if name.lower().removesuffix(".txt").endswith(MANIFEST)), None):
+        message = (
+            f"{wording.quote(near)} is not found as a manifest: the name must be exactly {wording.quote(MANIFEST)}"
+        )
+        raise ReadError(ARCHIVE_LAYOUT, Place(near), message, "rename it")
+    names = {name.rpartition("/")[2] for name in archive.names()}
+    for other in DIALECTS.values():
+        if form == "zip" and not other.archive_suffixes and not names.isdisjoint(other.manifests):
+            message = f"this looks like a {other.title} package, and {other.title} installs only folders"
+            raise ReadError(ARCHIVE_LAYOUT, Place(""), message, "unpack it, and check the folder")
+    hint = {
+        "wheel": "put it in the import package, and have the build back end include it as package data",
+        "zip": "put it at the root of the archive",
+    }
+    raise ReadError(ARCHIVE_LAYOUT, Place(""), f"the archive holds no {wording.quote(MANIFEST)}", hint[form])

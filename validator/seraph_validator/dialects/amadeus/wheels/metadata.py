@@ -1,4 +1,4 @@
-"""Rules for the layout of a wheel, and the reading of its `.dist-info` folder."""
+"""Reading a wheel: its layout, and its `.dist-info` folder."""
 
 from __future__ import annotations
 
@@ -11,16 +11,18 @@ from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.limits import KIB, MIB
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.amadeus.model.layout import manifests_in
 from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP, SDK_MODULE
 from seraph_validator.dialects.amadeus.rules import archives as rules
-from seraph_validator.dialects.amadeus.wheels.distribution import Distribution, EntryPoints, Stated, stated_at
+from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText, find_text
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from seraph_validator.core.context import Context
     from seraph_validator.core.parsing.text import Text
-    from seraph_validator.dialects.amadeus.model.layout import Layout
+    from seraph_validator.dialects.amadeus.model.package import Layout
     from seraph_validator.dialects.amadeus.wheels.archive import Archive
+    from seraph_validator.results import Severity
 
 _MOST_INI_LINES = 5000
 _USE_A_BACK_END = "build the wheel with a standard back end, as `python -m build` does"
@@ -31,9 +33,9 @@ _SHADOWED = {
 }
 
 
-def read_wheel(context: Context, archive: Archive, layout: Layout) -> Distribution:
+def read_wheel(context: Context, archive: Archive, layout: Layout, *, for_catalog: bool) -> Distribution:
     """Report what is wrong with the wheel as a wheel, and return what its metadata says."""
-    _check_layout(context, archive, layout)
+    context.report(*_check_layout(archive, layout))
     folders = info_folders(archive)
     if len(folders) != 1:
         found = f"several: {series(folders, 'and', most=3)}" if folders else "none"
@@ -43,15 +45,11 @@ def read_wheel(context: Context, archive: Archive, layout: Layout) -> Distributi
     folder = folders[0]
     if absent := [name for name in ("WHEEL", "RECORD") if name not in archive.listing(folder)]:
         message = f"{quote(folder)} has no {series(absent)}, without which installers refuse a wheel"
-        is_policy = context.options.profile == "amadeus-catalog" and "WHEEL" in absent
-        context.report(
-            Diagnostic(
-                rules.WHEEL_METADATA, Place(""), message, _USE_A_BACK_END, severity=None if is_policy else "warning"
-            )
-        )
+        severity: Severity | None = None if for_catalog and "WHEEL" in absent else "warning"
+        context.report(Diagnostic(rules.WHEEL_METADATA, Place(""), message, _USE_A_BACK_END, severity=severity))
     distribution = Distribution()
     try:
-        distribution = _read_metadata(context, context.text(f"{folder}/METADATA", MIB))
+        distribution = _read_metadata(context, context.text(f"{folder}/METADATA", MIB), for_catalog=for_catalog)
     except ReadError as error:
         context.report(error.diagnostic)
     try:
@@ -65,51 +63,52 @@ def info_folders(archive: Archive) -> list[str]:
     return [name.removesuffix("/METADATA") for name in archive.names() if name.endswith(".dist-info/METADATA")]
 
 
-def headers(text: Text) -> dict[str, list[Stated]]:
+def headers(text: Text) -> dict[str, list[PlacedText]]:
     """The fields of `METADATA` or `WHEEL`, by lower-case name. They end at the first line that is no field."""
-    fields: dict[str, list[Stated]] = {}
+    fields: dict[str, list[PlacedText]] = {}
     field = re.compile(r"([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)\n?")
     position = 0
     while not text.has_byte_order_mark and (match := field.match(text.content, position)):
-        fields.setdefault(match[1].lower(), []).append(Stated(match[2], text.at(*match.span(2))))
+        fields.setdefault(match[1].lower(), []).append(PlacedText(match[2], text.at(*match.span(2))))
         position = match.end()
     return fields
 
 
-def _check_layout(context: Context, archive: Archive, layout: Layout) -> None:
-    if others := [name for name in manifests_in(archive) if name != layout.manifest]:
+def _check_layout(archive: Archive, layout: Layout) -> Iterator[Diagnostic]:
+    if others := [name for name in archive.manifests() if name != layout.manifest]:
         message = f"a wheel may hold one manifest, and this has another at {quote(layout.manifest)}"
-        context.report(
-            Diagnostic(rules.ARCHIVE_LAYOUT, Place(others[0]), message, "leave this one out of the wheel, or rename it")
+        yield Diagnostic(
+            rules.ARCHIVE_LAYOUT, Place(others[0]), message, "leave this one out of the wheel, or rename it"
         )
     if not (layout.directory.isidentifier() and layout.directory.isascii()):
         message = "the manifest must lie directly inside a top-level import package, whose name is an ASCII identifier"
         hint = "have the build put it at `my_package/amadeus-extension.json`, without `src` or hyphens in the path"
-        context.report(Diagnostic(rules.ARCHIVE_LAYOUT, Place(layout.manifest), message, hint))
+        yield Diagnostic(rules.ARCHIVE_LAYOUT, Place(layout.manifest), message, hint)
     for name in archive.listing(""):
         if effect := _SHADOWED.get(name.removesuffix(".py")):
             message = f"the wheel installs {quote(name)}, which {effect}"
-            context.report(Diagnostic(rules.SHADOWING_MODULE, Place(name), message, "leave it out of the wheel"))
+            yield Diagnostic(rules.SHADOWING_MODULE, Place(name), message, "leave it out of the wheel")
 
 
-def _read_metadata(context: Context, text: Text) -> Distribution:
+def _read_metadata(context: Context, text: Text, *, for_catalog: bool) -> Distribution:
     fields = headers(text)
     first = {key: values[0] for key, values in fields.items() if values[0].text}
     if absent := [key for key in ("Name", "Version") if key.lower() not in first]:
-        context.report(
-            Diagnostic(rules.WHEEL_METADATA, Place(text.name), f"`METADATA` has no {series(absent)}", _USE_A_BACK_END)
-        )
+        message = f"`METADATA` has no {series(absent)}"
+        context.report(Diagnostic(rules.WHEEL_METADATA, Place(text.name), message, _USE_A_BACK_END))
     else:
-        _check_file_name(context, first["name"].text, first["version"].text)
+        context.report(
+            *_check_file_name(context.root, first["name"].text, first["version"].text, for_catalog=for_catalog)
+        )
     name = first["name"].text if "name" in first else None
     return Distribution(name, first.get("version"), first.get("requires-python"), fields.get("requires-dist", []))
 
 
-def _check_file_name(context: Context, name: str, version: str) -> None:
+def _check_file_name(path: str, name: str, version: str, *, for_catalog: bool) -> Iterator[Diagnostic]:
     from packaging.utils import canonicalize_name, parse_wheel_filename
     from packaging.version import Version
 
-    file_name = os.path.basename(context.root)
+    file_name = os.path.basename(path)
     try:
         built = Version(version)
     except ValueError:
@@ -124,27 +123,27 @@ def _check_file_name(context: Context, name: str, version: str) -> None:
         )
         usual = f"{canonicalize_name(name).replace('-', '_')}-{built}-py3-none-any.whl"
         hint = f"keep the name that the build gave it, such as {quote(usual)}"
-        is_policy = context.options.profile == "amadeus-catalog"
-        context.report(
-            Diagnostic(rules.WHEEL_FILE_NAME, Place(""), message, hint, severity="error" if is_policy else None)
-        )
+        yield Diagnostic(rules.WHEEL_FILE_NAME, Place(""), message, hint, severity="error" if for_catalog else None)
 
 
-def _read_entry_points(context: Context, archive: Archive, folder: str) -> EntryPoints:
+def _read_entry_points(context: Context, archive: Archive, folder: str) -> EntryPoints | None:
     name = f"{folder}/entry_points.txt"
-    if undeclared := [
+    if others := [
         other for other in archive.names() if other.endswith(".dist-info/entry_points.txt") and other != name
     ]:
         message = f"a wheel may have one `entry_points.txt`, beside `METADATA` in {quote(folder)}"
-        raise ReadError(rules.ENTRY_POINT, Place(undeclared[0]), message, _USE_A_BACK_END)
+        raise ReadError(rules.ENTRY_POINT, Place(others[0]), message, _USE_A_BACK_END)
     if "entry_points.txt" not in archive.listing(folder):
         return EntryPoints([], Place(""))
     text = context.text(name, 256 * KIB)
+    if text.has_byte_order_mark:
+        context.report(text.byte_order_mark("a Host cannot read it")._replace(fix=None))
+        return None
     group = _parse_ini(text).get(ENTRY_POINT_GROUP, {})
-    start = max(0, text.content.find(f"[{ENTRY_POINT_GROUP}]")) + len(ENTRY_POINT_GROUP) * bool(group)
+    start = max(0, text.content.find(f"[{ENTRY_POINT_GROUP}]")) + len(ENTRY_POINT_GROUP)
     entries = []
     for key, value in group.items():
-        entries.append((stated_at(text, key, start), stated_at(text, value, text.content.find(key, start) + len(key))))
+        entries.append((find_text(text, key, start), find_text(text, value, text.content.find(key, start) + len(key))))
         start = entries[-1][0].place.end or start
     return EntryPoints(entries, Place(name))
 
@@ -152,9 +151,6 @@ def _read_entry_points(context: Context, archive: Archive, folder: str) -> Entry
 def _parse_ini(text: Text) -> dict[str, dict[str, str]]:
     parser = configparser.ConfigParser(interpolation=None)
     parser.optionxform = str  # type: ignore[assignment, method-assign]
-    if text.has_byte_order_mark:
-        diagnostic = text.byte_order_mark("a Host cannot read it")
-        raise ReadError(diagnostic.rule, diagnostic.place, diagnostic.message, diagnostic.hint)
     # The parser's time grows with the square of a line's length, and of the number of bad lines.
     lines = [line[:1000] for line in text.content.split("\n")]
     if sum(map(bool, lines)) > _MOST_INI_LINES:
@@ -170,5 +166,5 @@ def _parse_ini(text: Text) -> dict[str, dict[str, str]]:
         raise ReadError(rules.ENTRY_POINT, text.at(*text.line_around(start)), message, _USE_A_BACK_END) from None
     if parser.defaults():
         message = "`entry_points.txt` has a `[DEFAULT]` section, whose entries would join every group"
-        raise ReadError(rules.ENTRY_POINT, stated_at(text, "[DEFAULT]").place, message, "remove the section")
+        raise ReadError(rules.ENTRY_POINT, find_text(text, "[DEFAULT]").place, message, "remove the section")
     return {section: dict(parser[section]) for section in parser.sections()}

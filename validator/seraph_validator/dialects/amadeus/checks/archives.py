@@ -1,4 +1,4 @@
-"""Rules for the members of a ZIP or wheel: their number, size, names, types and integrity."""
+"""Checks of a ZIP or wheel: the number, size, names, types and integrity of its members."""
 
 from __future__ import annotations
 
@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.rules import archives as archive_rules
-from seraph_validator.dialects.amadeus.rules import manifests as rules
+from seraph_validator.dialects.amadeus.rules import archives as rules
+from seraph_validator.dialects.amadeus.rules.manifests import LINK_IN_PACKAGE, TOO_LARGE
 from seraph_validator.dialects.amadeus.wheels.archive import LONGEST_NAME, Archive, Member
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from seraph_validator.core.context import Context
     from seraph_validator.core.diagnostics import Rule
+    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _MAX_BYTES = 256 * MIB
 _MAX_MEMBERS = 10_000
-_MOST_DAMAGE_SHOWN = 10
+_MOST_READ_ERRORS = 10
 _RELATIVE = "store every member under a plain path relative to the package"
 _NOT_ON_WINDOWS = r'(?i)[<>"|?*]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|\Z)'
-# Pattern, fault and remedy. A member is reported for the first that it matches.
+# Pattern, error and hint. A member is reported for the first that it matches.
 _UNSAFE_NAMES = (
     (r"^[/\\]|^[A-Za-z]:", "is an absolute path", _RELATIVE),
     (r"(?:^|[/\\])\.\.(?:[/\\]|\Z)", "leads out of the archive through `..`", _RELATIVE),
@@ -35,23 +35,22 @@ _UNSAFE_NAMES = (
 )
 
 
-def check_members(context: Context, archive: Archive, *, is_wheel: bool) -> None:
+def check_members(archive: Archive, *, is_wheel: bool) -> Iterator[Diagnostic]:
     """Raises a `ReadError` for an archive too large to look into."""
     _require_bounded(archive)
-    members = archive.members  # litter too: it is no content, but it is unpacked with the rest
-    _check_names(context, members)
-    _check_clashes(context, members)
+    members = archive.members  # those that are not listed too, since they are unpacked with the rest
+    yield from _check_names(members)
+    yield from _check_clashes(members)
     links, others = ([member for member in members if member.kind == kind] for kind in ("link", "other"))
-    _report(context, rules.LINK_IN_PACKAGE, links, "is a link", "store a copy of what it points to")
-    _report(context, archive_rules.UNSAFE_MEMBER, others, "is a device, pipe or socket", "leave it out")
+    yield from _one_finding(LINK_IN_PACKAGE, links, "is a link", "store a copy of what it points to")
+    yield from _one_finding(rules.UNSAFE_MEMBER, others, "is a device, pipe or socket", "leave it out")
     if is_wheel:
         hooks = [member for member in members if member.name.lower().endswith(".pth")]
         hint = "leave it out, or change its suffix; an editable install's wheel is not for distribution"
-        _report(
-            context, archive_rules.UNSAFE_MEMBER, hooks, "is a `.pth` file, which Python would run at start-up", hint
+        yield from _one_finding(
+            rules.UNSAFE_MEMBER, hooks, "is a `.pth` file, which Python would run at start-up", hint
         )
-    for diagnostic in list(dict.fromkeys(_damage(archive, members)))[:_MOST_DAMAGE_SHOWN]:
-        context.report(diagnostic)
+    yield from list(dict.fromkeys(_read_errors(archive)))[:_MOST_READ_ERRORS]
 
 
 def _require_bounded(archive: Archive) -> None:
@@ -64,23 +63,21 @@ def _require_bounded(archive: Archive) -> None:
         message = f"the archive unpacks to {unpacked:,} bytes, and the limit is 256 MiB"
     else:
         return
-    raise ReadError(
-        rules.TOO_LARGE, Place(""), message, "leave out what the Host does not need; download large data later"
-    )
+    raise ReadError(TOO_LARGE, Place(""), message, "leave out what the Host does not need; download large data later")
 
 
-def _check_names(context: Context, members: Sequence[Member]) -> None:
+def _check_names(members: Sequence[Member]) -> Iterator[Diagnostic]:
     for pattern, error, hint in _UNSAFE_NAMES:
         matches = re.compile(pattern).search
         unsafe = [member for member in members if matches(member.name)]
         members = [member for member in members if not matches(member.name)] if unsafe else members
-        _report(context, archive_rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=False)
+        yield from _one_finding(rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=False)
     if odd := next((member for member in members if re.search(_NOT_ON_WINDOWS, member.name)), None):
         message = f"the member {quote(odd.name)} has a name that Windows cannot store"
-        context.report(Diagnostic(archive_rules.UNSAFE_MEMBER, Place(""), message, "rename it", severity="warning"))
+        yield Diagnostic(rules.UNSAFE_MEMBER, Place(""), message, "rename it", severity="warning")
 
 
-def _check_clashes(context: Context, members: Sequence[Member]) -> None:
+def _check_clashes(members: Sequence[Member]) -> Iterator[Diagnostic]:
     first: dict[str, Member] = {}
     clashes = [(m, other) for m in members if (other := first.setdefault(m.name.rstrip("/").casefold(), m)) is not m]
     if not clashes:
@@ -90,7 +87,7 @@ def _check_clashes(context: Context, members: Sequence[Member]) -> None:
         member, other = clashes[0]
         error = "is stored twice" if member.name == other.name else f"clashes with {quote(other.name)} when unpacked"
         hint = "keep one of them, or rename one: Windows and macOS ignore letter case"
-        _report(context, archive_rules.MEMBER_CLASH, [member for member, _ in clashes], error, hint)
+        yield from _one_finding(rules.MEMBER_CLASH, [member for member, _ in clashes], error, hint)
 
 
 def _folders_above(member: Member) -> Iterator[str]:
@@ -98,8 +95,8 @@ def _folders_above(member: Member) -> Iterator[str]:
     return (name[: slash.start()] for slash in re.finditer("/", name))
 
 
-def _damage(archive: Archive, members: Sequence[Member]) -> Iterator[Diagnostic]:
-    for member in members:
+def _read_errors(archive: Archive) -> Iterator[Diagnostic]:
+    for member in archive.members:
         try:
             for _ in archive.chunks(member):
                 pass
@@ -107,18 +104,25 @@ def _damage(archive: Archive, members: Sequence[Member]) -> Iterator[Diagnostic]
             yield error.diagnostic
 
 
-def _report(
-    context: Context, rule: Rule, members: Sequence[Member], error: str, hint: str, *, is_placed: bool = True
-) -> None:
-    """One finding for all members with one fault: a single setting of the packing tool is usually the cause."""
+def _one_finding(
+    rule: Rule, members: Sequence[Member], error: str, hint: str, *, is_placed: bool = True
+) -> Iterator[Diagnostic]:
+    """One finding for all members with the same error: a single setting of the packing tool is usually the cause."""
     if members:
         more = f" (and {len(members) - 1:,} more like it)" if members[1:] else ""
-        is_inside = is_placed and ".." not in members[0].path.split("/")
-        context.report(
-            Diagnostic(
-                rule,
-                Place(members[0].path if is_inside else ""),
-                f"the member {quote(members[0].name)} {error}{more}",
-                hint,
-            )
-        )
+        place = Place(members[0].path if is_placed and ".." not in members[0].path.split("/") else "")
+        yield Diagnostic(rule, place, f"the member {quote(members[0].name)} {error}{more}", hint)
+
+
+def check_zip(manifest: Manifest) -> Iterator[Diagnostic]:
+    directory = manifest.layout.directory
+    if directory:
+        # Compressing a folder in Finder or Explorer wraps the package in that folder, and nothing else.
+        is_wrapped = list(manifest.context.files.listing("")) == [directory]
+        message = f"the manifest lies in {quote(directory)}, and the protocol puts it at the root of a ZIP"
+        hint = "compress the contents of the package's folder, not the folder itself"
+        place = Place(manifest.layout.manifest)
+        yield Diagnostic(rules.ARCHIVE_LAYOUT, place, message, hint, severity="warning" if is_wrapped else None)
+    if manifest.runtime("kind") == "python":
+        message = "a package with a `python` runtime must be a wheel; a ZIP is for the runtime `none`"
+        yield Diagnostic(rules.ARCHIVE_LAYOUT, manifest.at("runtime", "kind"), message, "build a wheel instead")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.checks.modules import check_server_modules, import_name
 from seraph_validator.dialects.amadeus.model import ranges
 from seraph_validator.dialects.amadeus.model.protocol import (
     ENTRY_POINT_GROUP,
@@ -19,10 +18,13 @@ from seraph_validator.dialects.amadeus.model.protocol import (
 from seraph_validator.dialects.amadeus.rules import archives as rules
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from packaging.requirements import Requirement
 
-    from seraph_validator.core.parsing.text import Text
+    from seraph_validator.core.context import Context
     from seraph_validator.dialects.amadeus.model.manifest import Manifest
+    from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText
 
 _TARGET = {
     "implementation_name": "cpython",
@@ -41,38 +43,6 @@ _TARGET = {
 _MOST_REQUIREMENTS = 2000
 
 
-class Stated(NamedTuple):
-    text: str
-    place: Place
-
-
-def stated_at(source: Text, text: str, start: int = 0) -> Stated:
-    """A value from a parser that keeps no positions, placed at its first occurrence from `start`."""
-    found = source.content.find(text, start) if text else -1
-    return Stated(text, source.at(found, found + len(text)) if found >= 0 else Place(source.name))
-
-
-class EntryPoints(NamedTuple):
-    """The group `amadeus.extensions`."""
-
-    entries: list[tuple[Stated, Stated]]
-    place: Place
-    is_split: bool = False
-    """Whether a dotted name lacks its quotes, so that TOML read it as nested tables."""
-
-
-class Distribution(NamedTuple):
-    """None stands for what is not known: computed by the build, or too malformed to read."""
-
-    name: str | None = None
-    version: Stated | None = None
-    requires_python: Stated | None = None
-    requirements: list[Stated] | None = None
-    extras: tuple[Stated, ...] = ()
-    """A project's optional dependencies. In a wheel they are requirements with a marker."""
-    entry_points: EntryPoints | None = None
-
-
 class Dependency(NamedTuple):
     requirement: Requirement
     place: Place
@@ -86,22 +56,17 @@ class Dependency(NamedTuple):
         return canonicalize_name(self.requirement.name) == SDK_NAME
 
 
-def check_distribution(manifest: Manifest, distribution: Distribution) -> list[Dependency]:
-    """Returns the dependencies that are not at fault."""
+def check_distribution(manifest: Manifest, distribution: Distribution, *, for_catalog: bool) -> Iterator[Diagnostic]:
     if distribution.entry_points:
-        _check_entry_points(manifest, distribution.entry_points)
+        yield from _check_entry_points(manifest, distribution.entry_points)
     if distribution.version:
-        _check_version(manifest, distribution.version)
+        yield from _check_version(manifest, distribution.version)
     if distribution.requires_python:
-        _check_python(manifest, distribution.requires_python)
-    dependencies = _check_requirements(manifest, distribution)
-    has_dependencies = distribution.requirements is None or any(not found.is_sdk for found in dependencies)
-    check_server_modules(manifest, has_dependencies=has_dependencies)
-    return dependencies
+        yield from _check_python(manifest, distribution.requires_python, for_catalog=for_catalog)
 
 
-def _check_entry_points(manifest: Manifest, group: EntryPoints) -> None:
-    identifier, root = manifest.get("id"), import_name(manifest)
+def _check_entry_points(manifest: Manifest, group: EntryPoints) -> Iterator[Diagnostic]:
+    identifier, root = manifest.get("id"), manifest.import_name
     if not identifier or not manifest.layout.directory or not root.isidentifier():
         return
     hint = f'write only `"{identifier}" = "{root}"`, under `[project.entry-points."{ENTRY_POINT_GROUP}"]`'
@@ -111,22 +76,22 @@ def _check_entry_points(manifest: Manifest, group: EntryPoints) -> None:
         message = f"a Host needs one entry point in the group `{ENTRY_POINT_GROUP}`, and there are {count}"
         if group.is_split:
             message = "without quotes TOML splits this name at its dots, so the project has no entry point"
-        manifest.report(Diagnostic(rules.ENTRY_POINT, place, message, hint))
+        yield Diagnostic(rules.ENTRY_POINT, place, message, hint)
         return
     name, value = group.entries[0]
     if name.text != identifier:
         message = f"the entry point is named {quote(name.text)}, but must have the package's id, {quote(identifier)}"
-        manifest.report(Diagnostic(rules.ENTRY_POINT, name.place, message, hint))
+        yield Diagnostic(rules.ENTRY_POINT, name.place, message, hint)
     if value.text != root:
         message = (
             f"the entry point is {quote(value.text)}, but must be {quote(root)}, the package that holds the manifest"
         )
-        manifest.report(
-            Diagnostic(rules.ENTRY_POINT, value.place, message + ", with no `:attribute`" * (":" in value.text), hint)
-        )
+        if ":" in value.text:
+            message += ", with no `:attribute`"
+        yield Diagnostic(rules.ENTRY_POINT, value.place, message, hint)
 
 
-def _check_version(manifest: Manifest, built: Stated) -> None:
+def _check_version(manifest: Manifest, built: PlacedText) -> Iterator[Diagnostic]:
     declared = manifest.get("version")
     if declared and built.text != declared:
         has = "has" if manifest.layout.form == "wheel" else "will have"
@@ -134,55 +99,47 @@ def _check_version(manifest: Manifest, built: Stated) -> None:
         hint = "give `pyproject.toml` and the manifest the same version"
         if "-" in declared.partition("+")[0]:
             hint = "build tools respell pre-release versions, so use a plain `X.Y.Z` in both"
-        manifest.report(Diagnostic(rules.VERSION_MISMATCH, built.place, message, hint))
+        yield Diagnostic(rules.VERSION_MISMATCH, built.place, message, hint)
 
 
-def admits_python(specifiers: str, version: str) -> bool:
-    """By pip's rules, which are not the manifest's. Raises `ValueError` for a malformed text."""
-    from packaging.specifiers import SpecifierSet
-
-    return SpecifierSet(specifiers).contains(version)
-
-
-def _check_python(manifest: Manifest, stated: Stated) -> None:
+def _check_python(manifest: Manifest, stated: PlacedText, *, for_catalog: bool) -> Iterator[Diagnostic]:
     declared = manifest.runtime("requires_python")
     if stated.text.replace(" ", "") == (declared or "").replace(" ", "") and stated.text.startswith(">="):
         return
+    from packaging.specifiers import SpecifierSet
+
     try:
-        admits_target = admits_python(stated.text, TARGET_PYTHON)
+        admits_target = SpecifierSet(stated.text).contains(TARGET_PYTHON)  # by pip's rules, not the manifest's
     except ValueError:
         message = f"{quote(stated.text)} is not a set of Python version specifiers"
-        manifest.report(
-            Diagnostic(rules.WHEEL_METADATA, stated.place, message, "write it as in `>=3.12`", severity="warning")
-        )
+        yield Diagnostic(rules.WHEEL_METADATA, stated.place, message, "write it as in `>=3.12`", severity="warning")
         return
     is_promised = declared is None or ranges.admits(declared, TARGET_PYTHON)
     if is_promised and not admits_target:
         message = f"{quote(stated.text)} excludes Python {TARGET_PYTHON}, which the manifest admits and the Host runs"
         hint = "make `requires-python` agree with the manifest's `runtime.requires_python`"
-        is_policy = manifest.context.options.profile == "amadeus-catalog"
-        manifest.report(
-            Diagnostic(rules.PYTHON_MISMATCH, stated.place, message, hint, severity="error" if is_policy else None)
-        )
+        yield Diagnostic(rules.PYTHON_MISMATCH, stated.place, message, hint, severity="error" if for_catalog else None)
 
 
-def _check_requirements(manifest: Manifest, distribution: Distribution) -> list[Dependency]:
+def read_dependencies(manifest: Manifest, distribution: Distribution) -> list[Dependency]:
+    """Report the requirements that a Host refuses, and return the others."""
+    context = manifest.context
     stated = [*(distribution.requirements or ()), *distribution.extras]
     if stated and manifest.runtime("kind") == "none":
         message = "a package whose runtime is `none` may have no dependencies, not even optional ones"
         hint = "remove them, or set `runtime.kind` to `python`; development tools can go in `[dependency-groups]`"
-        manifest.report(Diagnostic(rules.WHEEL_DEPENDENCY, stated[0].place, message, hint))
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, stated[0].place, message, hint))
         return []
     if len(stated) > _MOST_REQUIREMENTS:
         message = f"{len(stated):,} requirements are more than the {_MOST_REQUIREMENTS:,} that can be checked"
-        manifest.report(Diagnostic(common.LIMIT_EXCEEDED, stated[0].place, message, "list only direct dependencies"))
+        context.report(Diagnostic(common.LIMIT_EXCEEDED, stated[0].place, message, "list only direct dependencies"))
         return []
     optional = set(distribution.extras)
-    found = (_dependency(manifest, line, is_optional=line in optional) for line in stated)
+    found = (_read_dependency(context, line, is_optional=line in optional) for line in stated)
     return [dependency for dependency in found if dependency]
 
 
-def _dependency(manifest: Manifest, line: Stated, *, is_optional: bool) -> Dependency | None:
+def _read_dependency(context: Context, line: PlacedText, *, is_optional: bool) -> Dependency | None:
     from packaging.requirements import Requirement
 
     try:
@@ -190,12 +147,12 @@ def _dependency(manifest: Manifest, line: Stated, *, is_optional: bool) -> Depen
         is_effective = not is_optional and (not requirement.marker or requirement.marker.evaluate(_TARGET))
     except (ValueError, KeyError, SyntaxError, RecursionError):
         message = f"{quote(line.text)} is not a valid requirement"
-        manifest.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, "write it as in `httpx>=0.27`"))
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, "write it as in `httpx>=0.27`"))
         return None
     dependency = Dependency(requirement, line.place, is_effective)
     if dependency.is_sdk and is_effective and (requirement.url or not requirement.specifier.contains(SDK_VERSION)):
         error = "must not come from a URL" if requirement.url else f"excludes {SDK_VERSION}"
         message = f"the Host supplies `{SDK_NAME}` {SDK_VERSION} itself, and this requirement {error}"
-        manifest.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, f"write `{SDK_NAME}>=0.1,<0.2`"))
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, f"write `{SDK_NAME}>=0.1,<0.2`"))
         return None
     return dependency
