@@ -110,13 +110,13 @@ class Folder(Files):
             if len(content) > limit:
                 raise too_large(name, len(content), limit)
             return content
+        if self._unsaved_in(name):
+            raise not_regular(name, "a folder")
         try:
             # Looked at before opening: a named pipe would block, and a device may never end.
             status = os.stat(self.path(name))
             if not stat.S_ISREG(status.st_mode):
-                what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
-                message = f"{wording.quote(name)} is {what}, not a regular file"
-                raise ReadError(common.UNREADABLE_FILE, Place(name), message, "put a regular file in its place")
+                raise not_regular(name, "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device")
             if status.st_size > limit:
                 raise too_large(name, status.st_size, limit)
             with open(self.path(name), "rb", buffering=0) as stream:
@@ -179,6 +179,16 @@ def walk(files: Files, folder: str = "", prune: Callable[[str], bool] | None = N
     )
 
 
+def missing(name: str) -> ReadError:
+    message = f"{wording.quote(name or '.')} does not exist"
+    return ReadError(common.MISSING_FILE, Place(name), message, "create the file, or correct the path")
+
+
+def not_regular(name: str, what: str) -> ReadError:
+    message = f"{wording.quote(name)} is {what}, not a regular file"
+    return ReadError(common.UNREADABLE_FILE, Place(name), message, "put a regular file in its place")
+
+
 def too_large(name: str, size: int, limit: int) -> ReadError:
     message = f"{wording.quote(name)} has {size:,} bytes, more than the limit of {wording.size(limit)}"
     return ReadError(common.LIMIT_EXCEEDED, Place(name), message, "shorten or split the file")
@@ -198,9 +208,7 @@ def _is_junction(entry: os.DirEntry[str]) -> bool:
 def _unreadable(name: str, error: OSError | ValueError) -> ReadError:
     code, shown = getattr(error, "errno", None), wording.quote(name or ".")
     if code in (errno.ENOENT, errno.ENOTDIR):
-        return ReadError(
-            common.MISSING_FILE, Place(name), f"{shown} does not exist", "create the file, or correct the path"
-        )
+        return missing(name)
     cause, hint = {
         errno.ELOOP: ("it is a loop of links", "replace the link with the file itself"),
         errno.ENAMETOOLONG: ("its name is too long", "shorten the name"),

@@ -7,10 +7,7 @@ from posixpath import basename, dirname
 from typing import TYPE_CHECKING
 
 from seraph_validator.core import limits
-from seraph_validator.core.diagnostics import Place, ReadError
-from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Files, Kind, too_large
-from seraph_validator.core.wording import quote
+from seraph_validator.core.files import Files, Kind, missing, not_regular, too_large
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -34,8 +31,7 @@ class MemoryFiles(Files):
 
     def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         if name not in self._contents:
-            rule = common.UNREADABLE_FILE if name in self._listings else common.MISSING_FILE
-            raise ReadError(rule, Place(name), f"{quote(name)} is not a file", "put a file there")
+            raise not_regular(name, "a folder") if name in self._listings else missing(name)
         if self.size(name) > limit:
             raise too_large(name, self.size(name), limit)
         return self._contents[name]
