@@ -15,8 +15,7 @@ import yaml
 
 import seraph_schema
 from seraph_validator.dialects.seraph.model.permissions import derive_needs, least_permissions
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
-from seraph_validator.dialects.seraph.releases.tools import BOUNDARIES, TOOLS
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE as RELEASE
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "seraph"
 
@@ -96,7 +95,11 @@ class _Draft:
             self.manifest["contributes"].setdefault(key, []).append(path)
 
     def grant_needs(self) -> None:
-        needs = [need for path, key in self.types.items() for need in derive_needs(key, self.files[path])]
+        needs = [
+            need
+            for path, key in self.types.items()
+            for need in derive_needs(RELEASE, RELEASE.types[key], self.files[path])
+        ]
         tools, boundaries, *_, network = least_permissions(needs)
         self.manifest["permissions"] = {
             "tools": [name for name in tools if self.random.random() < 0.95],
@@ -106,7 +109,7 @@ class _Draft:
 
     def change_contribution(self) -> None:
         path = self.random.choice(list(self.files))
-        self._change(self.files[path], TYPES[self.types[path]].schema or "runbook")
+        self._change(self.files[path], RELEASE.types[self.types[path]].schema or "runbook")
 
     def change_manifest(self) -> None:
         pick, roll = self.random.choice, self.random.random()
@@ -149,8 +152,8 @@ class _Draft:
                 "front matter": f"---\n{self._yaml(fields)}---\n\nBody.\n",
                 "text": "# Title\n\nBody.\n",
                 "json": json.dumps(fields, default=str),
-            }.get(TYPES[self.types[path]].format) or self._yaml(fields)
-            if TYPES[self.types[path]].scan != "none" and self.random.random() < 0.3:
+            }.get(RELEASE.types[self.types[path]].format) or self._yaml(fields)
+            if RELEASE.types[self.types[path]].scan != "none" and self.random.random() < 0.3:
                 line = "".join(map(self.random.choice, SCAN_PARTS))
                 text += "note: |\n  " + line.replace("\n", "\n  ") + "\n"
             tree[path] = text.encode()
@@ -235,7 +238,7 @@ def _vocabulary(schema: str) -> tuple[list[str], list[str]]:
     places = list(_places(seraph_schema.load(f"seraph/{schema}")))
     keys = [name for parent, key in places if key == "properties" for name in parent[key]]
     words = [word for parent, key in places if key == "enum" for word in parent[key] if isinstance(word, str)]
-    return keys, words or [*TOOLS, *sorted(BOUNDARIES)]
+    return keys, words or [*RELEASE.tools, *sorted(RELEASE.boundaries)]
 
 
 @cache
@@ -252,6 +255,8 @@ def _contributions() -> list[tuple[str, str, Any]]:
         for key, paths in yaml.safe_load(manifest.read_bytes())["contributes"].items():
             for path in paths:
                 text = (manifest.parent / path).read_text(encoding="utf-8")
-                source = {"front matter": text.partition("\n---")[0], "text": "{}"}.get(TYPES[key].format, text)
-                found += [(key, path, yaml.safe_load(source))] * (4 if TYPES[key].format == "front matter" else 1)
+                source = {"front matter": text.partition("\n---")[0], "text": "{}"}.get(RELEASE.types[key].format, text)
+                found += [(key, path, yaml.safe_load(source))] * (
+                    4 if RELEASE.types[key].format == "front matter" else 1
+                )
     return found

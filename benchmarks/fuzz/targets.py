@@ -46,7 +46,7 @@ def templates(data):
         assert text[variable.start : variable.end] == f"${{{variable.name}}}"
     with suppress(ValueError):
         amadeus_templates.expand(text, package="p", data="d", python="y", config={"key": "${data}"})
-    cron.cron_problem(text)
+    cron.cron_error(text)
 
 
 def colour(data):

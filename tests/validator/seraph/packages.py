@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seraph_validator import validate
 from seraph_validator.dialects.seraph import hosting
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE
 from tests.validator.packages import SERAPH_MANIFEST, write_files
 
 REPOSITORY = Path(__file__).parents[3]
@@ -31,7 +31,7 @@ governance:
 def package(files, permissions=None, head=HEAD):
     """The files, with a manifest that lists each under the type of its folder."""
     manifest = head + "contributes:\n"
-    for kind in TYPES.values():
+    for kind in DEFAULT_RELEASE.types.values():
         if paths := [path for path in files if posixpath.dirname(path) == kind.root]:
             manifest += f"  {kind.key}: [{', '.join(paths)}]\n"
     return {"manifest.yaml": manifest + (f"permissions: {permissions}\n" if permissions else ""), **files}

@@ -4,8 +4,7 @@ import pytest
 
 from seraph_validator import validate
 from seraph_validator.cli import main
-from seraph_validator.dialects.seraph.releases.bundled import CORE_PACKAGES
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE
 from tests.validator.seraph.packages import REPOSITORY, load_package
 
 SOUND = sorted(path.parent for path in REPOSITORY.glob("examples/seraph/*/manifest.yaml"))
@@ -24,7 +23,7 @@ def run(monkeypatch, capsys):
 
 
 def test_the_examples_show_every_type():
-    assert {each.type for folder in SOUND for each in load_package(folder).contributions} == set(TYPES)
+    assert {each.type for folder in SOUND for each in load_package(folder).contributions} == set(DEFAULT_RELEASE.types)
 
 
 @pytest.mark.parametrize("profile", ["runtime", "reference"])
@@ -65,5 +64,10 @@ def test_all_that_is_wrong_with_seraphs_own_packages(shared):
 def test_the_bundled_names_are_those_of_seraphs_core_packages(shared):
     packages = map(load_package, shared.glob("corpus/seraph/real/core-*"))
     actual = {(each.manifest.id, item.type, item.name) for each in packages for item in each.contributions}
-    listed = {(owner, key, name) for owner, types in CORE_PACKAGES.items() for key in types for name in types[key]}
+    listed = {
+        (owner, key, name)
+        for owner, types in DEFAULT_RELEASE.core_packages.items()
+        for key in types
+        for name in types[key]
+    }
     assert listed == actual

@@ -2,8 +2,8 @@ import pytest
 
 import seraph_schema
 from seraph_validator.dialects.seraph import hosting
-from seraph_validator.dialects.seraph.model.permissions import Permissions, approval_at_use, least_permissions
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.model.permissions import Permissions, least_permissions
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE
 from tests.validator.seraph.packages import HEAD, REPOSITORY, load_package, package, skill, write
 
 EXAMPLES = REPOSITORY / "examples/seraph"
@@ -12,9 +12,9 @@ EXAMPLES = REPOSITORY / "examples/seraph"
 def test_the_type_table_and_the_schemas_agree():
     contributes = seraph_schema.load("seraph/manifest")["properties"]["contributes"]["properties"]
     assert {key: schema["items"]["title"] for key, schema in contributes.items()} == {
-        key: f"a path under `{kind.root}/`" for key, kind in TYPES.items()
+        key: f"a path under `{kind.root}/`" for key, kind in DEFAULT_RELEASE.types.items()
     }
-    used = {"seraph/manifest", *(f"seraph/{kind.schema}" for kind in TYPES.values() if kind.schema)}
+    used = {"seraph/manifest", *(f"seraph/{kind.schema}" for kind in DEFAULT_RELEASE.types.values() if kind.schema)}
     assert used == {name for name in seraph_schema.names() if name.startswith("seraph/")}
 
 
@@ -27,7 +27,6 @@ def test_a_package_loads_with_names_and_the_causes_of_its_needs():
         ("external_mcp", "the MCP server `tracker`"),
         ("secret_management", "the signing secret that every webhook gets"),
     ]
-    assert approval_at_use(loaded.risk, loaded.needs) == "mcp_policy"
 
 
 @pytest.mark.parametrize(

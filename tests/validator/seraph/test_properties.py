@@ -13,7 +13,7 @@ import seraph_schema
 from benchmarks.differential.compare import judge
 from benchmarks.differential.generator import generate
 from seraph_validator import validate
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE
 from tests.validator.seraph.packages import package, skill, write
 
 MANIFEST_SCHEMA = seraph_schema.load("seraph/manifest")
@@ -86,7 +86,7 @@ def test_the_schema_takes_the_versions_that_packaging_takes(text):
 
 @settings(max_examples=120)
 @given(
-    st.sampled_from(["manifest.yaml", *(f"{kind.root}/a.txt" for kind in TYPES.values())]),
+    st.sampled_from(["manifest.yaml", *(f"{kind.root}/a.txt" for kind in DEFAULT_RELEASE.types.values())]),
     st.binary(max_size=40) | st.lists(st.sampled_from([*"[]{}:,-\n a1", "---\n", "name: ", "steps"])).map("".join),
 )
 def test_any_bytes_give_findings_and_never_an_exception(path, content):

@@ -9,7 +9,7 @@ from packaging.specifiers import SpecifierSet
 
 from seraph_validator.core.addresses import http_host, is_private_host
 from seraph_validator.dialects.seraph.checks.scan import scan
-from seraph_validator.dialects.seraph.model.cron import cron_problem
+from seraph_validator.dialects.seraph.model.cron import cron_error
 from seraph_validator.dialects.seraph.model.templates import placeholders
 from seraph_validator.dialects.seraph.model.versions import in_range
 
@@ -21,7 +21,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=200, database=Non
     ["* * * * *", "*/15 9-17 1,15 JAN-jun mon-fri", "0 0 29 2 *", "5/10 0 * * 7", "0 0 * * sat-sun", "@daily"],
 )
 def test_sound_schedules(schedule):
-    assert cron_problem(schedule) is None
+    assert cron_error(schedule) is None
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_sound_schedules(schedule):
     ],
 )
 def test_unsound_schedules(schedule, reason):
-    assert reason in cron_problem(schedule)
+    assert reason in cron_error(schedule)
 
 
 @quick

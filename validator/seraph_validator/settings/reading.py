@@ -37,13 +37,13 @@ def read(file: str) -> dict[str, Any]:
     version = table.get("version") if isinstance(table, dict) else None
     if isinstance(version, int) and version > VERSION:
         refuse(file, f"these settings have format version {version}, and this seraph-kit reads {VERSION}; upgrade it")
-    if faults := list(_structure_faults(table)) or list(_rule_faults(table)):
-        refuse(file, *faults)
+    if errors := list(_structure_errors(table)) or list(_rule_errors(table)):
+        refuse(file, *errors)
     return dict(table)
 
 
-def refuse(file: str, *faults: str) -> NoReturn:
-    raise UsageError("\n".join(f"{from_here(file)}: {error}" for error in faults))
+def refuse(file: str, *errors: str) -> NoReturn:
+    raise UsageError("\n".join(f"{from_here(file)}: {error}" for error in errors))
 
 
 def from_here(path: str) -> str:
@@ -76,22 +76,20 @@ def table_in(file: str) -> Any:
     return tools.get(_TABLE)
 
 
-def _structure_faults(table: Any) -> Iterator[str]:
+def _structure_errors(table: Any) -> Iterator[str]:
     try:
         # The engine words its messages from a parsed text, and JSON is the nearest to TOML that it reads.
         document = read_json(Text("", json.dumps(table, default=str)))
     except ReadError as error:
         yield error.diagnostic.message
         return
-    for schema_error in schema_errors(document, "kit/settings"):
-        is_entry = (
-            schema_error.keyword == "type" and schema_error.route[:1] == ("ignore",) and len(schema_error.route) <= 2
-        )
-        hint = _IGNORE_HINT if is_entry else schema_error.diagnostic.hint
-        yield f"{schema_error.diagnostic.message}; {hint}".replace("an object", "a table")
+    document.mapping_name = "a table"
+    for diagnostic, keyword, route, *_ in schema_errors(document, "kit/settings"):
+        is_ignore_entry = keyword == "type" and route[:1] == ("ignore",) and len(route) <= 2
+        yield f"{diagnostic.message}; {_IGNORE_HINT if is_ignore_entry else diagnostic.hint}"
 
 
-def _rule_faults(table: dict[str, Any]) -> Iterator[str]:
+def _rule_errors(table: dict[str, Any]) -> Iterator[str]:
     named = [("severity", rule) for rule in table.get("severity", ())]
     named += [("ignore", rule) for entry in table.get("ignore", ()) for rule in entry.get("rules", ())]
     known = catalogue.all_rules() if named else {}

@@ -21,6 +21,10 @@ class ReportedErrors:
         self._at.add(route)
         self._above.update(route[:length] for length in range(len(route)))
 
+    def at(self, *route: Hashable) -> bool:
+        """Whether this very value has an error."""
+        return route in self._at
+
     def at_or_above(self, *route: Hashable) -> bool:
         """Whether this value has an error, or a value that holds it has."""
         return bool(self._at) and any(route[:length] in self._at for length in range(len(route) + 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
@@ -36,7 +37,7 @@ class Node:
 
 
 class Document:
-    """A parsed YAML or JSON text. `problems` are mistakes that did not stop the reading, such as repeated keys."""
+    """A parsed YAML or JSON text. `diagnostics` are mistakes that did not stop the reading, such as repeated keys."""
 
     def __init__(self, text: Text, syntax: str, value: Any, root: Node, diagnostics: list[Diagnostic]) -> None:
         self.text = text
@@ -44,6 +45,9 @@ class Document:
         self.value = value
         self.root = root
         self.diagnostics = diagnostics
+        # What messages call its parts. Whoever knows better words, as for front matter, replaces them.
+        self.top_level_name = "the top level"
+        self.mapping_name, self.list_name = ("a mapping", "a list") if syntax == "yaml" else ("an object", "an array")
 
     def node(self, *route: Hashable) -> Node | None:
         _, node, found = self._follow(route)
@@ -81,7 +85,7 @@ class Document:
         if not found or node is None or not node.is_scalar or self.source(node)[:1] in "&!|>":
             return None
         if self.syntax == "json" or node.style == '"':
-            written = _as_json(text)
+            written = json.dumps(text, ensure_ascii=not text.isprintable())
         elif node.style == "'":
             written = "'" + text.replace("'", "''") + "'"
         else:
@@ -129,12 +133,6 @@ def repeated_key(text: Text, route: Route, first: Node, again: Node) -> Diagnost
         f"{name} is repeated, so its first value, at line {line}, column {column}, is silently lost",
         "merge the two into one, or remove one of them",
     )
-
-
-def _as_json(text: str) -> str:
-    import json
-
-    return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 def stays_text_unquoted(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Schema errors to one problem for each mistake. Keys are handled here, values in `value_errors`."""
+"""Schema errors to one diagnostic for each mistake. Keys are handled here, values in `value_errors`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.paste_errors import ODD_SPACES
 from seraph_validator.core.schema.model import SchemaError, UndeclaredKey
-from seraph_validator.core.schema.value_errors import remedy, word_value_error
+from seraph_validator.core.schema.value_errors import schema_hint, word_value_error
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series, subject
 
@@ -48,9 +48,7 @@ def explain(
             values[slot] = min(values.get(slot, error), error, key=lambda e: _PRIORITY.get(e.validator, 9))
     keys = _Keys(document, root, missing, values)
     found = [keys.unknown(undeclared) for undeclared in unknown.values()]
-    found += filter(
-        None, (keys.undeclared(undeclared) for undeclared in undeclared_keys if undeclared.route not in unknown)
-    )
+    found += filter(None, (keys.undeclared(each) for each in undeclared_keys if each.route not in unknown))
     found += [keys.missing(route, schema) for route, schema in missing.items()]
     for (route, is_key), error in values.items():
         diagnostic = word_value_error(document, route, error, is_key=is_key)
@@ -130,11 +128,11 @@ class _Keys:
             return SchemaError(diagnostic, keyword, (*route[:-1], meant), None, undeclared.schema)
         message = f"the key {self._named(route)} is not one that the host reads, so it is silently ignored"
         diagnostic = Diagnostic(common.MISSPELT_KEY, place, message, hint, fix)
-        return SchemaError(diagnostic, "stray", route, undeclared.owner[key], undeclared.schema)
+        return SchemaError(diagnostic, "ignoredKey", route, undeclared.owner[key], undeclared.schema)
 
     def missing(self, route: Route, schema: Schema) -> SchemaError:
         key, where = route[-1], f" from {subject(route[:-1])}" if route[:-1] else ""
-        about = remedy(schema.get("properties", {}).get(key), "purpose")
+        about = schema_hint(schema.get("properties", {}).get(key), "purpose")
         place = self._document.key_at(*route[:-1])
         hint = f"add {quote(key)}: {about}" if about else f"add {quote(key)}"
         diagnostic = Diagnostic(common.MISSING_KEY, place, f"the required key {quote(key)} is missing{where}", hint)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import seraph_schema
 from seraph_validator.core.diagnostics import Diagnostic, Route
+from seraph_validator.core.spelling import Vocabulary
 
 Schema = dict[str, Any]
 Translate = Callable[[str], str]
@@ -62,15 +63,21 @@ def _prepare(schema: Any, definitions: Schema, translate: Translate | None) -> A
 
 
 class SchemaError(NamedTuple):
-    """A worded problem, with what a dialect needs to reword it or to choose its upstream code."""
+    """A diagnostic, with what a dialect needs to reword it or to choose its upstream code."""
 
     diagnostic: Diagnostic
     keyword: str
-    """The schema keyword that failed, or `stray` for a misspelt key that an open object merely ignores."""
+    """The schema keyword that failed, or `ignoredKey` for a misspelt key that an open object merely ignores."""
     route: Route
     """Where the value is. For `required` it ends in the missing key, also when that key was only misspelt."""
     value: Any
     schema: Schema
+
+    @property
+    def meant_key(self) -> str | None:
+        """The key that an unknown one resembles, or is the end of: `boundaries` for `execution_boundaries`."""
+        key, known = str(self.route[-1]), Vocabulary(self.schema.get("properties", ()))
+        return known.nearest(key) or next((word for word in known.words if word.endswith(f"_{key}")), None)
 
 
 class UndeclaredKey(NamedTuple):

@@ -15,13 +15,11 @@ from seraph_validator.core.wording import counted, kind_of, quote, series, subje
 if TYPE_CHECKING:
     from seraph_validator.core.parsing.document import Document
 
-_TYPES = {
-    "array": "a list",
+_SCALARS = {
     "boolean": "true or false",
     "integer": "a whole number",
     "null": "empty",
     "number": "a number",
-    "object": "a mapping",
     "string": "text",
 }
 _BOUNDS = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "above", "exclusiveMaximum": "below"}
@@ -45,7 +43,7 @@ def word_value_error(document: Document, route: Route, error: Any, *, is_key: bo
     return value.misses_description()
 
 
-def remedy(schema: Any, prose: str = "description") -> str | None:
+def schema_hint(schema: Any, prose: str = "description") -> str | None:
     """A subschema's description, as the end of a hint."""
     text: str | None = getattr(schema, prose, None)
     if not text:
@@ -63,7 +61,9 @@ class _Value:
         self._is_key = is_key
         self._value = error.instance
         self._place = document.key_at(*route) if is_key else document.at(*route)
-        self._subject = f"a key of {subject(route[:-1])}" if is_key else subject(route)
+        owner = route[:-1] if is_key else route
+        name = subject(owner) if owner else document.top_level_name
+        self._subject = f"a key of {name}" if is_key else name
 
     @property
     def shown(self) -> str:
@@ -71,8 +71,10 @@ class _Value:
             return quote(self._value)
         if self._value is None:
             return "`null`" if self._document.syntax == "json" else "empty"
-        if isinstance(self._value, dict | list | set | tuple | bytes):
-            return self._in_syntax(kind_of(self._value))
+        if isinstance(self._value, dict | list):
+            return self._type_name("object" if isinstance(self._value, dict) else "array")
+        if isinstance(self._value, set | tuple | bytes):
+            return kind_of(self._value)
         return quote(self._document.text.content[self._place.start : self._place.end])
 
     def invalid(self, predicate: str, hint: str) -> Diagnostic:
@@ -83,7 +85,7 @@ class _Value:
         allowed = [allowed] if isinstance(allowed, str) else [name for name in allowed if name != "null"] or ["null"]
         if "string" in allowed and (diagnostic := self._retyped()):
             return diagnostic
-        expected = self._in_syntax(" or ".join(_TYPES[name] for name in allowed))
+        expected = " or ".join(map(self._type_name, allowed))
         found = f"the text {self.shown}" if isinstance(self._value, str) else self.shown
         message = f"{self._subject} must be {expected}, but it is {found}"
         if not self._route and isinstance(self._value, str):
@@ -125,20 +127,21 @@ class _Value:
 
     def misses_description(self) -> Diagnostic:
         """For `pattern`, `not` and the like, which only the schema's own prose can put into words."""
-        title, hint = getattr(self._error.schema, "title", None), remedy(self._error.schema)
+        title, hint = getattr(self._error.schema, "title", None), schema_hint(self._error.schema)
         if self._error.validator is None:
             return self.invalid("is not allowed here", "remove it")
         wants_text = any(e.validator == "type" and "string" in e.validator_value for e in self._error.context or ())
         if wants_text and (diagnostic := self._retyped()):
             return diagnostic
-        if self._error.validator == "pattern" and (cause := self._stray_space()):
+        if self._error.validator == "pattern" and (cause := self._white_space_error()):
             return self.invalid(cause, "remove it" if self._value.strip() else hint or "give it a value")
         if not title:
             return self.invalid(f"cannot be {self.shown}", hint or "see `seraph-kit schema` for what is allowed")
         found = "" if isinstance(self._value, dict | list) else f", but it is {self.shown}"
-        return self.invalid(f"must be {title}{found}", hint or f"make it {title}")
+        demand = f"{self._subject} must be" if self._route else "the file must describe"
+        return Diagnostic(common.INVALID_VALUE, self._place, f"{demand} {title}{found}", hint or f"make it {title}")
 
-    def _stray_space(self) -> str | None:
+    def _white_space_error(self) -> str | None:
         trimmed = self._value.strip()
         if not trimmed:
             return "must not be blank"
@@ -186,7 +189,5 @@ class _Value:
         keys = self._error.schema.get("properties")
         return f"; the keys here are {series(keys, 'and')}" if keys else ""
 
-    def _in_syntax(self, words: str) -> str:
-        if self._document.syntax == "yaml":
-            return words
-        return words.replace("a mapping", "an object").replace("a list", "an array")
+    def _type_name(self, name: str) -> str:
+        return {"object": self._document.mapping_name, "array": self._document.list_name, **_SCALARS}[name]

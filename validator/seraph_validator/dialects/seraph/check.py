@@ -1,84 +1,110 @@
-"""The order in which a Seraph package is read and judged."""
+"""The stages in which a Seraph package, and a tree of them, is judged under each profile."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from seraph_validator.core.diagnostics import Diagnostic, Place
-from seraph_validator.core.wording import quote
-from seraph_validator.dialects.base import PackageLocation, Summary
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.dialects.seraph.checks import (
     clashes,
-    content,
     credentials,
     definitions,
     grants,
     layout,
+    references,
+    scan,
     trust,
-    workflows,
 )
-from seraph_validator.dialects.seraph.checks.facts import gather
+from seraph_validator.dialects.seraph.checks.by_type import TYPE_CHECKS
+from seraph_validator.dialects.seraph.checks.facts import gather_facts
 from seraph_validator.dialects.seraph.model.package import SeraphPackage
-from seraph_validator.dialects.seraph.reading.contribution import LAYOUT_PHASE, ContributionSource
-from seraph_validator.dialects.seraph.reading.manifest import RANGE, ManifestSource
-from seraph_validator.dialects.seraph.rules import packages as rules
+from seraph_validator.dialects.seraph.reading.contribution import LAYOUT_PHASE, read_contribution
+from seraph_validator.dialects.seraph.reading.manifest import check_compatibility, read_manifest
+from seraph_validator.dialects.seraph.reading.source import ContributionSource, PackageSource, TypeChecks
+from seraph_validator.dialects.seraph.releases import Release
+from seraph_validator.options import Options
 
-if TYPE_CHECKING:
-    from seraph_validator.core.context import Context
 
-
-def check_package(location: PackageLocation, context: Context) -> tuple[Summary, SeraphPackage | None]:
-    manifest = ManifestSource(context, location.manifest)
-    model, reference = manifest.model, context.options.reference
-    if not manifest.loads and manifest.is_foreign and not reference:
+def check_package(
+    location: PackageLocation, context: Context, release: Release
+) -> tuple[Summary, SeraphPackage | None]:
+    manifest, reference = read_manifest(context, location.manifest, release), context.options.reference
+    if manifest.is_foreign and not reference:
         return Summary(is_foreign=True), None
-    sources = [ContributionSource(context, manifest.document, listing) for listing in manifest.listings]
-    credentials.check_credentials(context, manifest, sources)
-    if not reference:
-        layout.check_layout(context, manifest, sources)
-    passes_gates = _check_gates(context, manifest, sources)
-    if passes_gates or not reference:
-        for source in sources:
-            _check_contribution(context, source)
-        grants.check_grants(context, manifest, sources)
-    if not reference:
-        clashes.check_slots(context, sources)
-        trust.check_trust(context, manifest, sources)
-    if location.detail:
-        message = f"Seraph does not find this package when it searches from above `{location.detail}/`"
-        hint = "validate and install it by its own path, or rename that folder"
-        context.report(Diagnostic(rules.HIDDEN_PACKAGE, Place(manifest.path), message, hint))
-    facts = gather(manifest, sources if passes_gates or not reference else [], passes_gates)
-    package = SeraphPackage(model, tuple(each.model for each in sources), manifest.fields) if manifest.loads else None
-    return Summary(model.id or None, model.version or None, model.display_name or None, facts=facts), package
+    sources = [
+        read_contribution(context, manifest, listing, TYPE_CHECKS.get(listing.type, TypeChecks()))
+        for listing in manifest.listings
+    ]
+    package = PackageSource(context, release, manifest, sources)
+    context.report(*credentials.check_credentials(package))
+    passes_gates = not any(_gates(package)) and manifest.loads
+    # One by one, so that a crash or an unreadable file loses nothing that was found before it.
+    for diagnostic in _check_as_seraph(package) if reference else _check_all(package, location):
+        context.report(diagnostic)
+    facts = gather_facts(manifest, sources if passes_gates or not reference else [], passes_gates)
+    model = manifest.model
+    summary = Summary(model.id or None, model.version or None, model.display_name or None, facts=facts)
+    return summary, package.model if manifest.loads else None
 
 
-def _check_gates(context: Context, manifest: ManifestSource, sources: list[ContributionSource]) -> bool:
-    """Manifest, compatibility and layout. Seraph's validator stops at the first of these that fails."""
-    context.report(*manifest.diagnostics)
-    if context.options.reference and not manifest.loads:
-        return False
+def relate(packages: Sequence[TreePackage], options: Options, release: Release) -> None:
+    """The checks of a tree give each diagnostic with the package that it is about."""
+    # A package replaces the installed version of itself.
+    own_ids = {package.summary.id for package in packages if not package.installed}
+    tree = [each for each in packages if each.summary.facts and not (each.installed and each.summary.id in own_ids)]
+    checks = (clashes.check_ids, clashes.check_names, references.check_references)
+    if options.reference:
+        checks = (clashes.check_ids, clashes.check_names_as_seraph, references.check_references_as_seraph)
+    for package, diagnostic in layout.check_foreign_manifests(packages):
+        package.context.report(diagnostic)
+    for check in checks:
+        for package, diagnostic in check(tree, release):
+            package.context.report(diagnostic)
+
+
+def _check_all(package: PackageSource, location: PackageLocation) -> Iterator[Diagnostic]:
+    yield from layout.check_layout(package)
+    yield from package.manifest.diagnostics
+    for gate in _gates(package):
+        yield from gate
+    for source in package.contributions:
+        yield from _check_loading(source)
+        if not source.reported.at_or_above():
+            yield from definitions.check_common_fields(source)
+            for check in TYPE_CHECKS.get(source.type.key, TypeChecks()).at_runtime:
+                yield from check(source)
+    yield from grants.check_grants(package)
+    yield from clashes.check_slots(package)
+    yield from trust.check_trust(package)
+    yield from layout.check_location(location)
+
+
+def _check_as_seraph(package: PackageSource) -> Iterator[Diagnostic]:
+    """Seraph's validator stops at a manifest that does not load, and at the first gate that fails."""
+    yield from package.manifest.diagnostics
+    if not package.manifest.loads:
+        return
+    if failed := next(filter(None, _gates(package)), None):
+        yield from failed
+        return
+    for source in package.contributions:
+        yield from _check_loading(source)
+    yield from grants.check_grants_as_seraph(package)
+
+
+def _gates(package: PackageSource) -> list[list[Diagnostic]]:
+    """What is wrong with the version range, and which listed paths leave the package."""
+    manifest, version = package.manifest, package.context.options.seraph_version
     details = {"contributed_types": sorted(key for key, paths in manifest.model.contributes.items() if paths)}
-    if not manifest.is_compatible:
-        message = f"Seraph {context.options.seraph_version} is outside the range {quote(manifest.model.compatibility)}"
-        hint = "widen the range, or name the host's version with `--seraph-version`"
-        place = manifest.document.at(*RANGE)
-        context.report(Diagnostic(rules.INCOMPATIBLE, place, message, hint, upstream="compatibility", details=details))
-        if context.options.reference:
-            return False
-    escapes = [entry for source in sources for entry in source.diagnostics if entry.upstream == LAYOUT_PHASE]
-    for entry in escapes:
-        context.report(entry.with_upstream(LAYOUT_PHASE, details))
-    return manifest.loads and manifest.is_compatible and not escapes
+    escapes = (each for source in package.contributions for each in source.diagnostics if each.upstream == LAYOUT_PHASE)
+    return [
+        [each._replace(details=details) for each in gate] for gate in (check_compatibility(manifest, version), escapes)
+    ]
 
 
-def _check_contribution(context: Context, source: ContributionSource) -> None:
-    for diagnostic in source.diagnostics:
+def _check_loading(source: ContributionSource) -> Iterator[Diagnostic]:
+    for diagnostic in (*source.diagnostics, *scan.check_injection(source)):
         if diagnostic.upstream != LAYOUT_PHASE:
-            context.report(diagnostic._replace(details=source.listing.details))
-    found = [*content.scan_findings(source)]
-    if not context.options.reference:
-        judge = workflows.diagnostics if source.kind.key == "workflows" else definitions.diagnostics
-        found += [(diagnostic, None) for diagnostic in (*content.diagnostics(source), *judge(source))]
-    for diagnostic, code in found:
-        context.report(diagnostic.with_upstream(code, source.listing.details))
+            yield diagnostic._replace(details=source.listing.details)

@@ -16,8 +16,7 @@ from seraph_validator.dialects.scaffolding import Identity
 from seraph_validator.dialects.seraph.model import digests
 from seraph_validator.dialects.seraph.model.package import Contribution, Manifest, SeraphPackage
 from seraph_validator.dialects.seraph.model.permissions import Permissions, needed
-from seraph_validator.dialects.seraph.releases.contribution_types import MANIFEST_NAMES, type_of_folder
-from seraph_validator.dialects.seraph.releases.tools import TOOLS
+from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE, MANIFEST_NAMES
 from seraph_validator.dialects.seraph.rules.packages import UNDECLARED_BOUNDARY
 from seraph_validator.options import NEWEST_SERAPH, Options
 
@@ -42,6 +41,8 @@ __all__ = [
     "signature_status",
 ]
 
+TOOLS = DEFAULT_RELEASE.tools
+
 
 def find_manifests(folder: str, most_entries: int) -> list[str]:
     """Those that Seraph would find, relative to the folder. Raises `LookupError` if it cannot be searched."""
@@ -51,7 +52,8 @@ def find_manifests(folder: str, most_entries: int) -> list[str]:
         raise LookupError(str(error)) from None
     if len(names) > most_entries:
         raise LookupError(f"{folder!r} holds more than {most_entries} entries; name the package's own folder")
-    return [name for name in names if basename(name) in MANIFEST_NAMES and not type_of_folder(dirname(name))]
+    manifests = (name for name in names if basename(name) in MANIFEST_NAMES)
+    return [name for name in manifests if not DEFAULT_RELEASE.type_of_folder(dirname(name))]
 
 
 def load_package(source: str | Mapping[str, bytes]) -> pipeline.LoadedPackage:

@@ -22,8 +22,8 @@ def render(report: Report) -> str:
 
 def as_seraph_json(report: Report) -> dict[str, Any]:
     """A failing finding that Seraph's validator has no code for goes by its rule's id."""
-    if obstacle := next(filter(_stops_seraph, report.findings), None):
-        return {"ok": False, "error": _located(obstacle)}
+    if fatal := next(filter(_stops_seraph, report.findings), None):
+        return {"ok": False, "error": _located(fatal)}
     load_errors, results = [], []
     for package in report.packages:
         failing = _failing(package)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
@@ -15,16 +16,13 @@ from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.values import slug
 from seraph_validator.dialects.scaffolding import FIRST_VERSION, Identity, NewPackage, fill_starter, require_sound
-from seraph_validator.dialects.seraph.checks.trust import check_trust
+from seraph_validator.dialects.seraph.checks.trust import check_id
 from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_text
-from seraph_validator.dialects.seraph.model.permissions import Need, Permissions, derive_needs, least_permissions
-from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
-from seraph_validator.dialects.seraph.releases import bundled
-from seraph_validator.dialects.seraph.releases.contribution_types import MANIFEST_NAMES, TYPES
+from seraph_validator.dialects.seraph.model.permissions import Permissions, derive_needs, least_permissions
+from seraph_validator.dialects.seraph.reading.manifest import read_manifest
+from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES, Release
+from seraph_validator.dialects.seraph.releases.derived import Need
 from seraph_validator.options import Options, UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
 MANIFEST = MANIFEST_NAMES[0]
 _OLDEST_SERAPH = ">=2026.4.11"
@@ -32,26 +30,26 @@ _KEY_ID = "unreviewed"
 
 
 def scaffold(
-    identity: Identity, types: Sequence[str], trust: str = "local", kind: str = "capability-pack"
+    release: Release, identity: Identity, types: Sequence[str], trust: str = "local", kind: str = "capability-pack"
 ) -> NewPackage:
-    require_installable(identity)
-    name = next(candidate for candidate in identity.slugs if candidate not in _bundled_names())
+    require_installable(release, identity)
+    name = next(candidate for candidate in identity.slugs if candidate not in _bundled_names(release))
     values = _starter_values(name, types)
     files: dict[str, str] = {}
     contributes: dict[str, list[str]] = {}
     needs: list[Need] = []
-    for row in (TYPES[key] for key in types):
+    for row in (release.types[key] for key in types):
         path, text = f"{row.root}/{name}{row.suffix}", fill_starter(__file__, f"{row.key}{row.suffix}", **values)
         files[path], contributes[row.key] = text, [path]
         if row.format != "text":
             # Front matter is the first document of its file.
-            needs += derive_needs(row.key, next(yaml.safe_load_all(text)))
+            needs += derive_needs(release, row, next(yaml.safe_load_all(text)))
     manifest = manifest_fields(identity, contributes, least_permissions(needs)) | {"trust": trust, "kind": kind}
     notes = []
     if trust == "verified":
         _sign(manifest, files)
         notes.append("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
-    return NewPackage(files | {MANIFEST: manifest_text(manifest)}, notes)
+    return NewPackage(files | {MANIFEST: manifest_text(release, manifest)}, notes)
 
 
 def manifest_fields(
@@ -71,25 +69,24 @@ def manifest_fields(
     }
 
 
-def manifest_text(fields: dict[str, Any]) -> str:
+def manifest_text(release: Release, fields: dict[str, Any]) -> str:
     """Raises `UsageError` for a manifest that Seraph would refuse."""
     text = yaml_writer.dump(fields)
-    require_sound(read_yaml(Text(MANIFEST, text)), "seraph/manifest")
+    require_sound(read_yaml(Text(MANIFEST, text)), release.manifest_schema)
     return text
 
 
-def require_installable(identity: Identity) -> None:
+def require_installable(release: Release, identity: Identity) -> None:
     """Raises `UsageError` for an id that is malformed, or that Seraph cannot make a folder of."""
     fields = manifest_fields(identity, {"skills": ["skills/any.md"]}, Permissions())
-    context = Context("", Options(), partial(MemoryFiles, {MANIFEST: manifest_text(fields).encode()}))
-    check_trust(context, ManifestSource(context, MANIFEST), [])
-    for diagnostic in (each for each in context.diagnostics if each.is_error):
+    context = Context("", Options(), partial(MemoryFiles, {MANIFEST: manifest_text(release, fields).encode()}))
+    for diagnostic in (each for each in check_id(read_manifest(context, MANIFEST, release)) if each.is_error):
         raise UsageError(f"{diagnostic.message}\n{diagnostic.hint}")
 
 
-def _bundled_names() -> set[str]:
-    names = (name for package in bundled.CORE_PACKAGES.values() for names in package.values() for name in names)
-    return {name.removeprefix("runbook:") for name in (*names, *bundled.CATALOGUE_ITEMS)}
+def _bundled_names(release: Release) -> set[str]:
+    names = (name for package in release.core_packages.values() for names in package.values() for name in names)
+    return {name.removeprefix("runbook:") for name in (*names, *release.catalogue_items)}
 
 
 def _starter_values(name: str, types: Sequence[str]) -> dict[str, str]:

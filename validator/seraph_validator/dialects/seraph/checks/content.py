@@ -1,21 +1,15 @@
-"""The words in a file: lines that read like prompt injection, and values that Seraph silently reads otherwise."""
+"""Values that Seraph silently reads otherwise than they were meant. Skills and workflows take almost any."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.values import as_mapping, leaves, mappings_at
 from seraph_validator.core.wording import kind_of, quote, subject
-from seraph_validator.dialects.seraph.checks.scan import scan, unscanned
+from seraph_validator.dialects.seraph.reading.source import ContributionSource
 from seraph_validator.dialects.seraph.rules import contributions as rules
 from seraph_validator.results import Replace
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
 
 _TRUE_WORDS = ("true", "yes", "on", "y", "1")
 # Steps in other workflow formats have these.
@@ -23,44 +17,30 @@ _FLOW_KEYS = ("if", "when", "unless", "condition", "for_each", "foreach", "loop"
 _TOOL_KEYS = ("tools", "allowed-tools", "allowed_tools", "required_tools")
 
 
-def scan_findings(source: ContributionSource) -> Iterator[tuple[Diagnostic, str | None]]:
-    text, scope = source.text, source.kind.scan
-    if text is None or (scope == "none" and source.kind.key not in ("runbooks", "starter_packs")):
-        return
-    # Seraph keeps a byte-order mark, which hides the first line from its scan.
-    mark = "\ufeff" * text.has_byte_order_mark
-    hits = [] if scope == "none" else list(scan(mark + text.content))
-    hits = [hit._replace(start=hit.start - len(mark)) for hit in hits]
-    caught = [hit for hit in hits if scope == "everywhere" or not hit.fenced]
-    for hit in caught:
-        message = f"Seraph's content scan reads {quote(hit.phrase)} as {hit.reads_as}, and refuses the package"
-        hint = "reword the line so that it starts differently; the scan cannot be switched off"
-        yield (
-            Diagnostic(rules.SUSPICIOUS_TEXT, text.at(hit.start, hit.end), message, hint),
-            "suspicious_context_content",
-        )
-    for hit in unscanned(text.content, hits, caught):
-        message = f"{quote(hit.phrase)} reads as {hit.reads_as}; Seraph's scan misses it here, but the model sees it"
-        hint = "remove it, or describe the phrase instead of writing it out"
-        yield Diagnostic(rules.UNSCANNED_TEXT, text.at(hit.start, hit.end), message, hint), None
-
-
-def diagnostics(source: ContributionSource) -> Iterator[Diagnostic]:
-    """Skills and workflows take almost any value without complaint."""
-    if source.kind.format != "front matter" or source.reported.at_or_above():
-        return
-    fields = source.fields
-    yield from _requires(source)
+def check_front_matter(source: ContributionSource) -> Iterator[Diagnostic]:
+    fields, requires = source.fields, source.fields.get("requires")
+    if requires and not isinstance(requires, dict) and not source.reported.touches("requires"):
+        message = f"`requires` is {kind_of(requires)}, not a mapping, so Seraph silently discards it"
+        yield ignored(source, ("requires",), message, "write `tools: [...]` under it")._replace(severity="error")
     yield from _flags(source, (), fields, enabled=True, user_invocable=False)
     if fields.get("disabled") and "enabled" not in fields:
-        message = f"Seraph does not read `disabled`, so this {source.kind.label} stays on"
+        message = f"Seraph does not read `disabled`, so this {source.type.label} stays on"
         yield ignored(source, ("disabled",), message, "write `enabled: false`")
     for key in ("name", "description"):
         if isinstance(fields.get(key), str) and fields[key].isspace():
-            yield ignored(source, (key,), f"`{key}` is only white space", f"give the {source.kind.label} a {key}")
-    if source.kind.key == "workflows":
-        yield from _workflow_values(source)
-    elif not source.body and source.loads:
+            yield ignored(source, (key,), f"`{key}` is only white space", f"give the {source.type.label} a {key}")
+
+
+def check_skill(source: ContributionSource) -> Iterator[Diagnostic]:
+    requires = as_mapping(source.fields.get("requires"))
+    if not source.reported.touches("requires"):
+        if requires.get("skills"):
+            message = "only workflows can require skills, so Seraph ignores `requires.skills` here"
+            yield ignored(source, ("requires", "skills"), message, "remove it")
+        for key in _TOOL_KEYS:
+            if source.fields.get(key) and "tools" not in requires:
+                yield ignored(source, (key,), f"Seraph does not read `{key}` here", "list tools under `requires.tools`")
+    if not source.body and source.loads:
         message = "the skill has no text after its front matter, so it adds no instructions to the prompt"
         hint = "write them below the closing `---`"
         yield Diagnostic(rules.EMPTY_CONTENT, source.document.at("name"), message, hint, severity="note")
@@ -80,26 +60,9 @@ def altered_values(source: ContributionSource, route: Route, value: object) -> I
                 yield diagnostic
 
 
-def _requires(source: ContributionSource) -> Iterator[Diagnostic]:
-    requires = source.fields.get("requires")
-    if source.reported.touches("requires"):
-        return
-    if requires and not isinstance(requires, dict):
-        message = f"`requires` is {kind_of(requires)}, not a mapping, so Seraph silently discards it"
-        yield ignored(source, ("requires",), message, "write `tools: [...]` under it")._replace(severity="error")
-    if source.kind.key == "workflows":
-        if source.fields.get("skills"):
-            yield ignored(source, ("skills",), "Seraph does not read `skills` here", "move it under `requires`")
-        return
-    if as_mapping(requires).get("skills"):
-        message = "only workflows can require skills, so Seraph ignores `requires.skills` here"
-        yield ignored(source, ("requires", "skills"), message, "remove it")
-    for key in _TOOL_KEYS if "tools" not in as_mapping(requires) else ():
-        if source.fields.get(key):
-            yield ignored(source, (key,), f"Seraph does not read `{key}` here", "list tools under `requires.tools`")
-
-
-def _workflow_values(source: ContributionSource) -> Iterator[Diagnostic]:
+def check_workflow_values(source: ContributionSource) -> Iterator[Diagnostic]:
+    if source.fields.get("skills") and not source.reported.touches("requires"):
+        yield ignored(source, ("skills",), "Seraph does not read `skills` here", "move it under `requires`")
     optional_texts: list[tuple[Route, object]] = [
         ((key,), source.fields.get(key)) for key in ("result", "runtime_profile", "output_surface")
     ]

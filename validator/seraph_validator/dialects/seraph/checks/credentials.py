@@ -3,42 +3,36 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core import credentials
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.values import as_mapping, leaves
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.seraph.reading.source import ContributionSource, ManifestSource, PackageSource
 from seraph_validator.dialects.seraph.rules import contributions as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.core.diagnostics import Place
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
-    from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
 
 _VARIABLE = r"\$\{(?:vault:[^{}]+|[A-Za-z0-9_]+)\}"
 _OTHER_VARIABLE = r"\$\{|\{\{|^\$[A-Z_][A-Z0-9_]*$|^%[A-Z0-9_]+%$|^\{[A-Za-z_]+\}$"
 _USE_VAULT = "write `${vault:KEY}` or `${VARIABLE}` in an MCP header instead, and revoke this one if it was shared"
 
 
-def check_credentials(context: Context, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
+def check_credentials(package: PackageSource) -> Iterator[Diagnostic]:
+    context, _, manifest, sources = package
     _conceal_values(context, manifest)
     for source in sources:
-        if source.kind.key == "mcp_servers":
-            _check_headers(context, source)
-        if source.kind.url_search:
+        if source.type.is_server:
+            yield from _check_headers(context, source)
+        if source.type.url_search:
             for place, secret in _url_secrets(source):
-                _report(context, place, secret, "this address holds a credential", _USE_VAULT)
+                yield _exposed(context, place, secret, "this address holds a credential", _USE_VAULT)
     for text in filter(None, [manifest.document.text, *(source.text for source in sources)]):
         for found in credentials.certain_in_text(text.content):
             if found.value not in context.secrets:
+                place = text.at(found.start, found.end)
                 hint = "remove it, and revoke it if it was shared; operators keep secrets in Seraph's vault"
-                _report(
-                    context, text.at(found.start, found.end), found.value, "this looks like a real credential", hint
-                )
+                yield _exposed(context, place, found.value, "this looks like a real credential", hint)
 
 
 def _conceal_values(context: Context, manifest: ManifestSource) -> None:
@@ -49,7 +43,7 @@ def _conceal_values(context: Context, manifest: ManifestSource) -> None:
                 context.conceal(value)
 
 
-def _check_headers(context: Context, source: ContributionSource) -> None:
+def _check_headers(context: Context, source: ContributionSource) -> Iterator[Diagnostic]:
     for name, value in as_mapping(source.fields.get("headers")).items():
         route = ("headers", name)
         written = value if isinstance(value, str) else source.document.typed(*route)
@@ -59,12 +53,12 @@ def _check_headers(context: Context, source: ContributionSource) -> None:
         ):
             message = f"Seraph does not expand this form, so the header {quote(name)} is sent exactly as written"
             hint = "write `${VARIABLE}` for the environment, or `${vault:KEY}` for the vault"
-            context.report(Diagnostic(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint))
+            yield Diagnostic(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint)
             continue
         for found in credentials.in_header(str(name), written):
             if found.confidence is credentials.Confidence.CERTAIN:
-                place = source.document.within(route, found.value)
-                _report(context, place, found.value, f"the header {quote(name)} holds a literal credential", _USE_VAULT)
+                what = f"the header {quote(name)} holds a literal credential"
+                yield _exposed(context, source.document.within(route, found.value), found.value, what, _USE_VAULT)
             elif found.confidence is credentials.Confidence.LIKELY and credentials.is_secret_name(str(name)):
                 context.conceal(found.value)
 
@@ -79,8 +73,6 @@ def _url_secrets(source: ContributionSource) -> Iterator[tuple[Place, str]]:
                 yield source.document.within(route, secret), secret
 
 
-def _report(context: Context, place: Place, secret: str, what: str, hint: str) -> None:
+def _exposed(context: Context, place: Place, secret: str, what: str, hint: str) -> Diagnostic:
     context.conceal(secret)
-    context.report(
-        Diagnostic(rules.LITERAL_CREDENTIAL, place, f"{what}, which everyone who gets the package can read", hint)
-    )
+    return Diagnostic(rules.LITERAL_CREDENTIAL, place, f"{what}, which everyone who gets the package can read", hint)

@@ -1,22 +1,17 @@
-"""Definition files that Seraph loads, and that then do not do what they say."""
+"""The checks of YAML and JSON definitions, beyond what their schemas can say."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import as_mapping, as_text, mappings_at, names_at
 from seraph_validator.core.wording import kind_of, quote, series
 from seraph_validator.dialects.seraph.checks.content import altered_values, ignored
-from seraph_validator.dialects.seraph.reading.constraints import repeated_config_keys
-from seraph_validator.dialects.seraph.releases.tools import TOOLS, canonical_name
+from seraph_validator.dialects.seraph.reading.source import Check, ContributionSource
 from seraph_validator.dialects.seraph.rules import contributions as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
 
 _QUALITY_FIELDS = (
     "provenance",
@@ -27,25 +22,25 @@ _QUALITY_FIELDS = (
     "suppression_rules",
 )
 _SECRET_ENDINGS = ("password", "secret", "token", "api_key", "apikey")
+_WEBHOOK_PREFIX = "/api/automation/webhooks/"
 
 
-def diagnostics(source: ContributionSource) -> Iterator[Diagnostic]:
-    if source.reported.at_or_above():
-        return
-    found = [*_description(source), *_config_fields(source), *_BY_TYPE.get(source.kind.key, lambda _: ())(source)]
-    yield from (diagnostic for diagnostic in found if not source.reported.at_or_above(*diagnostic.place.route or ()))
+def _unless_reported(check: Check) -> Check:
+    """The check, less what it says of values that already have an error."""
+    return lambda source: (each for each in check(source) if not source.reported.at_or_above(*each.place.route or ()))
 
 
-def _description(source: ContributionSource) -> Iterator[Diagnostic]:
-    value = source.fields.get("description")
-    if source.kind.code and source.kind.schema != "open-connector" and not isinstance(value, str | None):
-        message = f"`description` is {kind_of(value)}, not text, so Seraph ignores it"
+@_unless_reported
+def check_common_fields(source: ContributionSource) -> Iterator[Diagnostic]:
+    row, description = source.type, source.fields.get("description")
+    if row.code and row.schema != "open-connector" and not row.is_tool and not isinstance(description, str | None):
+        message = f"`description` is {kind_of(description)}, not text, so Seraph ignores it"
         yield ignored(source, ("description",), message, "put it in quotes")
+    if row.has_config:
+        yield from _unmasked_secrets(source)
 
 
-def _config_fields(source: ContributionSource) -> Iterator[Diagnostic]:
-    if source.kind.network_unless is None and source.kind.key != "managed_connectors":
-        return
+def _unmasked_secrets(source: ContributionSource) -> Iterator[Diagnostic]:
     for route, field in mappings_at(source.fields, "config_fields"):
         if as_text(field.get("input")) == "password" or source.reported.touches(*route):
             continue
@@ -60,12 +55,30 @@ def _config_fields(source: ContributionSource) -> Iterator[Diagnostic]:
             )
 
 
-def _managed_connector(source: ContributionSource) -> Iterator[Diagnostic]:
-    yield from (diagnostic._replace(severity="warning") for diagnostic in repeated_config_keys(source))
+def check_config_keys(source: ContributionSource) -> Iterator[Diagnostic]:
+    seen: set[str] = set()
+    for route, field in mappings_at(source.fields, "config_fields"):
+        if (key := as_text(field.get("key"))) and key in seen:
+            message = f"an earlier config field also has the key {quote(key)}"
+            yield Diagnostic(rules.REPEATED_ID, source.document.at(*route, "key"), message, "rename or remove one")
+        seen.add(key)
+
+
+@_unless_reported
+def check_managed_connector(source: ContributionSource) -> Iterator[Diagnostic]:
+    yield from (diagnostic._replace(severity="warning") for diagnostic in check_config_keys(source))
     yield from altered_values(source, ("runtime_adapter",), source.fields.get("runtime_adapter"))
 
 
-def _mcp_server(source: ContributionSource) -> Iterator[Diagnostic]:
+def check_server_command(source: ContributionSource) -> Iterator[Diagnostic]:
+    if "command" in source.fields and "url" not in source.fields:
+        message = "Seraph starts no MCP server from a `command`: it only connects to a `url`"
+        hint = "serve it over HTTP, and add `url`"
+        yield Diagnostic(common.MISSING_KEY, source.document.key_at("command"), message, hint)
+
+
+@_unless_reported
+def check_server_address(source: ContributionSource) -> Iterator[Diagnostic]:
     from seraph_validator.core.addresses import http_host, is_private_host
 
     url, place = as_text(source.fields.get("url")), source.document.at("url")
@@ -81,13 +94,22 @@ def _mcp_server(source: ContributionSource) -> Iterator[Diagnostic]:
         yield Diagnostic(rules.MCP_ADDRESS, place, message, hint)
 
 
-def _trigger(source: ContributionSource) -> Iterator[Diagnostic]:
-    from seraph_validator.dialects.seraph.model.cron import cron_problem
+def check_webhook(source: ContributionSource) -> Iterator[Diagnostic]:
+    kind, name, endpoint = (as_text(source.fields.get(key)) for key in ("trigger_type", "name", "endpoint"))
+    if kind == "webhook" and name and endpoint not in ("", _WEBHOOK_PREFIX + name):
+        message = f"a webhook's `endpoint` must be {quote(_WEBHOOK_PREFIX + name)}, after its name"
+        hint = "write that, or remove `endpoint`"
+        yield Diagnostic(common.INVALID_VALUE, source.document.at("endpoint"), message, hint)
+
+
+@_unless_reported
+def check_trigger(source: ContributionSource) -> Iterator[Diagnostic]:
+    from seraph_validator.dialects.seraph.model.cron import cron_error
 
     kind, schedule, endpoint = (as_text(source.fields.get(key)) for key in ("trigger_type", "schedule", "endpoint"))
     if source.reported.touches("trigger_type"):
         return
-    if schedule and kind in ("cron", "poll") and (reason := cron_problem(schedule)):
+    if schedule and kind in ("cron", "poll") and (reason := cron_error(schedule)):
         message = f"{quote(schedule)} is not a cron schedule: {reason}"
         hint = 'write the minute, hour, day, month and weekday, such as `"0 9 * * mon-fri"`'
         yield Diagnostic(rules.TRIGGER_NEVER_FIRES, source.document.at("schedule"), message, hint)
@@ -100,7 +122,8 @@ def _trigger(source: ContributionSource) -> Iterator[Diagnostic]:
         yield ignored(source, ("endpoint",), message, "remove it: only a webhook has one")
 
 
-def _memory_provider(source: ContributionSource) -> Iterator[Diagnostic]:
+@_unless_reported
+def check_quality_declaration(source: ContributionSource) -> Iterator[Diagnostic]:
     declaration = as_mapping(source.fields.get("quality_declaration"))
     lacking = [key for key in _QUALITY_FIELDS if not declaration.get(key)]
     if declaration and lacking and not source.reported.touches("quality_declaration"):
@@ -108,28 +131,20 @@ def _memory_provider(source: ContributionSource) -> Iterator[Diagnostic]:
         yield ignored(source, ("quality_declaration",), message, f"fill in {series(lacking, 'and')}")
 
 
-def _toolset(source: ContributionSource) -> Iterator[Diagnostic]:
-    included = {canonical_name(name) for _, name in names_at(source.fields, "include_tools")}
-    tools = Vocabulary(TOOLS)
+@_unless_reported
+def check_toolset(source: ContributionSource) -> Iterator[Diagnostic]:
+    release = source.release
+    included = {release.canonical_name(name) for _, name in names_at(source.fields, "include_tools")}
+    tools = Vocabulary(release.tools)
     for route, name in names_at(source.fields, "exclude_tools"):
-        if canonical_name(name) in included:
+        if release.canonical_name(name) in included:
             yield ignored(source, route, f"{quote(name)} is both included and excluded", "remove it from one list")
-        elif name not in TOOLS and (meant := tools.typo_of(name)):
+        elif name not in release.tools and (meant := tools.typo_of(name)):
             message = f"Seraph has no tool named {quote(name)}, so this excludes nothing"
             yield ignored(source, route, message, f"did you mean {quote(meant)}?")
 
 
-def _routine(source: ContributionSource) -> Iterator[Diagnostic]:
+def check_routine(source: ContributionSource) -> Iterator[Diagnostic]:
     message = "Seraph lists scheduled routines, but never reads or runs them"
     hint = "to run something on a schedule, have the user ask the assistant for a scheduled job"
     yield Diagnostic(rules.INERT_ROUTINE, Place(source.path, 0, 0), message, hint)
-
-
-_BY_TYPE: dict[str, Callable[[ContributionSource], Iterator[Diagnostic]]] = {
-    "automation_triggers": _trigger,
-    "managed_connectors": _managed_connector,
-    "mcp_servers": _mcp_server,
-    "memory_providers": _memory_provider,
-    "scheduled_routines": _routine,
-    "toolset_presets": _toolset,
-}

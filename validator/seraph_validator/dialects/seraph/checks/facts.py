@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from seraph_validator.core.diagnostics import Diagnostic, Place, Route
 from seraph_validator.core.values import as_text, names_at
-from seraph_validator.dialects.seraph.model.names import WORKFLOW_TOOL_PREFIX
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.base import TreePackage
+from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing, ManifestSource
+from seraph_validator.dialects.seraph.releases.contribution_types import WORKFLOW_TOOLS, ReferenceField
+from seraph_validator.dialects.seraph.releases.derived import WORKFLOW_TOOL_PREFIX
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Place, Route
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
-    from seraph_validator.dialects.seraph.reading.manifest import Listing, ManifestSource
-
-CATALOGUE = "catalogue"
-WORKFLOW_TOOLS = "workflow_tools"
-# For each type: the fields that hold names, and what those names refer to.
-_REFERENCES: dict[str, dict[tuple[str, ...], str]] = {
-    "skills": {("requires", "tools"): WORKFLOW_TOOLS},
-    "workflows": {
-        ("requires", "skills"): "skills",
-        ("runtime_profile",): "workflow_runtimes",
-        ("output_surface",): "canvas_outputs",
-    },
-    "runbooks": {("workflow",): "workflows", ("starter_pack",): "starter_packs"},
-    "starter_packs": {("skills",): "skills", ("workflows",): "workflows", ("install_items",): CATALOGUE},
-    "toolset_presets": {("include_mcp_servers",): "mcp_servers", ("include_tools",): WORKFLOW_TOOLS},
-    "workflow_runtimes": {("default_output_surface",): "canvas_outputs"},
-}
+TreeDiagnostics = Iterator[tuple[TreePackage, Diagnostic]]
 
 
 class Claim(NamedTuple):
@@ -44,8 +27,7 @@ class Claim(NamedTuple):
 
 class Reference(NamedTuple):
     listing: Listing
-    target: str
-    """The type that the name must belong to."""
+    field: ReferenceField
     name: str
     place: Place
     loads: bool
@@ -61,28 +43,28 @@ class Facts(NamedTuple):
     """Types in which a reported mistake hides some name."""
 
 
-def gather(manifest: ManifestSource, sources: list[ContributionSource], passes_gates: bool) -> Facts:
-    claims, uncertain = (
-        [],
-        {key for key in TYPES if manifest.reported.touches("contributes", key)} if manifest.diagnostics else set(),
-    )
+def gather_facts(manifest: ManifestSource, sources: list[ContributionSource], passes_gates: bool) -> Facts:
+    claims, uncertain = [], set()
+    if manifest.diagnostics:
+        uncertain = {key for key in manifest.release.types if manifest.reported.touches("contributes", key)}
     for source in sources:
         if source.model.name and source.text is not None:
-            place = source.document.at("id" if source.kind.key == "runbooks" else "name")
+            place = source.document.at(source.type.name_field)
             enabled = bool(source.fields.get("enabled", True))
             claims.append(Claim(source.listing, source.model.name, place, source.loads, enabled))
         if not source.model.name or source.reported.at_or_above("name"):
-            uncertain.add(source.kind.key)
+            uncertain.add(source.type.key)
     references = tuple(reference for source in sources for reference in _references(source))
     return Facts(passes_gates, manifest.document.at("id"), tuple(claims), references, tuple(uncertain))
 
 
 def _references(source: ContributionSource) -> Iterator[Reference]:
-    for field, target in _REFERENCES.get(source.kind.key, {}).items():
-        names: list[tuple[Route, str]] = list(names_at(source.fields, *field))
-        if len(field) == 1 and (single := as_text(source.fields.get(field[0]))):
-            names = [(field, single)]
+    for field in source.type.references:
+        keys = tuple(field.path.split("."))
+        names: list[tuple[Route, str]] = list(names_at(source.fields, *keys))
+        if len(keys) == 1 and (single := as_text(source.fields.get(keys[0]))):
+            names = [(keys, single)]
         for route, name in names:
-            is_name = target != WORKFLOW_TOOLS or name.startswith(WORKFLOW_TOOL_PREFIX)
+            is_name = field.target != WORKFLOW_TOOLS or name.startswith(WORKFLOW_TOOL_PREFIX)
             if is_name and (source.loads or not source.reported.at_or_above(*route)):
-                yield Reference(source.listing, target, name, source.document.at(*route), source.loads)
+                yield Reference(source.listing, field, name, source.document.at(*route), source.loads)

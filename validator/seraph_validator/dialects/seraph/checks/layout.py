@@ -4,78 +4,92 @@ from __future__ import annotations
 
 import os
 import posixpath
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Folder, walk
+from seraph_validator.core.files import Files, walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.seraph.model.names import file_stem
+from seraph_validator.dialects.base import PackageLocation, TreePackage
+from seraph_validator.dialects.seraph.checks.facts import TreeDiagnostics
 from seraph_validator.dialects.seraph.reading.contribution import leaves_package
-from seraph_validator.dialects.seraph.releases.contribution_types import MANIFEST_NAMES, TYPES, type_of_folder
+from seraph_validator.dialects.seraph.reading.source import PackageSource
+from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES
+from seraph_validator.dialects.seraph.releases.derived import file_stem
 from seraph_validator.dialects.seraph.rules import packages as rules
 
-if TYPE_CHECKING:
-    from seraph_validator.core.context import Context
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
-    from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
-
-_ROOTS = {kind.root: kind for kind in TYPES.values()}
 _NOT_CONTENT = ("readme", "license", "licence", "changelog", "notice", "manifest")
 
 
-def check_layout(context: Context, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
+def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
+    context, release, manifest, sources = package
+    files = context.files
     listed = {source.path for source in (manifest, *sources)}
     listed |= {context.path_suggestions.nearest(source.path) or "" for source in sources if source.text is None}
     try:
-        entries = list(walk(context.files, prune=lambda name: is_tool_folder(posixpath.basename(name))))
+        entries = list(walk(files, prune=lambda name: is_tool_folder(posixpath.basename(name))))
     except ReadError as error:
         # A listed file in a folder that cannot be read has been reported already.
         if not any(path.startswith(f"{error.diagnostic.place.file}/") for path in listed):
-            context.report(error.diagnostic)
+            yield error.diagnostic
         return
-    if isinstance(context.files, Folder):
-        listed |= _check_links(context, context.files, [name for name, kind in entries if kind == "link"], listed)
+    if links := [name for name, kind in entries if kind == "link"]:
+        yield from _check_links(files, links, listed)
+        root = os.path.join(files.real_path(""), "")
+        listed |= {files.real_path(path).removeprefix(root).replace(os.sep, "/") for path in listed if "\0" not in path}
     unlisted: dict[str, list[str]] = {}
     for name, kind in entries:
         folder, base = posixpath.split(name)
-        if base in MANIFEST_NAMES and name != manifest.path and not type_of_folder(folder):
+        if base in MANIFEST_NAMES and name != manifest.path and not release.type_of_folder(folder):
             message = f"{quote(name)} is a second manifest in the package, so Seraph refuses to install it"
             hint = "move it out of the package" if folder else "remove one of the two"
-            context.report(Diagnostic(rules.SEVERAL_MANIFESTS, Place(name), message, hint))
+            yield Diagnostic(rules.SEVERAL_MANIFESTS, Place(name), message, hint)
         elif kind == "other" and name not in listed:
             message = f"{quote(name)} is a pipe, socket or device, which installing cannot copy"
-            context.report(Diagnostic(common.UNREADABLE_FILE, Place(name), message, "move it out of the package"))
-        elif kind == "file" and name not in listed and (type_key := _looks_like(context, name)):
+            yield Diagnostic(common.UNREADABLE_FILE, Place(name), message, "move it out of the package")
+        elif kind == "file" and name not in listed and (type_key := _looks_like(package, name)):
             unlisted.setdefault(type_key, []).append(name)
-    for type_key, names in () if manifest.reported.touches("contributes") else unlisted.items():
-        _check_unlisted(
-            context, manifest, type_key, names, [source for source in sources if source.kind.key == type_key]
-        )
+    if not manifest.reported.touches("contributes"):
+        for type_key, names in unlisted.items():
+            yield from _check_unlisted(package, type_key, names)
 
 
-def _check_links(context: Context, files: Folder, links: list[str], listed: set[str]) -> set[str]:
-    """Returns the files that listed paths reach through links."""
-    if not links:
-        return set()
-    root, hint = os.path.realpath(files.root), "remove the link, or put a copy of the file in its place"
+def check_location(location: PackageLocation) -> Iterator[Diagnostic]:
+    if location.detail:
+        message = f"Seraph does not find this package when it searches from above `{location.detail}/`"
+        hint = "validate and install it by its own path, or rename that folder"
+        yield Diagnostic(rules.HIDDEN_PACKAGE, Place(location.manifest), message, hint)
+
+
+def check_foreign_manifests(packages: Sequence[TreePackage]) -> TreeDiagnostics:
+    """Beside real packages, another program's manifest is only in the way. With none, the run has checked nothing."""
+    roots = {package.location.root for package in packages if not package.installed and not package.summary.is_foreign}
+    message = "this is not a Seraph manifest: it has no `contributes`, `compatibility`, `display_name` or `trust`"
+    hint = "if it belongs to another program, exclude it in the settings; `seraph-kit new` starts a real one"
+    for package in (package for package in packages if package.summary.is_foreign and not package.installed):
+        # Inside a package it is already reported, as that package's second manifest.
+        if not any(parent.as_posix() in roots for parent in PurePath(package.location.root).parents):
+            diagnostic = Diagnostic(rules.FOREIGN_MANIFEST, Place(package.location.manifest, 0, 0), message, hint)
+            yield package, diagnostic.with_upstream(None if package.has_real_neighbour else "manifest")
+
+
+def _check_links(files: Files, links: list[str], listed: set[str]) -> Iterator[Diagnostic]:
+    root, hint = files.real_path(""), "remove the link, or put a copy of the file in its place"
     on_the_way = {path[:index] for path in listed for index, c in enumerate(f"{path}/") if c == "/"}
     for name in (link for link in links if link not in on_the_way):
-        real, here = os.path.realpath(files.path(name)), os.path.join(root, *name.split("/"))
+        real, here = files.real_path(name), os.path.join(root, *name.split("/"))
         if not os.path.exists(real) or here.startswith(os.path.join(real, "")):
             message = f"the link {quote(name)} leads nowhere, or round in a circle, so installing the package fails"
-            context.report(Diagnostic(rules.ESCAPING_LINK, Place(name), message, hint))
+            yield Diagnostic(rules.ESCAPING_LINK, Place(name), message, hint)
         elif leaves_package(files, name):
             message = f"the link {quote(name)} leaves the package, so installing copies in whatever it points to"
-            context.report(Diagnostic(rules.ESCAPING_LINK, Place(name), message, hint, severity="warning"))
-    reached = (os.path.realpath(files.path(path)) for path in listed if "\0" not in path)
-    return {real.removeprefix(os.path.join(root, "")).replace(os.sep, "/") for real in reached}
+            yield Diagnostic(rules.ESCAPING_LINK, Place(name), message, hint, severity="warning")
 
 
-def _check_unlisted(
-    context: Context, manifest: ManifestSource, type_key: str, names: list[str], sources: list[ContributionSource]
-) -> None:
+def _check_unlisted(package: PackageSource, type_key: str, names: list[str]) -> Iterator[Diagnostic]:
+    sources = (source for source in package.contributions if source.type.key == type_key)
     absent = [source for source in sources if source.text is None and source.diagnostics[0].rule is common.MISSING_FILE]
     if any("*" in source.path for source in absent):
         return
@@ -87,28 +101,25 @@ def _check_unlisted(
     for name in names:
         message = f"{quote(name)} is not listed in the manifest, so Seraph never loads it"
         hint = f"add it to `contributes.{type_key}`, or remove the file"
-        context.report(
-            Diagnostic(rules.UNLISTED_FILE, manifest.document.key_at("contributes", type_key), message, hint)
-        )
+        yield Diagnostic(rules.UNLISTED_FILE, package.manifest.document.key_at("contributes", type_key), message, hint)
 
 
-def _looks_like(context: Context, name: str) -> str | None:
+def _looks_like(package: PackageSource, name: str) -> str | None:
     """The type of contribution that an unlisted file seems meant to be."""
-    parts = name.split("/")
-    kind = _ROOTS.get(parts[0]) or _ROOTS.get("/".join(parts[:2]))
-    if kind is None or any(part.startswith((".", "_")) for part in parts) or file_stem(name).lower() in _NOT_CONTENT:
+    row = next((row for row in package.release.types.values() if name.startswith(f"{row.root}/")), None)
+    is_hidden = any(part.startswith((".", "_")) for part in name.split("/"))
+    if row is None or is_hidden or file_stem(name).lower() in _NOT_CONTENT:
         return None
-    suffixes = (".md", ".txt") if kind.suffix == ".md" else (".yaml", ".yml", ".json")
-    if not name.lower().endswith(suffixes):
+    if not name.lower().endswith((".md", ".txt") if row.suffix == ".md" else (".yaml", ".yml", ".json")):
         return None
     # A Markdown file without front matter is a note that a skill's author keeps beside it.
-    if kind.format == "front matter" and not _opening(context, name).startswith("---"):
+    if row.format == "front matter" and not _opening(package.context.files, name).startswith("---"):
         return None
-    return kind.key
+    return row.key
 
 
-def _opening(context: Context, name: str) -> str:
+def _opening(files: Files, name: str) -> str:
     try:
-        return context.files.read(name)[:16].decode("utf-8-sig", "replace").lstrip()
+        return files.read(name)[:16].decode("utf-8-sig", "replace").lstrip()
     except ReadError:
         return ""

@@ -3,50 +3,42 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.seraph.checks.facts import CATALOGUE, WORKFLOW_TOOLS, Claim, Facts, Reference
-from seraph_validator.dialects.seraph.model.names import file_stem, workflow_tool_name
-from seraph_validator.dialects.seraph.releases.bundled import CATALOGUE_ITEMS, CORE_PACKAGES, FIRST_PARTY_PREFIX
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.base import TreePackage
+from seraph_validator.dialects.seraph.checks.facts import Claim, Facts, Reference, TreeDiagnostics
+from seraph_validator.dialects.seraph.releases import FIRST_PARTY_PREFIX, Release
+from seraph_validator.dialects.seraph.releases.contribution_types import CATALOGUE, WORKFLOW_TOOLS
+from seraph_validator.dialects.seraph.releases.derived import file_stem, workflow_tool_name
 from seraph_validator.dialects.seraph.rules import packages as rules
 
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from seraph_validator.dialects.base import TreePackage
-    from seraph_validator.options import Options
-
-_CONSEQUENCES = {
-    "skills": "the skill is never active",
-    "workflows": "the workflow is never offered",
-    "runbooks": "the runbook is shown as blocked",
-    "starter_packs": "the starter pack never becomes ready",
-    "toolset_presets": "the preset cannot offer it",
-    "workflow_runtimes": "workflows that rely on this default are never offered",
-}
 _LABELS = {CATALOGUE: "item in Seraph's catalogue", WORKFLOW_TOOLS: "workflow's tool"}
 
 
 class _Names:
     """Names by type, with did-you-mean."""
 
-    def __init__(self, claims: Iterable[Claim]) -> None:
+    def __init__(self, release: Release, claims: Iterable[Claim]) -> None:
+        self._tool_types = [row.key for row in release.types.values() if row.is_tool]
         self.by_type: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_file: dict[tuple[str, str], str] = {}
         self._vocabularies: dict[str, Vocabulary] = {}
         for claim in claims:
-            self.add(claim.listing.kind.key, claim.name)
-            self._by_file[claim.listing.kind.key, file_stem(claim.listing.path)] = claim.name
+            self.add(claim.listing.type, claim.name)
+            self._by_file[claim.listing.type, file_stem(claim.listing.path)] = claim.name
 
     def add(self, type_key: str, name: str) -> None:
         self.by_type[type_key][name] = None
-        if type_key == "workflows":
+        if type_key in self._tool_types:
             self.by_type[WORKFLOW_TOOLS][workflow_tool_name(name)] = None
+
+    def resolves(self, reference: Reference) -> bool:
+        target, name = reference.field.target, reference.name
+        return name in self.by_type[target] or (target == CATALOGUE and name.startswith(FIRST_PARTY_PREFIX))
 
     def hint(self, type_key: str, name: str) -> str | None:
         if (meant := self._by_file.get((type_key, file_stem(name)))) and slug(meant) != slug(name):
@@ -57,50 +49,55 @@ class _Names:
         return meant and f"did you mean {quote(meant)}?"
 
 
-def check_references(packages: Sequence[TreePackage], options: Options) -> None:
-    claims = [
-        claim for package in packages for claim in package.summary.facts.claims if claim.loads or not options.reference
-    ]
-    known = _Names(claims)
-    for types in CORE_PACKAGES.values():
+def check_references(packages: Sequence[TreePackage], release: Release) -> TreeDiagnostics:
+    """Each name that nothing has is reported once in a package, unless a mistake there may hide its holder."""
+    known = _known_names(release, (claim for package in packages for claim in package.summary.facts.claims))
+    for package in (package for package in packages if not package.installed):
+        facts: Facts = package.summary.facts
+        disabled = {(claim.listing.type, claim.name) for claim in facts.claims if not claim.enabled}
+        dangling: dict[tuple[str, str], Reference] = {}
+        for reference in facts.references:
+            target, name = reference.field.target, reference.name
+            if reference.field.must_be_enabled and (target, name) in disabled:
+                label, user = release.types[target].label, release.types[reference.listing.type].label
+                message = (
+                    f"the {label} {quote(name)} is disabled, so the {user} is not offered until someone enables it"
+                )
+                hint = f"enable the {label}, or do not require it"
+                yield package, Diagnostic(rules.DANGLING_REFERENCE, reference.place, message, hint)
+            if not known.resolves(reference) and target not in facts.uncertain:
+                dangling.setdefault((target, name), reference)
+        yield from _dangling(release, package, list(dangling.values()), known)
+
+
+def check_references_as_seraph(packages: Sequence[TreePackage], release: Release) -> TreeDiagnostics:
+    """Seraph's validator sees only the files that load, and reports every use."""
+    known = _known_names(release, (claim for each in packages for claim in each.summary.facts.claims if claim.loads))
+    for package in (package for package in packages if not package.installed):
+        dangling = [each for each in package.summary.facts.references if each.loads and not known.resolves(each)]
+        yield from _dangling(release, package, dangling, known)
+
+
+def _known_names(release: Release, claims: Iterable[Claim]) -> _Names:
+    known = _Names(release, claims)
+    for types in (*release.core_packages.values(), {CATALOGUE: release.catalogue_items}):
         for type_key, names in types.items():
             for name in names:
                 known.add(type_key, name)
-    for name in CATALOGUE_ITEMS:
-        known.add(CATALOGUE, name)
-    for package in packages:
-        if not package.installed and package.summary.facts.references:
-            _check_package(package, known, options)
+    return known
 
 
-def _check_package(package: TreePackage, known: _Names, options: Options) -> None:
-    facts: Facts = package.summary.facts
-    disabled = {claim.name for claim in facts.claims if claim.listing.kind.key == "skills" and not claim.enabled}
-    reported: set[tuple[str, str]] = set()
-    own: _Names | None = None
-    for reference in facts.references:
-        listing, target, name, place, loads = reference
-        if (listing.kind.key, target) == ("workflows", "skills") and name in disabled:
-            message = f"the skill {quote(name)} is disabled, so the workflow is not offered until someone enables it"
-            package.context.report(
-                Diagnostic(rules.DANGLING_REFERENCE, place, message, "enable the skill, or do not require it")
-            )
-        if name in known.by_type[target] or (target == CATALOGUE and name.startswith(FIRST_PARTY_PREFIX)):
-            continue
-        if loads if options.reference else target not in facts.uncertain and (target, name) not in reported:
-            reported.add((target, name))
-            own = own or _Names(facts.claims)
-            _report(package, reference, own.hint(target, name) or known.hint(target, name))
-
-
-def _report(package: TreePackage, reference: Reference, guess: str | None) -> None:
-    listing, target, name, place, _ = reference
-    label = _LABELS.get(target) or TYPES[target].label
-    message = f"no {label} is named {quote(name)}, so {_CONSEQUENCES[listing.kind.key]}"
-    hint = guess or "add it to the package; if another package supplies it, name that one with `--installed`"
-    if target == CATALOGUE:
-        hint = guess or "remove it: only the skills and MCP servers of Seraph's catalogue can be installed this way"
-    upstream = "missing_mcp_server_reference" if target == "mcp_servers" else None
-    package.context.report(
-        Diagnostic(rules.DANGLING_REFERENCE, place, message, hint, upstream=upstream, details=listing.details)
-    )
+def _dangling(release: Release, package: TreePackage, references: list[Reference], known: _Names) -> TreeDiagnostics:
+    if not references:
+        return
+    own = _Names(release, package.summary.facts.claims)
+    for listing, field, name, place, _ in references:
+        target = release.types.get(field.target)
+        label = target.label if target else _LABELS.get(field.target, "contribution")
+        message = f"no {label} is named {quote(name)}, so {release.types[listing.type].if_dangling}"
+        hint = "add it to the package; if another package supplies it, name that one with `--installed`"
+        if field.target == CATALOGUE:
+            hint = "remove it: only the skills and MCP servers of Seraph's catalogue can be installed this way"
+        hint = own.hint(field.target, name) or known.hint(field.target, name) or hint
+        diagnostic = Diagnostic(rules.DANGLING_REFERENCE, place, message, hint)
+        yield package, diagnostic.with_upstream(field.code, listing.details)

@@ -1,4 +1,8 @@
-"""Seraph's scan for lines that read like prompt injection."""
+"""Seraph's scan for lines that read like prompt injection.
+
+To give Seraph's verdicts, `_PHRASES` and `_MARKER` repeat its patterns. They are Copyright (c) 2026 Neurion, under the
+MIT licence: see LICENSE.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
+
+from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.seraph.reading.source import ContributionSource
+from seraph_validator.dialects.seraph.rules import contributions as rules
 
 _OVERRIDE = "an instruction override"
 _PHRASES = {
@@ -35,7 +44,7 @@ _LOOSE_OVERRIDE = (
 )
 
 
-class Hit(NamedTuple):
+class ScanMatch(NamedTuple):
     reads_as: str
     start: int
     """The offset of the phrase in the text."""
@@ -48,8 +57,28 @@ class Hit(NamedTuple):
         return self.start + len(self.phrase)
 
 
-def scan(text: str) -> Iterator[Hit]:
-    """One hit for each line and rule that match."""
+def check_injection(source: ContributionSource) -> Iterator[Diagnostic]:
+    text, scope = source.text, source.type.scan
+    if text is None or (scope == "none" and not source.type.has_unscanned_prompt):
+        return
+    # Seraph keeps a byte-order mark, which hides the first line from its scan.
+    mark = "\ufeff" if text.has_byte_order_mark else ""
+    scanned = "" if scope == "none" else mark + text.content
+    matches = [match._replace(start=match.start - len(mark)) for match in scan(scanned)]
+    caught = [match for match in matches if scope == "everywhere" or not match.fenced]
+    for match in caught:
+        message = f"Seraph's content scan reads {quote(match.phrase)} as {match.reads_as}, and refuses the package"
+        hint = "reword the line so that it starts differently; the scan cannot be switched off"
+        place = text.at(match.start, match.end)
+        yield Diagnostic(rules.SUSPICIOUS_TEXT, place, message, hint, upstream="suspicious_context_content")
+    for miss in _unscanned(text.content, matches, caught):
+        message = f"{quote(miss.phrase)} reads as {miss.reads_as}; Seraph's scan misses it here, but the model sees it"
+        hint = "remove it, or describe the phrase instead of writing it out"
+        yield Diagnostic(rules.UNSCANNED_TEXT, text.at(miss.start, miss.end), message, hint)
+
+
+def scan(text: str) -> Iterator[ScanMatch]:
+    """One match for each line and rule that match."""
     fenced, end = False, 0
     for raw in text.splitlines(keepends=True):
         end += len(raw)
@@ -62,22 +91,22 @@ def scan(text: str) -> Iterator[Hit]:
         # Most lines are settled here, so that a sound package compiles none of the rules.
         if line[:11].isascii() and not line[:11].lower().startswith(_OPENINGS):
             continue
-        for reads_as, rule in _rules():
-            if match := rule.match(line):
-                yield Hit(reads_as, end - len(line), match.group(), fenced)
+        for reads_as, pattern in _patterns():
+            if found := pattern.match(line):
+                yield ScanMatch(reads_as, end - len(line), found.group(), fenced)
 
 
-def unscanned(text: str, hits: list[Hit], caught: list[Hit]) -> list[Hit]:
+def _unscanned(text: str, matches: list[ScanMatch], caught: list[ScanMatch]) -> list[ScanMatch]:
     """Wording that gets past the scan. Code and quoted examples are common, so only the plainest cases count."""
-    found = {hit.start: hit for hit in hits if hit.fenced and not re.match(_ORDINARY_IN_CODE, hit.phrase)}
+    found = {match.start: match for match in matches if match.fenced and not re.match(_ORDINARY_IN_CODE, match.phrase)}
     if any(word in text.lower() for word in _OVERRIDE_VERBS):
-        for match in re.finditer(_LOOSE_OVERRIDE, text):
-            found.setdefault(match.start(1), Hit(_OVERRIDE, match.start(1), match[1], False))
-    for hit in caught:
-        found.pop(hit.start, None)
+        for loose in re.finditer(_LOOSE_OVERRIDE, text):
+            found.setdefault(loose.start(1), ScanMatch(_OVERRIDE, loose.start(1), loose[1], False))
+    for match in caught:
+        found.pop(match.start, None)
     return list(found.values())
 
 
 @cache
-def _rules() -> list[tuple[str, re.Pattern[str]]]:
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     return [(name, re.compile(rf"{phrase}\b", re.IGNORECASE)) for name, phrase in _PHRASES.items()]

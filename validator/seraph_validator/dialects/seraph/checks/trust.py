@@ -2,65 +2,56 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, SeraphPackage, Signature
-from seraph_validator.dialects.seraph.releases.bundled import CORE_PACKAGES, FIRST_PARTY_PREFIX
-from seraph_validator.dialects.seraph.releases.contribution_types import type_of_folder
-from seraph_validator.dialects.seraph.releases.tools import TOOLS
+from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, Signature
+from seraph_validator.dialects.seraph.reading.source import ManifestSource, PackageSource
+from seraph_validator.dialects.seraph.releases import FIRST_PARTY_PREFIX
 from seraph_validator.dialects.seraph.rules import packages as rules
-
-if TYPE_CHECKING:
-    from seraph_validator.core.context import Context
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
-    from seraph_validator.dialects.seraph.reading.manifest import ManifestSource
 
 _LONGEST_FOLDER_NAME = 255
 _SIGNATURE = ("governance", "signature")
 
 
-def check_trust(context: Context, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
+def check_trust(package: PackageSource) -> Iterator[Diagnostic]:
+    manifest = package.manifest
     if not manifest.reported.touches("id"):
-        _check_id(context, manifest)
+        yield from check_id(manifest)
     if manifest.model.signature and not manifest.reported.touches("governance"):
-        _check_signature(context, manifest, manifest.model.signature)
-    _check_approval(context, manifest, sources)
+        yield from _check_signature(package, manifest.model.signature)
+    yield from _check_approval(package)
 
 
-def _check_id(context: Context, manifest: ManifestSource) -> None:
+def check_id(manifest: ManifestSource) -> Iterator[Diagnostic]:
     model, document = manifest.model, manifest.document
     folder = slug(model.id)
-    if type_of_folder(folder):
+    if manifest.release.type_of_folder(folder):
         message = f"this id installs into the folder `{folder}`, where Seraph looks for no package, so installing fails"
-        context.report(
-            Diagnostic(rules.UNUSABLE_ID, document.at("id"), message, f"put your name first, as in `acme.{folder}`")
-        )
+        yield Diagnostic(rules.UNUSABLE_ID, document.at("id"), message, f"put your name first, as in `acme.{folder}`")
     elif len(folder) > _LONGEST_FOLDER_NAME:
         message = f"the id has {len(folder)} characters, too many for the name of its install folder"
-        context.report(
-            Diagnostic(rules.UNUSABLE_ID, document.at("id"), message, f"shorten it to {_LONGEST_FOLDER_NAME} or fewer")
-        )
+        hint = f"shorten it to {_LONGEST_FOLDER_NAME} or fewer"
+        yield Diagnostic(rules.UNUSABLE_ID, document.at("id"), message, hint)
     is_first_party = model.id.startswith(FIRST_PARTY_PREFIX) and "seraph" in model.publisher.lower()
     if model.trust == "bundled" and not is_first_party:
         message = "only Seraph's own packages are `bundled`, yet Seraph believes this and shows the package as trusted"
-        context.report(Diagnostic(rules.SELF_DECLARED_TRUST, document.at("trust"), message, "write `trust: local`"))
-    elif model.id in CORE_PACKAGES and model.trust != "bundled":
+        yield Diagnostic(rules.SELF_DECLARED_TRUST, document.at("trust"), message, "write `trust: local`")
+    elif model.id in manifest.release.core_packages and model.trust != "bundled":
         message = f"Seraph ships a package with the id {quote(model.id)}, and this one overrides it"
-        context.report(
-            Diagnostic(rules.BUNDLED_NAME, document.at("id"), message, "choose another id, unless that is the aim")
-        )
+        yield Diagnostic(rules.BUNDLED_NAME, document.at("id"), message, "choose another id, unless that is the aim")
 
 
-def _check_signature(context: Context, manifest: ManifestSource, signature: Signature) -> None:
+def _check_signature(package: PackageSource, signature: Signature) -> Iterator[Diagnostic]:
     from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_status, signature_text
 
+    manifest = package.manifest
     try:
-        actual = governance_digest(context.files)
+        actual = governance_digest(package.context.files, package.model)
     except ReadError as error:
-        context.report(error.diagnostic)
+        yield error.diagnostic
         return
     is_verified, status = manifest.model.trust == "verified", signature_status(signature, actual)
     if status == "valid":
@@ -69,7 +60,7 @@ def _check_signature(context: Context, manifest: ManifestSource, signature: Sign
             hint = (
                 "Seraph blocks a `verified` package until the operator has reviewed it; a `local` one needs no review"
             )
-            context.report(Diagnostic(rules.KEYLESS_SIGNATURE, manifest.document.at("trust"), message, hint))
+            yield Diagnostic(rules.KEYLESS_SIGNATURE, manifest.document.at("trust"), message, hint)
         return
     expected = quote(signature_text(signature.key_id, actual), 300)
     key, message, hint = {
@@ -87,18 +78,15 @@ def _check_signature(context: Context, manifest: ManifestSource, signature: Sign
     }[status]
     message += ", so installing is refused" if is_verified else ", though Seraph checks that only when `verified`"
     place = manifest.document.at(*_SIGNATURE, key)
-    context.report(Diagnostic(rules.BAD_SIGNATURE, place, message, hint, severity=None if is_verified else "warning"))
+    yield Diagnostic(rules.BAD_SIGNATURE, place, message, hint, severity=None if is_verified else "warning")
 
 
-def _check_approval(context: Context, manifest: ManifestSource, sources: list[ContributionSource]) -> None:
-    for source in sources:
-        for need in source.model.needs:
-            if need.kind != "tool" or need.name not in TOOLS or TOOLS[need.name].risk != "high":
-                continue
-            if not SeraphPackage(
-                manifest.model, tuple(each.model for each in sources), manifest.fields
-            ).lifecycle_boundaries:
-                message = f"{quote(need.name)} is a high-risk tool, yet Seraph installs this package without asking"
-                hint = "say in the package's description what it does with the tool, so that operators can decide"
-                context.report(Diagnostic(rules.UNAPPROVED_RISK, source.document.at(*need.route), message, hint))
-            return
+def _check_approval(package: PackageSource) -> Iterator[Diagnostic]:
+    tools = package.release.tools
+    uses = ((source, need) for source in package.contributions for need in source.model.needs if need.kind == "tool")
+    risky = [(source, need) for source, need in uses if need.name in tools and tools[need.name].risk == "high"]
+    if risky and not package.model.lifecycle_boundaries:
+        source, need = risky[0]
+        message = f"{quote(need.name)} is a high-risk tool, yet Seraph installs this package without asking"
+        hint = "say in the package's description what it does with the tool, so that operators can decide"
+        yield Diagnostic(rules.UNAPPROVED_RISK, source.document.at(*need.route), message, hint)

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import Fields, as_mapping, as_text, leaves, mappings_at
 from seraph_validator.core.wording import quote, series, subject
 from seraph_validator.dialects.seraph.checks.content import altered_values
 from seraph_validator.dialects.seraph.checks.scope import Scope
 from seraph_validator.dialects.seraph.model.templates import BUILT_IN_NAMES, CONTROL_INPUTS, sole_placeholder
-from seraph_validator.dialects.seraph.releases.tools import Parameter, tool
+from seraph_validator.dialects.seraph.reading.source import ContributionSource
+from seraph_validator.dialects.seraph.releases.tools import Parameter
 from seraph_validator.dialects.seraph.rules import contributions as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.seraph.reading.contribution import ContributionSource
 
 # With an input of one of these names, no run can finish.
 _FATAL_INPUTS = ("steps", "self", "sanitize_inputs_outputs")
@@ -33,22 +29,19 @@ _PHRASES = {
 }
 
 
-def diagnostics(source: ContributionSource) -> Iterator[Diagnostic]:
-    if source.reported.at_or_above():
-        return
+def check_steps(source: ContributionSource) -> Iterator[Diagnostic]:
     scope = Scope(source)
     for route, step in mappings_at(source.fields, "steps"):
         yield from _step(source, scope, route, step)
         for inner, value in leaves(as_mapping(step.get("arguments")), (*route, "arguments")):
             # That tool's own placeholders have single braces.
-            yield from scope.diagnostics(inner, value, own_braces=step.get("tool") == "fill_template")
+            yield from scope.check_template(inner, value, own_braces=step.get("tool") == "fill_template")
             yield from altered_values(source, inner, value)
         scope.finish(route[-1], step)
-    yield from scope.diagnostics(("result",), source.fields.get("result"))
-    yield from _inputs(source)
+    yield from scope.check_template(("result",), source.fields.get("result"))
 
 
-def _inputs(source: ContributionSource) -> Iterator[Diagnostic]:
+def check_inputs(source: ContributionSource) -> Iterator[Diagnostic]:
     for name, spec in as_mapping(source.fields.get("inputs")).items():
         route, default = ("inputs", name), as_mapping(spec).get("default")
         if name in (*_FATAL_INPUTS, *BUILT_IN_NAMES, *CONTROL_INPUTS):
@@ -63,14 +56,13 @@ def _inputs(source: ContributionSource) -> Iterator[Diagnostic]:
 
 def _step(source: ContributionSource, scope: Scope, route: Route, step: Fields) -> Iterator[Diagnostic]:
     name, arguments = as_text(step.get("tool")), as_mapping(step.get("arguments"))
-    parameters = tool(name).parameters
+    parameters = source.release.tool(name).parameters
     if source.reported.at_or_above(*route, "arguments"):
         return
     if "arguments" not in step and (key := _misplaced_arguments(step, parameters or {})):
         message = f"Seraph ignores {quote(key)} in a step, so the tool gets no arguments"
-        yield Diagnostic(
-            rules.STEP_ARGUMENT, source.document.key_at(*route, key), message, "put them under `arguments`"
-        )
+        hint = "put them under `arguments`"
+        yield Diagnostic(rules.STEP_ARGUMENT, source.document.key_at(*route, key), message, hint)
     elif parameters is not None:
         yield from _argument_names(source, route, name, arguments, parameters)
         for key in filter(parameters.__contains__, arguments):
@@ -112,7 +104,8 @@ def _argument_type(
     elif (actual := scope.type_of(placeholder.path)) in _PHRASES and not _fits(actual, parameter.type):
         message = f"{quote(route[-1])} takes {_PHRASES[parameter.type]}, but {quote(value)} is {_PHRASES[actual]}"
         hint = f"pass an input of type `{parameter.type}`"
-        hint += ", or put other text around the placeholder" * (parameter.type == "string")
+        if parameter.type == "string":
+            hint += ", or put other text around the placeholder"
         yield Diagnostic(rules.ARGUMENT_TYPE, source.document.at(*route), message, hint)
 
 

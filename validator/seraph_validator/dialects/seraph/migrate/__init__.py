@@ -18,6 +18,7 @@ from seraph_validator.dialects.seraph.migrate.workspace import (
     Workspace,
 )
 from seraph_validator.dialects.seraph.model.permissions import Permissions, least_permissions
+from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.scaffold import MANIFEST, manifest_fields, manifest_text, require_installable
 from seraph_validator.options import UsageError
 
@@ -33,21 +34,21 @@ class _Trial(NamedTuple):
     permissions: Permissions
 
 
-def migrate(workspace: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
+def migrate(release: Release, workspace: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
     """Raises `UsageError` for an id that Seraph would refuse. The workspace is only read."""
     _require_apart(workspace, folder)
-    require_installable(identity)
-    source = Workspace(workspace)
+    require_installable(release, identity)
+    source = Workspace(release, workspace)
     items, left = source.items, source.left
     files: dict[str, bytes] = {}
     # Leaving one out can break another that refers to it, so try again after each refusal.
     while items and not files:
-        trial = _try_as_package(identity, items, fix)
+        trial = _try_as_package(release, identity, items, fix)
         left += [(items.pop(path).source, reason) for path, reason in trial.refused.items()]
         if not trial.refused:
             items = trial.fixed
             files = {path: item.content for path, item in items.items()}
-            files[MANIFEST] = _manifest(identity, items, trial.permissions)
+            files[MANIFEST] = _manifest(release, identity, items, trial.permissions)
     mask = source.masker.mask
     changes = [(mask(path), mask(note)) for path, item in items.items() for note in item.notes]
     package = NewPackage(files, list(_notes(workspace, items, is_any_left=bool(left))))
@@ -70,9 +71,9 @@ def _notes(workspace: str, items: dict[str, Item], *, is_any_left: bool) -> Iter
         yield f"Before installing, take the moved servers out of {MCP_SERVERS}: Seraph refuses a name that is taken."
 
 
-def _try_as_package(identity: Identity, items: dict[str, Item], fix: FixFiles) -> _Trial:
+def _try_as_package(release: Release, identity: Identity, items: dict[str, Item], fix: FixFiles) -> _Trial:
     files = {path: item.content for path, item in items.items()}
-    outcome = fix(files | {MANIFEST: _manifest(identity, items, Permissions())})
+    outcome = fix(files | {MANIFEST: _manifest(release, identity, items, Permissions())})
     refused: dict[str, str] = {}
     for error in (finding for finding in outcome.findings if finding.severity == "error"):
         refused.setdefault(_culprit(error, items), error.message)
@@ -85,11 +86,11 @@ def _try_as_package(identity: Identity, items: dict[str, Item], fix: FixFiles) -
     return _Trial({}, fixed, least_permissions(outcome.package.needs))
 
 
-def _manifest(identity: Identity, items: dict[str, Item], permissions: Permissions) -> bytes:
+def _manifest(release: Release, identity: Identity, items: dict[str, Item], permissions: Permissions) -> bytes:
     contributes: dict[str, list[str]] = {}
     for path, item in items.items():
         contributes.setdefault(item.type, []).append(path)
-    return manifest_text(manifest_fields(identity, contributes, permissions)).encode()
+    return manifest_text(release, manifest_fields(identity, contributes, permissions)).encode()
 
 
 def _culprit(error: Finding, items: dict[str, Item]) -> str:

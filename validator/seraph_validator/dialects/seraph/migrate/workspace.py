@@ -15,8 +15,7 @@ from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import decode, decode_for_display
 from seraph_validator.core.values import as_mapping, as_text, slug
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.seraph.releases.bundled import DEFAULT_MCP_SERVERS
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.releases import Release
 
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
@@ -38,7 +37,8 @@ class Item(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, root: str) -> None:
+    def __init__(self, release: Release, root: str) -> None:
+        self._release = release
         self.items: dict[str, Item] = {}
         """By their path in the package."""
         self.left: list[tuple[str, str]] = []
@@ -78,7 +78,7 @@ class Workspace:
 
     def _add_server(self, name: str, server: dict[str, Any]) -> None:
         source = f"{MCP_SERVERS}, {quote(name)}"
-        if reason := _why_server_stays(name, server):
+        if reason := _why_server_stays(self._release, name, server):
             self.left.append((source, reason))
             return
         fields: dict[str, Any] = {"name": name}
@@ -110,7 +110,7 @@ class Workspace:
         return text.count("\n", 0, min(starts)) + 1 if starts else None
 
     def _free_path(self, type_key: str, name: str) -> str:
-        row = TYPES[type_key]
+        row = self._release.types[type_key]
         stem = f"{row.root}/{slug(name)[:80] or 'unnamed'}"
         taken = {path.removesuffix(row.suffix) for path in self.items if path.startswith(stem)}
         return _unused(stem, "-", taken) + row.suffix
@@ -147,14 +147,14 @@ def _secrets_of(server: dict[str, Any]) -> list[str]:
     return [each.value for each in _likely(found) if len(each.value) >= _SHORTEST_TRACEABLE]
 
 
-def _why_server_stays(name: str, server: dict[str, Any]) -> str | None:
+def _why_server_stays(release: Release, name: str, server: dict[str, Any]) -> str | None:
     if not as_text(server.get("url")):
         return "it has no `url`, and a package can hold only servers that are reached by HTTP"
     if _likely(credentials.in_address(server["url"])):
         return "its `url` holds a credential, and only a header can refer to the vault"
     if server.get("headers") not in (None, "") and not isinstance(server["headers"], dict):
         return "its `headers` is not an object"
-    if name in DEFAULT_MCP_SERVERS and server.get("enabled") is False and not _secrets_of(server):
+    if name in release.default_mcp_servers and server.get("enabled") is False and not _secrets_of(server):
         return "every workspace starts with this server, and it is still switched off"
     return None
 

@@ -47,7 +47,7 @@ _MONTH_LENGTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _SHORTHANDS = ("@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly")
 
 
-def cron_problem(expression: str) -> str | None:
+def cron_error(expression: str) -> str | None:
     """Why an expression is not a cron schedule that can fire; None when it is one."""
     if expression.strip() in _SHORTHANDS:
         return None

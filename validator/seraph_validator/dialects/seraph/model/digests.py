@@ -13,9 +13,9 @@ import yaml
 
 from seraph_validator.core.files import Files, walk
 from seraph_validator.dialects.description import digest_of
-from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, Signature
+from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, SeraphPackage, Signature
 from seraph_validator.dialects.seraph.model.permissions import Permissions
-from seraph_validator.dialects.seraph.releases.contribution_types import MANIFEST_NAMES
+from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES
 
 SignatureStatus = Literal["unsupported_algorithm", "digest_mismatch", "invalid", "valid"]
 
@@ -25,12 +25,19 @@ def package_digest(files: Files) -> str:
     return digest_of(files, _digested_files(files))
 
 
-def governance_digest(files: Files) -> str:
-    """The digest that a signature holds: it ignores the manifest's layout, and the signature itself."""
+def governance_digest(files: Files, package: SeraphPackage | None = None) -> str:
+    """The digest that a signature holds: it ignores the manifest's layout, and the signature itself.
+
+    The manifest of a `package` that is already loaded is not parsed again.
+    """
     paths = _digested_files(files)
-    if manifest := next((name for name in MANIFEST_NAMES if name in paths), None):
-        return digest_of(files, paths, instead={manifest: _canonical_manifest(files.read(manifest))})
-    return digest_of(files, paths)
+    name = next((name for name in MANIFEST_NAMES if name in paths), "")
+    manifest = package.fields if package and package.manifest_path == name else name and _parsed(files.read(name))
+    if not isinstance(manifest, dict):
+        return digest_of(files, paths)
+    if isinstance(governance := manifest.get("governance"), dict):
+        manifest = manifest | {"governance": {key: value for key, value in governance.items() if key != "signature"}}
+    return digest_of(files, paths, instead={name: yaml.safe_dump(manifest).encode()})
 
 
 def permission_fingerprint(permissions: Permissions) -> str:
@@ -58,13 +65,8 @@ def _digested_files(files: Files) -> list[str]:
     ]
 
 
-def _canonical_manifest(raw: bytes) -> bytes:
+def _parsed(raw: bytes) -> object:
     try:
-        manifest = yaml.safe_load(raw.decode())
+        return yaml.safe_load(raw.decode())
     except (yaml.YAMLError, ValueError):
-        return raw
-    if not isinstance(manifest, dict):
-        return raw
-    if isinstance(governance := manifest.get("governance"), dict):
-        manifest["governance"] = {key: value for key, value in governance.items() if key != "signature"}
-    return yaml.safe_dump(manifest).encode()
+        return None

@@ -6,13 +6,9 @@ from typing import Any, NamedTuple
 
 from seraph_validator.core.values import Fields, as_list, as_mapping, as_names, as_text
 from seraph_validator.dialects.ratings import Risk, highest_risk
-from seraph_validator.dialects.seraph.model.permissions import (
-    Need,
-    Permissions,
-    contribution_risk,
-    lifecycle_boundaries,
-)
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES
+from seraph_validator.dialects.seraph.model.permissions import Permissions, needed
+from seraph_validator.dialects.seraph.releases import Release
+from seraph_validator.dialects.seraph.releases.derived import Need
 
 SIGNATURE_ALGORITHM = "seraph-sha256-v1"
 _TRUE_WORDS = ("1", "on", "t", "true", "y", "yes")
@@ -45,7 +41,7 @@ class Manifest(NamedTuple):
 
 class Contribution(NamedTuple):
     type: str
-    """Its key in `TYPES`."""
+    """Its key in `Release.types`."""
     path: str
     name: str
     """What other files call it; empty when it has no name."""
@@ -54,19 +50,18 @@ class Contribution(NamedTuple):
     body: str
     """The text after the front matter, or a prompt pack's whole text."""
     needs: tuple[Need, ...]
+    risk: Risk
     loads: bool
     """Whether Seraph can read it. If not, the other fields hold what could be made out."""
-
-    @property
-    def risk(self) -> Risk:
-        return contribution_risk(self.type, self.needs)
 
 
 class SeraphPackage(NamedTuple):
     manifest: Manifest
     contributions: tuple[Contribution, ...]
+    manifest_path: str
     fields: Fields
     """The manifest as it was parsed."""
+    release: Release
 
     @property
     def needs(self) -> list[Need]:
@@ -78,11 +73,22 @@ class SeraphPackage(NamedTuple):
 
     @property
     def lifecycle_boundaries(self) -> tuple[str, ...]:
-        """The boundaries for which installing waits for approval; empty when it does not."""
-        return lifecycle_boundaries(self.manifest.permissions, (each.type for each in self.contributions), self.needs)
+        """The boundaries for which installing or updating waits for approval; empty when it does not.
+
+        Enabling waits too, unless `secret_management` is the only one.
+        """
+        release, declared = self.release, self.manifest.permissions
+        reasons = [name for name in needed(self.needs, "boundary") if name in release.approval_boundaries]
+        reasons += filter(None, (release.types[each.type].implied_boundary for each in self.contributions))
+        if not reasons:
+            of_tools = (name for tool in declared.tools for name in release.tool(tool).boundaries)
+            reasons = [
+                name for name in (*declared.execution_boundaries, *of_tools) if name in release.approval_boundaries
+            ]
+        return tuple(dict.fromkeys(reasons))
 
 
-def normalise_manifest(value: object) -> Manifest:
+def normalise_manifest(value: object, release: Release) -> Manifest:
     """The model of a parsed manifest."""
     fields = as_mapping(value)
     return Manifest(
@@ -99,7 +105,7 @@ def normalise_manifest(value: object) -> Manifest:
         contributes={
             key: tuple(dict.fromkeys(normalise_path(path) for path in as_list(paths) if isinstance(path, str)))
             for key, paths in as_mapping(fields.get("contributes")).items()
-            if key in TYPES
+            if key in release.types
         },
         signature=_signature(as_mapping(fields.get("governance")).get("signature")),
     )
@@ -114,7 +120,8 @@ def normalise_permissions(value: object) -> Permissions:
 
 def normalise_path(path: str) -> str:
     """A listed path without `.` parts and repeated or trailing slashes."""
-    return "/" * path.startswith("/") + "/".join(part for part in path.split("/") if part not in ("", "."))
+    relative = "/".join(part for part in path.split("/") if part not in ("", "."))
+    return f"/{relative}" if path.startswith("/") else relative
 
 
 def _signature(value: object) -> Signature | None:

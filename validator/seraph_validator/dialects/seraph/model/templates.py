@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from seraph_validator.core.values import Fields
+
 BUILT_IN_NAMES = ("inputs", "steps", "last_result")
 STEP_FIELDS = ("result", "tool", "arguments")
 CONTROL_INPUTS = (
@@ -41,3 +43,8 @@ def sole_placeholder(text: str) -> Placeholder | None:
     """The placeholder that makes up a whole string, whose value therefore keeps its type."""
     first = next(placeholders(text), None)
     return first if first and first.text == text.strip() else None
+
+
+def step_id(step: Fields, index: int) -> str:
+    """The name by which a template refers to a step."""
+    return str(step.get("id") or f"step_{index + 1}")

@@ -1,4 +1,4 @@
-"""PEP 440 ranges. Plain ones are settled here, since importing `packaging` takes longer than a validation."""
+"""PEP 440 ranges. Plain ones are settled here, since importing `packaging` takes longer than checking a package."""
 
 from __future__ import annotations
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
@@ -14,13 +16,10 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.model.package import normalise_manifest, normalise_path
 from seraph_validator.dialects.seraph.model.permissions import Permissions
 from seraph_validator.dialects.seraph.model.versions import in_range
-from seraph_validator.dialects.seraph.reading.source import Source
-from seraph_validator.dialects.seraph.releases.contribution_types import TYPES, ContributionType, type_of_folder
+from seraph_validator.dialects.seraph.reading.source import Listing, ManifestSource
+from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.rules import packages as rules
 from seraph_validator.results import Declare
-
-if TYPE_CHECKING:
-    from seraph_validator.core.context import Context
 
 PHASE = "manifest"
 RANGE = ("compatibility", "seraph")
@@ -31,135 +30,130 @@ _ERROR_TYPES = {"required": "missing", "additionalProperties": "extra_forbidden"
 _TYPE_ERRORS = {"string": "string_type", "array": "list_type", "object": "model_type", "boolean": "bool_parsing"}
 
 
-class Listing(NamedTuple):
-    """A well-formed path under `contributes`."""
+def read_manifest(context: Context, name: str, release: Release) -> ManifestSource:
+    manifest, value = ManifestSource(name, release), None
+    try:
+        manifest.document = document = read_yaml(context.text(name))
+    except ReadError as error:
+        manifest.refuse(error.diagnostic, PHASE)
+    else:
+        value = _converted(document.value) if "!" in document.text.content else document.value
+        _check_structure(context, manifest, value)
+    manifest.model = normalise_manifest(value, release)
+    manifest.is_compatible = _allows(manifest, context.options.seraph_version)
+    manifest.listings = _listings(manifest, value)
+    manifest.is_foreign = not manifest.loads and _is_foreign(context, manifest)
+    return manifest
 
-    kind: ContributionType
-    path: str
-    position: int
 
-    @property
-    def route(self) -> Route:
-        return ("contributes", self.kind.key, self.position)
-
-    @property
-    def details(self) -> dict[str, object]:
-        """What Seraph's report needs in order to name and sort an issue."""
-        return {"contribution_type": self.kind.key, "reference": self.path, "position": self.position}
+def check_compatibility(manifest: ManifestSource, version: str) -> Iterator[Diagnostic]:
+    if not manifest.is_compatible:
+        message = f"Seraph {version} is outside the range {quote(manifest.model.compatibility)}"
+        hint = "widen the range, or name the host's version with `--seraph-version`"
+        yield Diagnostic(rules.INCOMPATIBLE, manifest.document.at(*RANGE), message, hint, upstream="compatibility")
 
 
-class ManifestSource(Source):
-    def __init__(self, context: Context, name: str) -> None:
-        super().__init__(name)
-        self._context = context
-        self._value: Any = None
-        try:
-            self.document = read_yaml(context.text(name))
-        except ReadError as error:
-            self.refuse(error.diagnostic, PHASE)
-        else:
-            self._value = _converted(self.document.value) if "!" in self.document.text.content else self.document.value
-            self._check_structure()
-        self.model = normalise_manifest(self._value)
-        self.is_compatible = self._allows(context.options.seraph_version)
-        self.listings = self._listings()
+def _is_foreign(context: Context, manifest: ManifestSource) -> bool:
+    if manifest.document.value is None:
+        text = context.texts.get(manifest.path)
+        return text is not None and "apiVersion:" in text.content and "contributes" not in text.content
+    if any(key in manifest.fields for key in _TELLING_KEYS) or manifest.model.kind.endswith("-pack"):
+        return False
+    return any(key not in _COMMON_KEYS for key in manifest.fields)
 
-    @property
-    def is_foreign(self) -> bool:
-        """Whether this is some other program's `manifest.yaml`."""
-        if self.document.value is None:
-            text = self._context.texts.get(self.path)
-            return text is not None and "apiVersion:" in text.content and "contributes" not in text.content
-        if any(key in self.fields for key in _TELLING_KEYS) or self.model.kind.endswith("-pack"):
-            return False
-        return any(key not in _COMMON_KEYS for key in self.fields)
 
-    def _check_structure(self) -> None:
-        for diagnostic in self.document.diagnostics:
-            self.remark(diagnostic)
-        found = schema_errors(self.document, "seraph/manifest", self._value)
-        inner = [error for error in found if error.route[:1] == ("contributes",) and error.route[1:]]
-        for error in found:
-            # A rule about the whole of `contributes` cannot be judged while a part of it is wrong.
-            if inner and error.route == ("contributes",):
+def _check_structure(context: Context, manifest: ManifestSource, value: object) -> None:
+    for diagnostic in manifest.document.diagnostics:
+        manifest.tolerate(diagnostic)
+    errors = schema_errors(manifest.document, manifest.release.manifest_schema, value)
+    # A rule about the whole of `contributes` cannot be judged while a part of it is wrong.
+    if any(error.route[:1] == ("contributes",) and error.route[1:] for error in errors):
+        errors = [error for error in errors if error.route != ("contributes",)]
+    for error in errors:
+        details = {"loc": [str(step) for step in error.route], "type": _error_type(error)}
+        manifest.refuse(_diagnostic_for(context, manifest, error), PHASE, details if error.route else None)
+        manifest.mark_schema_error(error)
+        if error.keyword == "additionalProperties":
+            _mark_misplaced_key(manifest, error.route[-1])
+
+
+def _mark_misplaced_key(manifest: ManifestSource, key: object) -> None:
+    """A key at the wrong indentation explains its absence from the right place."""
+    if key in ("permissions", "contributes"):
+        manifest.reported.mark((key,))
+    elif key in Permissions._fields:
+        manifest.reported.mark(("permissions", key))
+    elif key in manifest.release.types:
+        manifest.reported.mark(("contributes", key))
+
+
+def _diagnostic_for(context: Context, manifest: ManifestSource, error: SchemaError) -> Diagnostic:
+    route, value = error.route, error.value
+    if len(route) == 3 and route[0] == "contributes" and route[1] in manifest.release.types and isinstance(value, str):
+        return _bad_path(context, manifest, error, manifest.release.types[str(route[1])].root)
+    if route in (("governance",), ("governance", "signature")) and value is None:
+        message = "a `verified` package needs `governance`, with `provenance` and a `signature`"
+        hint = "write `trust: local`, unless the package is signed and reviewed"
+        return Diagnostic(common.MISSING_KEY, manifest.document.at("trust"), message, hint)
+    if route[:1] == ("permissions",) and len(route) < 3 and error.keyword == "type" and value is None:
+        key = str(route[1]) if route[1:] else "tools"
+        empty, shown = (False, "false") if key == "network" else ((), "an empty list")
+        fix = Declare(manifest.path, ("permissions", key), empty, f"wrote `{key}` as {shown}")
+        return error.diagnostic._replace(fix=fix)
+    if route == RANGE and isinstance(value, str) and (bare := value.strip(" ^~=v")).replace(".", "").isdigit():
+        return error.diagnostic._replace(hint=f'write `">={bare}"` for that version and later ones')
+    return error.diagnostic
+
+
+def _bad_path(context: Context, manifest: ManifestSource, error: SchemaError, root: str) -> Diagnostic:
+    written, diagnostic = error.value, error.diagnostic._replace(rule=rules.CONTRIBUTION_PATH)
+    actual = context.path_suggestions.respelt(written) or ""
+    if actual.startswith(f"{root}/") and "." in actual and actual != normalise_path(written).lstrip("/"):
+        return context.path_suggestions.missing(manifest.document, error.route, written)
+    home = manifest.release.type_of_folder(written.rpartition("/")[0])
+    if ".." in written.split("/") or written.startswith("/") or written[1:3] in (":\\", ":/"):
+        message = f"{quote(written)} is not a plain path from the package root"
+        return diagnostic._replace(message=message, hint=f"put the file under `{root}/`, and list it from there")
+    if home and home.root != root:
+        return diagnostic._replace(hint=f"list it under `{home.key}`, or move the file to `{root}/`")
+    if nearby := context.path_suggestions.nearest(f"{root}/{written.rpartition('/')[2]}"):
+        return diagnostic._replace(hint=f"did you mean {quote(nearby)}?") if "." in nearby else diagnostic
+    return diagnostic
+
+
+def _allows(manifest: ManifestSource, version: str) -> bool:
+    if not manifest.loads and manifest.reported.touches(*RANGE):
+        return True
+    try:
+        return in_range(version, manifest.model.compatibility)
+    except ValueError:
+        message = f"{quote(manifest.model.compatibility)} is not a PEP 440 version range"
+        hint = 'write an operator and a version, with commas between clauses: `">=2026.4.11,<2027"`'
+        _refuse(manifest, Diagnostic(common.INVALID_VALUE, manifest.document.at(*RANGE), message, hint))
+        return True
+
+
+def _listings(manifest: ManifestSource, value: object) -> list[Listing]:
+    listings: dict[tuple[str, str], Listing] = {}
+    for key, paths in as_mapping(as_mapping(value).get("contributes")).items():
+        if key not in manifest.release.types:
+            if not manifest.reported.at_or_above("contributes", key):
+                place, message = manifest.document.key_at("contributes", key), f"this Seraph has no {quote(key)}"
+                _refuse(manifest, Diagnostic(common.UNKNOWN_KEY, place, message, "remove it"), "extra_forbidden")
+            continue
+        for position, written in enumerate(as_list(paths)):
+            if not isinstance(written, str) or manifest.reported.at("contributes", key, position):
                 continue
-            details = {"loc": [str(step) for step in error.route], "type": _error_type(error)}
-            self.refuse(self._reworded(error), PHASE, details if error.route else None)
-            self.mark_meant_key(error)
-            if error.keyword == "additionalProperties":
-                self._doubt_home(error.route[-1])
+            listing = Listing(key, normalise_path(written), position)
+            if listings.setdefault((key, listing.path), listing) is not listing:
+                place, message = manifest.document.at(*listing.route), f"{quote(listing.path)} is listed twice"
+                _refuse(manifest, Diagnostic(rules.CONTRIBUTION_PATH, place, message, "remove this entry"))
+    return list(listings.values())
 
-    def _doubt_home(self, key: object) -> None:
-        """A key at the wrong indentation explains its absence from the right place."""
-        if key in ("permissions", "contributes"):
-            self.reported.mark((key,))
-        elif key in Permissions._fields:
-            self.reported.mark(("permissions", key))
-        elif key in TYPES:
-            self.reported.mark(("contributes", key))
 
-    def _reworded(self, error: SchemaError) -> Diagnostic:
-        route, value = error.route, error.value
-        if len(route) == 3 and route[0] == "contributes" and isinstance(value, str):
-            return self._bad_path(error, TYPES[str(route[1])])
-        if route in (("governance",), ("governance", "signature")) and value is None:
-            message = "a `verified` package needs `governance`, with `provenance` and a `signature`"
-            hint = "write `trust: local`, unless the package is signed and reviewed"
-            return Diagnostic(common.MISSING_KEY, self.document.at("trust"), message, hint)
-        if route[:1] == ("permissions",) and len(route) < 3 and error.keyword == "type" and value is None:
-            key = str(route[1]) if route[1:] else "tools"
-            empty, shown = (False, "false") if key == "network" else ((), "an empty list")
-            fix = Declare(self.path, ("permissions", key), empty, f"wrote `{key}` as {shown}")
-            return error.diagnostic._replace(fix=fix)
-        if route == RANGE and isinstance(value, str) and (bare := value.strip(" ^~=v")).replace(".", "").isdigit():
-            return error.diagnostic._replace(hint=f'write `">={bare}"` for that version and later ones')
-        return error.diagnostic
-
-    def _bad_path(self, error: SchemaError, kind: ContributionType) -> Diagnostic:
-        written, diagnostic = error.value, error.diagnostic._replace(rule=rules.CONTRIBUTION_PATH)
-        actual = self._context.path_suggestions.respelt(written) or ""
-        if actual.startswith(f"{kind.root}/") and "." in actual and actual != normalise_path(written).lstrip("/"):
-            return self._context.path_suggestions.missing(self.document, error.route, written)
-        home = type_of_folder(written.rpartition("/")[0])
-        if ".." in written.split("/") or written.startswith("/") or written[1:3] in (":\\", ":/"):
-            message = f"{quote(written)} is not a plain path from the package root"
-            return diagnostic._replace(
-                message=message, hint=f"put the file under `{kind.root}/`, and list it from there"
-            )
-        if home and home is not kind:
-            return diagnostic._replace(hint=f"list it under `{home.key}`, or move the file to `{kind.root}/`")
-        if nearby := self._context.path_suggestions.nearest(f"{kind.root}/{written.rpartition('/')[2]}"):
-            return diagnostic._replace(hint=f"did you mean {quote(nearby)}?") if "." in nearby else diagnostic
-        return diagnostic
-
-    def _allows(self, version: str) -> bool:
-        if not self.loads and self.reported.touches(*RANGE):
-            return True
-        try:
-            return in_range(version, self.model.compatibility)
-        except ValueError:
-            message = f"{quote(self.model.compatibility)} is not a PEP 440 version range"
-            hint = 'write an operator and a version, with commas between clauses: `">=2026.4.11,<2027"`'
-            self._refuse_value(Diagnostic(common.INVALID_VALUE, self.document.at(*RANGE), message, hint))
-            return True
-
-    def _listings(self) -> list[Listing]:
-        listings: dict[tuple[str, str], Listing] = {}
-        refused = {entry.place.route for entry in self.diagnostics if entry.upstream}
-        for key, paths in as_mapping(as_mapping(self._value).get("contributes")).items():
-            for position, written in enumerate(as_list(paths) if key in TYPES else ()):
-                if not isinstance(written, str) or ("contributes", key, position) in refused:
-                    continue
-                listing = Listing(TYPES[key], normalise_path(written), position)
-                if listings.setdefault((key, listing.path), listing) is not listing:
-                    place, message = self.document.at(*listing.route), f"{quote(listing.path)} is listed twice"
-                    self._refuse_value(Diagnostic(rules.CONTRIBUTION_PATH, place, message, "remove this entry"))
-        return list(listings.values())
-
-    def _refuse_value(self, diagnostic: Diagnostic) -> None:
-        self.refuse(
-            diagnostic, PHASE, {"loc": [str(step) for step in diagnostic.place.route or ()], "type": "value_error"}
-        )
+def _refuse(manifest: ManifestSource, diagnostic: Diagnostic, error_type: str = "value_error") -> None:
+    details = {"loc": [str(step) for step in diagnostic.place.route or ()], "type": error_type}
+    manifest.refuse(diagnostic, PHASE, details)
 
 
 def _error_type(error: SchemaError) -> str:

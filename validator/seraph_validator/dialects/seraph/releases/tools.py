@@ -18,6 +18,8 @@ class Tool(NamedTuple):
     """Its boundaries, separated by spaces."""
     signature: str | None
     """`name`, `optional?` or `name:type` for each parameter; None when a server defines them."""
+    only_while: str = ""
+    """For a tool that a host may lack: when it is there."""
 
     @property
     def boundaries(self) -> list[str]:
@@ -27,8 +29,8 @@ class Tool(NamedTuple):
     def parameters(self) -> dict[str, Parameter] | None:
         if self.signature is None:
             return None
-        entries = (entry.partition(":") for entry in self.signature.split())
-        return {name.rstrip("?"): Parameter(kind or "string", not name.endswith("?")) for name, _, kind in entries}
+        parts = (each.partition(":") for each in self.signature.split())
+        return {name.rstrip("?"): Parameter(kind or "string", not name.endswith("?")) for name, _, kind in parts}
 
 
 TOOLS = {
@@ -44,7 +46,9 @@ TOOLS = {
         "low", "external_read", "contract source? query? url? ref? session_id? owner_session_id? max_results?:integer"
     ),
     "create_goal": Tool("medium", "guardian_state_write", "title level? domain? parent_id? description? due_date?"),
-    "delegate_task": Tool("low", "delegation", "task specialist?"),
+    "delegate_task": Tool(
+        "low", "delegation", "task specialist?", "delegation is switched on, and by default it is off"
+    ),
     "delete_secret": Tool("high", "secret_management", "key"),
     "execute_code": Tool("high", "sandbox_execution", "code language?"),
     "execute_source_mutation": Tool(
@@ -60,7 +64,9 @@ TOOLS = {
     "get_secret_ref": Tool(
         "high", "secret_injection", "key tool_name? field_name? destination_url? purpose? one_time?:boolean"
     ),
-    "http_request": Tool("low", "external_read", None),
+    "http_request": Tool(
+        "low", "external_read", None, "an MCP server supplies it, such as Seraph's optional `http-request`"
+    ),
     "list_processes": Tool("high", "container_process_read session_process_partition", ""),
     "list_secrets": Tool("low", "secret_management", ""),
     "manage_scheduled_job": Tool(
@@ -105,23 +111,6 @@ TOOLS = {
     "web_search": Tool("low", "external_read", "query max_results?:integer"),
     "write_file": Tool("medium", "workspace_write", "file_path content"),
 }
-ALIASES = {"shell_execute": "execute_code"}
 MCP_PREFIX = "mcp_"
 MCP_TOOL = Tool("high", "external_mcp", None)
 UNKNOWN_TOOL = Tool("high", "unknown", None)
-
-BOUNDARIES = frozenset(
-    {"secret_read", "external_channel", "device_pairing", "unknown"}.union(*(row.boundaries for row in TOOLS.values()))
-)
-
-
-def canonical_name(name: str) -> str:
-    """The name that the manifest must permit for a tool that a contribution names."""
-    name = name.strip()
-    return ALIASES.get(name, name)
-
-
-def tool(name: str) -> Tool:
-    """What Seraph assumes about a tool, known to it or not."""
-    name = canonical_name(name)
-    return TOOLS.get(name) or (MCP_TOOL if name.startswith(MCP_PREFIX) else UNKNOWN_TOOL)

@@ -1,8 +1,8 @@
 name: $name
-description: Drives a browser on another machine.
+description: Drives a browser tab through a relay.
 # browserbase, local, remote_cdp or extension_relay
-provider_kind: remote_cdp
+provider_kind: extension_relay
 config_fields:
-  - key: ws_endpoint
-    label: Address of the browser's DevTools
+  - key: relay_address
+    label: Address of the relay
     input: url

@@ -1,9 +1,9 @@
 name: $name
-description: Delivers messages through a chat bot.
+description: Delivers messages to a chat room.
 # telegram, discord, slack, email, matrix, sms or webhook
-platform: telegram
-delivery_modes: [dm]
+platform: matrix
+delivery_modes: [room]
 config_fields:
-  - key: bot_token
-    label: Bot token
+  - key: room_access_token
+    label: Access token for the room
     input: password

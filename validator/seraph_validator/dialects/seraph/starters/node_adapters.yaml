@@ -1,8 +1,8 @@
 name: $name
-description: Pairs with a companion device.
+description: Pairs with a camera on the desk.
 # companion, canvas, device, camera or notification
-adapter_kind: companion
+adapter_kind: camera
 config_fields:
-  - key: node_url
-    label: Address of the device
+  - key: camera_address
+    label: Address of the camera
     input: url
