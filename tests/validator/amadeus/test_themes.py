@@ -8,13 +8,18 @@ from hypothesis import strategies as st
 from seraph_validator.dialects.amadeus.themes import image_formats as images
 from seraph_validator.dialects.amadeus.themes.colour_suggestions import suggest_colours
 from seraph_validator.dialects.amadeus.themes.colours import Colour, LiteralError, parse_colour, parse_font
-from seraph_validator.dialects.amadeus.themes.palettes import COLOUR_TOKENS, SURFACES, Pair, Palette
+from seraph_validator.dialects.amadeus.themes.palettes import COLOUR_TOKENS, GROUNDS, SURFACES, Pair, Palette
 from tests.validator.amadeus.builders import DARK, LIGHT, folder, only, png, png_chunk, theme, verdicts
 
 PASSING = {"classic": LIGHT, "wallpaper-slice": DARK}
 PICTURE = {"image": "back.png", "fit": "cover", "dim": 0}
 CHANNELS = st.integers(0, 255)
 COLOURS = st.builds(Colour, CHANNELS, CHANNELS, CHANNELS, st.sampled_from([1, 1, 0.9, 0.5, 0.1, 0]))
+
+
+def is_accepted(palette):
+    is_readable = all(map(palette.suits_base, GROUNDS)) and not palette.failing(palette.pairs())
+    return is_readable and not palette.translucent_surfaces()
 
 
 @pytest.mark.parametrize(
@@ -81,8 +86,8 @@ def test_well_known_ratios_on_white(text, ratio):
 
 @pytest.mark.parametrize("base", PASSING)
 def test_a_base_passes_only_with_some_overrides(base):
-    assert not Palette.of(theme({}, base)).is_accepted()
-    assert Palette.of(theme(PASSING[base], base)).is_accepted()
+    assert not is_accepted(Palette.of(theme({}, base)))
+    assert is_accepted(Palette.of(theme(PASSING[base], base)))
 
 
 @settings(max_examples=40)
@@ -113,7 +118,7 @@ def test_the_suggestions_pass_when_all_are_taken(base, colours, has_picture):
     suggested = {
         change.token: str(change.colour) for change in suggest_colours(Palette.of(theme(tokens, base, **more)), tokens)
     }
-    assert Palette.of(theme(tokens | suggested, base, **more)).is_accepted()
+    assert is_accepted(Palette.of(theme(tokens | suggested, base, **more)))
 
 
 @settings(max_examples=100)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.core.wording import quote
@@ -16,13 +18,10 @@ from seraph_validator.dialects.amadeus.model.package import AmadeusPackage, Form
 from seraph_validator.dialects.amadeus.model.protocol import MAX_MANIFEST_BYTES
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
+from seraph_validator.options import Options
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-
-    from seraph_validator.core.context import Context
     from seraph_validator.dialects.amadeus.wheels.archive import Archive
-    from seraph_validator.options import Options
 
 
 class Facts(NamedTuple):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
 from seraph_validator.core.addresses import http_host
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join, walk
 from seraph_validator.core.files.discovery import PYPROJECT
-from seraph_validator.core.values import as_mapping, as_text
+from seraph_validator.core.values import Fields, as_mapping, as_text
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
@@ -26,14 +26,7 @@ from seraph_validator.dialects.description import (
     content_digest,
     digest_of,
 )
-from seraph_validator.dialects.ratings import Cost, tokens
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.ratings import Risk
-
-Fields = dict[str, Any]
+from seraph_validator.dialects.ratings import Cost, Risk, tokens
 
 _READ_BY_MODELS = (".md", ".txt")
 

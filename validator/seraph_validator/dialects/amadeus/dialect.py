@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from seraph_validator.core.diagnostics import rules_in
+from seraph_validator.core.diagnostics import Rule, rules_in
 from seraph_validator.core.files import Files, Folder
 from seraph_validator.dialects.amadeus.check import check_package, relate
 from seraph_validator.dialects.amadeus.discovery import find
@@ -13,14 +14,11 @@ from seraph_validator.dialects.amadeus.model.kinds import STARTER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SCHEMAS
 from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocation
+from seraph_validator.results import Report
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-    from seraph_validator.core.diagnostics import Rule
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.scaffolding import Identity, NewPackage
-    from seraph_validator.results import Report
 
 
 class Amadeus(Dialect[AmadeusPackage]):

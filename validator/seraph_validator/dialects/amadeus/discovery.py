@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join
-from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.files.discovery import PYPROJECT, FoundFile, FoundFiles
 from seraph_validator.dialects import manifest_names
 from seraph_validator.dialects.amadeus.model.package import Layout, archive_form
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
 from seraph_validator.dialects.base import PackageLocation
+from seraph_validator.options import Options
 from seraph_validator.results import Skipped
-
-if TYPE_CHECKING:
-    from seraph_validator.core.files.discovery import FoundFile, FoundFiles
-    from seraph_validator.options import Options
 
 Parts = tuple[str, ...]
 
@@ -31,7 +27,11 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         return [_archive(file) if archive_form(file.name) else _package(file.folder, Layout("manifest", file.name))]
     manifests = {file.parts: file for file in found_files.files if file.name == MANIFEST}
     if options.reference:
-        return _at_root(found_files, manifests)
+        if () in manifests:
+            return [_folder(manifests[()])]
+        why = "the Amadeus reference validator looks only in the folder that it is given"
+        found_files.skipped.extend(Skipped(file.path, why) for file in manifests.values())
+        return []
     projects = _projects(manifests)
     found = []
     for file in found_files.files:
@@ -42,10 +42,7 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         elif file.name != MANIFEST:
             found.append(_archive(file))
         else:
-            found.append(
-                projects.get(file.parts)
-                or _package(file.folder, Layout("folder", MANIFEST, os.path.islink(file.folder)))
-            )
+            found.append(projects.get(file.parts) or _folder(file))
     return found
 
 
@@ -57,12 +54,8 @@ def _archive(file: FoundFile) -> PackageLocation:
     return PackageLocation("amadeus", file.path, "", Layout(archive_form(file.name) or "zip", ""))
 
 
-def _at_root(found_files: FoundFiles, manifests: dict[Parts, FoundFile]) -> list[PackageLocation]:
-    if () in manifests:
-        return [_package(manifests[()].folder, Layout("folder", MANIFEST))]
-    reason = "the Amadeus reference validator looks only in the folder that it is given"
-    found_files.skipped.extend(Skipped(file.path, reason) for file in manifests.values())
-    return []
+def _folder(file: FoundFile) -> PackageLocation:
+    return _package(file.folder, Layout("folder", MANIFEST, os.path.islink(file.folder)))
 
 
 def _above(file: FoundFile, levels: int) -> str:
@@ -111,11 +104,10 @@ def _holds_manifest(path: str) -> bool:
     from seraph_validator.dialects.amadeus.wheels.archive import Archive
 
     try:
-        archive = Archive(path)
+        with Archive(path) as archive:
+            found = archive.manifests()
     except ReadError:
         return _mentions_manifest(path)
-    found = archive.manifests()
-    archive.close()
     return bool(found) and (archive_form(path) == "wheel" or found[0].count("/") <= 1)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from email import message_from_bytes
-from typing import TYPE_CHECKING
 
 from seraph_validator import pipeline
 from seraph_validator.core.diagnostics import ReadError
@@ -19,11 +19,7 @@ from seraph_validator.dialects.amadeus.model.protocol import HOST_API, MANIFEST,
 from seraph_validator.dialects.amadeus.rules.archives import INVALID_PROJECT
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
 from seraph_validator.options import Options, UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.results import PackageReport
+from seraph_validator.results import PackageReport
 
 __all__ = [
     "HOST_API",

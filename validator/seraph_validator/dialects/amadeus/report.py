@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.wording import escape_ci_commands, printable
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.results import Finding, PackageReport, Report
 
 
 def render(report: Report) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from seraph_validator.core.parsing import yaml_writer
 from seraph_validator.core.parsing.json_reader import read_json
@@ -13,9 +14,6 @@ from seraph_validator.core.values import slug
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, STARTER_KINDS, Starter
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SCHEMAS, SDK_MODULE
 from seraph_validator.dialects.scaffolding import FIRST_VERSION, Identity, NewPackage, fill_starter, require_sound
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 _SCHEMA = "amadeus.extension/v0"
 _PYTHON = ">=3.10"

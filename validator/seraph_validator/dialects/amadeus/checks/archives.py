@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import archives as rules
 from seraph_validator.dialects.amadeus.rules.manifests import LINK_IN_PACKAGE, TOO_LARGE
 from seraph_validator.dialects.amadeus.wheels.archive import LONGEST_NAME, Archive, Member
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _MAX_BYTES = 256 * MIB
 _MAX_MEMBERS = 10_000

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.files import Files, kind
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.modules import is_runnable, module_to_run
 from seraph_validator.dialects.amadeus.checks.servers import package_file
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import SDK_NAME
 from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-from seraph_validator.dialects.amadeus.wheels import metadata
+from seraph_validator.dialects.amadeus.wheels import Distribution, metadata
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.context import Context
     from seraph_validator.dialects.amadeus.checks.distribution import Dependency
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
-    from seraph_validator.dialects.amadeus.wheels import Distribution
 
 _policy = partial(Diagnostic, rules.CATALOG_POLICY)
 _TAG = "py3-none-any"

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.model import config
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 # The key of each type without which a default would be judged too harshly.
 _LIMITS = {"enum": "options", "string": "max_length", "url": "max_length"}

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.model import ranges
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, RUNNER_KINDS
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import HOST_API, TARGET_PYTHON, TOPIC_CAPABILITIES
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 # Spares most packages the import of the whole SPDX list.
 _COMMON_LICENCES = ("MIT", "MIT-0", "Apache-2.0", "ISC", "BSD-2-Clause", "BSD-3-Clause", "MPL-2.0", "CC0-1.0")

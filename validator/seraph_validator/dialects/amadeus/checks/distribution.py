@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model import ranges
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import (
     ENTRY_POINT_GROUP,
     SDK_NAME,
@@ -16,15 +19,10 @@ from seraph_validator.dialects.amadeus.model.protocol import (
     TARGET_PYTHON,
 )
 from seraph_validator.dialects.amadeus.rules import archives as rules
+from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from packaging.requirements import Requirement
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
-    from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText
 
 _TARGET = {
     "implementation_name": "cpython",
@@ -102,40 +100,40 @@ def _check_version(manifest: Manifest, built: PlacedText) -> Iterator[Diagnostic
         yield Diagnostic(rules.VERSION_MISMATCH, built.place, message, hint)
 
 
-def _check_python(manifest: Manifest, stated: PlacedText, *, for_catalog: bool) -> Iterator[Diagnostic]:
+def _check_python(manifest: Manifest, written: PlacedText, *, for_catalog: bool) -> Iterator[Diagnostic]:
     declared = manifest.runtime("requires_python")
-    if stated.text.replace(" ", "") == (declared or "").replace(" ", "") and stated.text.startswith(">="):
+    if written.text.replace(" ", "") == (declared or "").replace(" ", "") and written.text.startswith(">="):
         return
     from packaging.specifiers import SpecifierSet
 
     try:
-        admits_target = SpecifierSet(stated.text).contains(TARGET_PYTHON)  # by pip's rules, not the manifest's
+        admits_target = SpecifierSet(written.text).contains(TARGET_PYTHON)  # by pip's rules, not the manifest's
     except ValueError:
-        message = f"{quote(stated.text)} is not a set of Python version specifiers"
-        yield Diagnostic(rules.WHEEL_METADATA, stated.place, message, "write it as in `>=3.12`", severity="warning")
+        message = f"{quote(written.text)} is not a set of Python version specifiers"
+        yield Diagnostic(rules.WHEEL_METADATA, written.place, message, "write it as in `>=3.12`", severity="warning")
         return
     is_promised = declared is None or ranges.admits(declared, TARGET_PYTHON)
     if is_promised and not admits_target:
-        message = f"{quote(stated.text)} excludes Python {TARGET_PYTHON}, which the manifest admits and the Host runs"
+        message = f"{quote(written.text)} excludes Python {TARGET_PYTHON}, which the manifest admits and the Host runs"
         hint = "make `requires-python` agree with the manifest's `runtime.requires_python`"
-        yield Diagnostic(rules.PYTHON_MISMATCH, stated.place, message, hint, severity="error" if for_catalog else None)
+        yield Diagnostic(rules.PYTHON_MISMATCH, written.place, message, hint, severity="error" if for_catalog else None)
 
 
 def read_dependencies(manifest: Manifest, distribution: Distribution) -> list[Dependency]:
     """Report the requirements that a Host refuses, and return the others."""
     context = manifest.context
-    stated = [*(distribution.requirements or ()), *distribution.extras]
-    if stated and manifest.runtime("kind") == "none":
+    written = [*(distribution.requirements or ()), *distribution.extras]
+    if written and manifest.runtime("kind") == "none":
         message = "a package whose runtime is `none` may have no dependencies, not even optional ones"
         hint = "remove them, or set `runtime.kind` to `python`; development tools can go in `[dependency-groups]`"
-        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, stated[0].place, message, hint))
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, written[0].place, message, hint))
         return []
-    if len(stated) > _MOST_REQUIREMENTS:
-        message = f"{len(stated):,} requirements are more than the {_MOST_REQUIREMENTS:,} that can be checked"
-        context.report(Diagnostic(common.LIMIT_EXCEEDED, stated[0].place, message, "list only direct dependencies"))
+    if len(written) > _MOST_REQUIREMENTS:
+        message = f"{len(written):,} requirements are more than the {_MOST_REQUIREMENTS:,} that can be checked"
+        context.report(Diagnostic(common.LIMIT_EXCEEDED, written[0].place, message, "list only direct dependencies"))
         return []
     optional = set(distribution.extras)
-    found = (_read_dependency(context, line, is_optional=line in optional) for line in stated)
+    found = (_read_dependency(context, line, is_optional=line in optional) for line in written)
     return [dependency for dependency in found if dependency]
 
 

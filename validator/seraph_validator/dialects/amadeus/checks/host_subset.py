@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import TARGET_PLATFORM
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _ONE_CLOSES_ALL = "move it to a package of its own: one closed contribution makes the Host refuse the whole package"
 

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from seraph_validator.core import wording
 from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.paths import check_path, exists
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules.themes import BAD_IMAGE
 from seraph_validator.dialects.amadeus.themes import image_formats
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 
 class Image(NamedTuple):

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import SDK_MODULE
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 from seraph_validator.dialects.amadeus.rules.archives import ENTRY_OUTSIDE_PACKAGE
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _MODULE_SUFFIXES = (".py", ".pyc", ".pyd", ".so")
 

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Kind, join
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 
 def exists(manifest: Manifest, path: str, wanted: Kind) -> bool:

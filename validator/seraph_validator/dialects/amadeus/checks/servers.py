@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import chain, starmap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.files import kind
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.amadeus.checks.paths import check_path, missing_path
 from seraph_validator.dialects.amadeus.model import config, templates
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON, Variable
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _SEGMENT = "[A-Za-z0-9_][A-Za-z0-9._-]*"
 _RELATIVE_PATH = f"{_SEGMENT}(?:/{_SEGMENT})*"

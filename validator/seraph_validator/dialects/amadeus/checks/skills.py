@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Generator, Iterator
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
@@ -11,13 +12,9 @@ from seraph_validator.core.limits import KIB, MIB
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.paths import check_link, check_path, exists
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import SKILL_FILE
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator
-
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _MAX_FOLDER_BYTES = 16 * MIB
 _MAX_FILE_BYTES = 256 * KIB

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import themes as rules
 from seraph_validator.dialects.amadeus.rules.manifests import RESERVED_NAME
 from seraph_validator.dialects.amadeus.themes.colours import LiteralError, parse_colour, parse_font
@@ -24,10 +26,6 @@ from seraph_validator.dialects.amadeus.themes.palettes import (
 )
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
     from seraph_validator.dialects.amadeus.themes.colour_suggestions import Suggestion
 
 _TOKENS = Vocabulary((*COLOUR_TOKENS, *FONT_TOKENS))
@@ -93,7 +91,7 @@ def _literal_error(manifest: Manifest, route: Route, text: str, *, is_font: bool
 def _check_palette(manifest: Manifest, route: Route, theme: dict[str, Any]) -> Iterator[Diagnostic]:
     palette, tokens = Palette.of(theme), (*route, "tokens")
     for surface in palette.translucent_surfaces():
-        # What the author saw is the surface over the page, and the rest is judged as if that had been written.
+        # What the author saw is the surface over the page, and the rest is checked as if that had been written.
         colour = palette.colours[surface]
         opaque = palette.colours[PAGE].towards(colour, colour.alpha)._replace(alpha=1)
         message = f"{quote(surface)} is translucent, and a Host needs opaque surfaces"
@@ -116,11 +114,9 @@ def _check_contrast(manifest: Manifest, route: Route, palette: Palette, own: dic
     found = suggest_colours(palette, own)
     for change in found:
         if change.token in own:
-            other = _other_remedy(change.token, palette)
+            message, other = _describe_contrast(change, palette), _other_remedy(change.token, palette)
             hint = f"the nearest {quote(change.token)} that passes is {quote(change.colour)}{other}"
-            yield Diagnostic(
-                rules.LOW_CONTRAST, manifest.at(*route, change.token), _describe_contrast(change, palette), hint
-            )
+            yield Diagnostic(rules.LOW_CONTRAST, manifest.at(*route, change.token), message, hint)
     # Leaving colours out is one mistake, however many there are.
     if inherited := [change for change in found if change.token not in own]:
         message = f"with colours inherited from {quote(palette.base)}, {_describe_contrast(inherited[0], palette)}"

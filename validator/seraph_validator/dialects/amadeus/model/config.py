@@ -120,4 +120,4 @@ def resolve(fields: Mapping[str, Field], values: Mapping[str, Any]) -> Resolved:
     return resolved
 
 
-url_fault = why_not_http
+url_fault = why_not_http  # the name that the conformance kit uses

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from seraph_validator.dialects.amadeus.model.protocol import SKILL_FILE, TOPIC_CAPABILITIES
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from seraph_validator.dialects.ratings import Risk
 
 

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator
+from typing import Any
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.diagnostics.reported import ReportedErrors
 from seraph_validator.core.files import kind
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.schema import schema_errors
+from seraph_validator.core.schema.model import SchemaError
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
+from seraph_validator.dialects.amadeus.model.package import Layout
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, MAX_MANIFEST_BYTES, SCHEMAS
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.core.parsing.document import Document
-    from seraph_validator.core.schema.model import SchemaError
-    from seraph_validator.dialects.amadeus.model.package import Layout
 
 _READING_CODES = {
     common.MISSING_FILE.id: "P1.missing_manifest",

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
 
-from seraph_validator.core.files import Files, join, walk
+from seraph_validator.core.files import Files, Kind, join, walk
 from seraph_validator.core.files.discovery import is_tool_folder
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from seraph_validator.core.files import Kind
-    from seraph_validator.core.parsing.document import Document
+from seraph_validator.core.parsing.document import Document
 
 Form = Literal["manifest", "folder", "project", "zip", "wheel"]
 """`manifest` is a manifest file named by itself; `project` is a folder with `pyproject.toml` that builds a wheel."""
@@ -50,7 +46,7 @@ class Layout(NamedTuple):
 class AmadeusPackage(NamedTuple):
     layout: Layout
     manifest: dict[str, Any]
-    """It satisfies its JSON Schema. Whether the package is sound in other ways is for its findings to say."""
+    """It satisfies its JSON Schema. Whether the package is valid in other ways is for its findings to say."""
     files: Files
     """The whole folder, project or archive. `files.root` is its path."""
     markdown: Callable[[str], tuple[Document, str]]

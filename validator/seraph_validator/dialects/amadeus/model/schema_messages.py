@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import copy
 import re
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
 from seraph_validator.core.wording import quote, series, subject
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
 from seraph_validator.dialects.amadeus.model.protocol import SCHEMAS
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
 
 _RESERVED_KINDS = (
     "surface",

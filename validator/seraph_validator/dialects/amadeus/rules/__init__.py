@@ -1,4 +1,4 @@
-"""The rules of the Amadeus dialect, and builders for their examples: files to lay over a small sound package."""
+"""The rules of the Amadeus dialect, and builders for their examples: files to lay over a small valid package."""
 
 import json
 from functools import partial

@@ -43,7 +43,7 @@ def format_of(data: bytes) -> str | None:
 
 
 def measure(data: bytes, max_side: int) -> Size:
-    """The size of a sound image; raises `ImageError` otherwise. One larger than `max_side` is not decompressed."""
+    """The size of a valid image; raises `ImageError` otherwise. One larger than `max_side` is not decompressed."""
     kind = format_of(data)
     if kind not in FORMATS.values():
         raise ImageError("it is neither PNG nor JPEG")

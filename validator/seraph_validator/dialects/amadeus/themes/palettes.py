@@ -119,10 +119,6 @@ class Palette(NamedTuple):
     def translucent_surfaces(self) -> list[str]:
         return [surface for surface in SURFACES if self.colours[surface].alpha < 1]
 
-    def is_accepted(self) -> bool:
-        """Whether a Host would activate the theme, as far as its colours go."""
-        return not self.translucent_surfaces() and all(map(self.suits_base, GROUNDS)) and not self.failing(self.pairs())
-
     def _spans(self, ground: str) -> tuple[Span, ...]:
         if ground != PAGE:
             return _ground_spans(self.colours[ground], self.colours[ground], None)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import Place
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.text import Text
 
 
 class PlacedText(NamedTuple):

@@ -5,24 +5,20 @@ from __future__ import annotations
 import configparser
 import os
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.limits import KIB, MIB
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.amadeus.model.package import Layout
 from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP, SDK_MODULE
 from seraph_validator.dialects.amadeus.rules import archives as rules
 from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText, find_text
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.core.parsing.text import Text
-    from seraph_validator.dialects.amadeus.model.package import Layout
-    from seraph_validator.dialects.amadeus.wheels.archive import Archive
-    from seraph_validator.results import Severity
+from seraph_validator.dialects.amadeus.wheels.archive import Archive
+from seraph_validator.results import Severity
 
 _MOST_INI_LINES = 5000
 _USE_A_BACK_END = "build the wheel with a standard back end, as `python -m build` does"

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.files import Folder, join
 from seraph_validator.core.files.discovery import PYPROJECT
@@ -13,16 +15,11 @@ from seraph_validator.core.limits import MIB
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.toml_reader import read_toml
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.package import Layout
 from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP, MANIFEST
 from seraph_validator.dialects.amadeus.rules import archives as rules
 from seraph_validator.dialects.amadeus.rules.manifests import NOT_CHECKED
 from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText, find_text
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.dialects.amadeus.model.package import Layout
 
 
 def builds_package(root: str, directory: str, *, is_alone: bool) -> bool:
@@ -101,22 +98,22 @@ def _items(text: Text, key: str, values: list[str]) -> list[PlacedText]:
 
 
 def _version(context: Context, text: Text, project: dict[str, Any], start: int) -> PlacedText | None:
-    stated = _value(text, project, "version", start)
-    if stated is None:
+    version = _value(text, project, "version", start)
+    if version is None:
         place = find_text(text, "[project]").place
         hint = "add the manifest's version, or list `version` under `dynamic`"
         context.report(Diagnostic(rules.INVALID_PROJECT, place, "`[project]` has no `version`", hint))
         return None
-    if re.fullmatch(r"(?:(?:0|[1-9][0-9]*)\.){2}(?:0|[1-9][0-9]*)", stated.text):
-        return stated
+    if re.fullmatch(r"(?:(?:0|[1-9][0-9]*)\.){2}(?:0|[1-9][0-9]*)", version.text):
+        return version
     from packaging.version import Version
 
     try:
-        return stated._replace(text=str(Version(stated.text)))  # as back ends write it
+        return version._replace(text=str(Version(version.text)))  # as back ends write it
     except ValueError:
-        message = f"{quote(stated.text)} is not a version that a wheel can have"
+        message = f"{quote(version.text)} is not a version that a wheel can have"
         hint = "use a plain `X.Y.Z`, here and in the manifest"
-        context.report(Diagnostic(rules.INVALID_PROJECT, stated.place, message, hint))
+        context.report(Diagnostic(rules.INVALID_PROJECT, version.place, message, hint))
         return None
 
 
