@@ -63,6 +63,15 @@ class Line:
     errors: tuple[tuple[LineError, str], ...] = ()
 
 
+def as_object(value: object) -> dict[str, Any]:
+    """`value` if it is a JSON object, or else an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_array(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def is_request_id(value: object) -> bool:
     return type(value) in (str, int, float)
 

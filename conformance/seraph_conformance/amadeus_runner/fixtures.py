@@ -1,10 +1,11 @@
-"""The fixtures of the Runner suite. `amadeus_runner` is the one for an author's own tests."""
+"""The fixtures and hooks of the Runner suite. `amadeus_runner` is the one for an author's own tests."""
 
 from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -17,12 +18,26 @@ if TYPE_CHECKING:
     from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
 
 JUDGED_LAST = "_judged_last"
+_SUITE_NODE = "conformance/amadeus-runner/"
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Run the tests marked `wire_rule` last, so that they see the violations that any other test provokes."""
     items.sort(key=lambda item: hasattr(getattr(item, "obj", None), JUDGED_LAST))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config: pytest.Config, log: Any) -> Any:
+    """Keep the suite in one worker: a wire rule's test sees only the violations of its own process."""
+    mode = config.getoption("dist")
+    if config.getoption(options.PREFIX) is None or mode == "each":
+        return None
+    schedulers = import_module("xdist.scheduler")
+    scheduler = (schedulers.LoadGroupScheduling if mode == "loadgroup" else schedulers.LoadFileScheduling)(config, log)
+    scope_of = scheduler._split_scope
+    scheduler._split_scope = lambda node_id: _SUITE_NODE if node_id.startswith(_SUITE_NODE) else scope_of(node_id)
+    return scheduler
 
 
 @pytest.fixture(scope="session")

@@ -18,9 +18,10 @@ def test_fault_is_caught(fault, run_conformance, tmp_path):
     assert_caught(fault, run_conformance(*puppet_options(tmp_path, fault.id, kinds_for(fault)), *fault.arguments))
 
 
-def test_violation_that_only_another_check_provokes_fails_its_own_requirement(run_conformance, tmp_path):
+@pytest.mark.parametrize("workers", [(), ("-p", "xdist", "-n", "2")], ids=["one process", "xdist"])
+def test_violation_that_only_another_check_provokes_fails_its_own_requirement(workers, run_conformance, tmp_path):
     options = puppet_options(tmp_path, "prints-for-an-unknown-tts-method")
-    run = run_conformance(*options, "-k", "RPC-01 or RPC-12")
+    run = run_conformance(*options, *workers, "-k", "RPC-01 or RPC-12")
     assert (run.ids("failed"), run.ids("passed")) == (["RPC-01"], ["RPC-12"]), run.output
     assert "tts.unknown" in run.output
 

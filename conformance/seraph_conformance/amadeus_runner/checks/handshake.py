@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from seraph_conformance.amadeus_protocol.wire import as_object
 from seraph_conformance.amadeus_runner.checks import wire_rule
 from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
 from seraph_conformance.amadeus_runner.harness.pool import CannotStart, RunnerPool
@@ -40,7 +41,7 @@ def test_initialize_result(runner_pool: RunnerPool) -> None:
 def test_registration_matches_manifest(runner_pool: RunnerPool) -> None:
     result = runner_pool.shared().registration
     runner_pool.assert_no_violation("RPC-06")
-    if not isinstance(result, dict) or not isinstance(result.get("contributions"), list):
+    if not isinstance(as_object(result).get("contributions"), list):
         skip("the result has no list of contributions: see RPC-05")
     listed, declared = (
         Counter(f"{each['kind']} `{each['id']}` ({each['contract']})" for each in contributions)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import as_array
 from seraph_conformance.amadeus_runner.checks import wire_rule
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
@@ -60,17 +61,15 @@ def _forget_some(session: RunnerSession, items: list[Item]) -> tuple[list[Item],
     alone, together = items[:1], items[2:][-2:]
     for batch in filter(None, (alone, together)):
         refs = [item["ref"] for item in batch]
-        result = call_memory(session, "memory.forget", {"refs": refs}).result
-        forgotten = result.get("forgotten") if isinstance(result, dict) else None
-        if not isinstance(forgotten, list) or any(ref not in forgotten for ref in refs):
+        forgotten = as_array(call_memory(session, "memory.forget", {"refs": refs}).get("forgotten"))
+        if any(ref not in forgotten for ref in refs):
             skip("memory.forget did not report a listed memory as forgotten: see MEM-04")
     gone = alone + together
     return gone, [item for item in items if item not in gone]
 
 
 def _export_path(session: RunnerSession) -> Path | None:
-    result = call_memory(session, "memory.export", {}).result
-    path = result.get("path") if isinstance(result, dict) else None
+    path = call_memory(session, "memory.export", {}).get("path")
     return session.folders.data / path if isinstance(path, str) and "\0" not in path else None
 
 
@@ -158,9 +157,9 @@ def test_forget_result(runner_pool: RunnerPool) -> None:
 
 
 def _assert_sorted(session: RunnerSession, known: list[str], unknown: list[str]) -> None:
-    result = call_memory(session, "memory.forget", {"refs": unknown + known}).result
+    result = call_memory(session, "memory.forget", {"refs": unknown + known})
     for name, expected, what in (("forgotten", known, "that exist"), ("missing", unknown, "that do not exist")):
-        got = result.get(name) if isinstance(result, dict) else None
+        got = result.get(name)
         right = isinstance(got, list) and sorted(map(str, got)) == sorted(expected)
         assert right, f"Expected `{name}` to hold exactly the {len(expected)} refs {what}, but it does not."
 
@@ -203,7 +202,7 @@ def test_query_in_flight(runner_pool: RunnerPool) -> None:
         if forgotten.code == ErrorCode.METHOD_NOT_FOUND:
             skip("the source does not implement memory.forget: see MEM-01")
         overtaken = forgotten.ok and (forget.answered_at or 0) < (query.answered_at or 0)
-        stale = overtaken and any(each["ref"] == item["ref"] for each in items_of(answer))
+        stale = overtaken and any(each["ref"] == item["ref"] for each in items_of(answer.result))
         assert not stale, f"A query returned the memory {item['ref']!r} after memory.forget had answered for it."
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT
-from seraph_conformance.amadeus_protocol.wire import Response
+from seraph_conformance.amadeus_protocol.wire import Response, as_object
 from seraph_conformance.amadeus_runner.checks import wire_rule
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.assertions import (
@@ -42,8 +42,8 @@ def _speculating(pool: RunnerPool) -> RunnerSession:
 
 
 def _text(response: Response) -> object:
-    """What was recognised. Anything but a sound result gives `...`."""
-    return response.result.get("text", ...) if isinstance(response.result, dict) else ...
+    """What was recognised. Anything but a well-formed result gives `...`."""
+    return as_object(response.result).get("text", ...)
 
 
 @asr.must("ASR-01", "A `final` request at 16 kHz returns `text`, a string or null.", basis=CONTRACT)

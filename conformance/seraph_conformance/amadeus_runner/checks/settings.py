@@ -62,7 +62,7 @@ def _output(session: RunnerSession, provider: Provider, call: Call) -> object:
     if not response.ok:
         return None
     if provider.contract == CONTEXT_CONTRACT:
-        return [item["text"] for item in items_of(response)]
+        return [item["text"] for item in items_of(response.result)]
     return audio_of(call) if provider.contract == TTS_CONTRACT else response.result
 
 

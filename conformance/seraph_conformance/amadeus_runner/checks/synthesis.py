@@ -194,12 +194,12 @@ def test_two_at_once(runner_pool: RunnerPool) -> None:
     requests = [provider.params(session, samples.MEDIUM // 2), provider.params(session)]
     violations = session.broken_streams
     alone = [speak(session, params) for params in requests]
-    sound_alone = session.broken_streams == violations
+    valid_alone = session.broken_streams == violations
     let_slot_free(session)
     together = [session.request(SYNTHESIZE, params) for params in requests]
     for call in together:
         assert_served(session.wait(call), "each of two requests made at once")
-    assert not sound_alone or session.broken_streams == violations, (
+    assert not valid_alone or session.broken_streams == violations, (
         "Two requests made at once got broken streams, though each is sound alone. See TTS-02 to TTS-07."
     )
     for params, mine, other, call in zip(requests, alone, alone[::-1], together, strict=True):

@@ -147,7 +147,7 @@ def _send_invalid_requests(session: RunnerSession) -> None:
         if change is not None:
             session.change_config(change)
     if session.manifest.has_memory:
-        listed = items_of(session.call("memory.list", {"limit": 2}))
+        listed = items_of(session.call("memory.list", {"limit": 2}).result)
         session.call("memory.forget", {"refs": [item["ref"] for item in listed]})
     for provider in providers:
         for params in _invalid_params(provider, provider.params(session)):

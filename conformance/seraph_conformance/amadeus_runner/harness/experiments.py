@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
-from seraph_conformance.amadeus_protocol.wire import Notification, Request, Response
+from seraph_conformance.amadeus_protocol.wire import Notification, Request, Response, as_array, as_object
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.assertions import assert_served
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
@@ -72,11 +72,12 @@ def cancel_request(session: RunnerSession, provider: Provider, midway: bool) -> 
     session.cancel(call)
     ping = session.request("$/ping", {})
     session.wait_until(lambda: call.response, max(session.limits.work, session.limits.cancel))
-    for _ in range(_MOST_ECHOES if call.request.method == "tts.synthesize" else 0):
-        heard = len(chunks())
-        session.listen(ECHO_SECONDS)
-        if len(chunks()) == heard:
-            break
+    if call.request.method == "tts.synthesize":
+        for _ in range(_MOST_ECHOES):
+            heard = len(chunks())
+            session.listen(ECHO_SECONDS)
+            if len(chunks()) == heard:
+                break
     answered, read = (None if each.answered_at is None else each.answered_at - sent_at for each in (call, ping))
     result = Cancellation(call, answered, read, chunks(), session.exchanges(call.sent_at))
     if call.response is None or result.audio_overrun():
@@ -126,25 +127,22 @@ def calls_the_host(pool: RunnerPool) -> bool:
     return bool(session.requests or next_host_request(session, pool.limits.ping))
 
 
-def items_of(response: Response | None) -> list[Item]:
-    items = response.result.get("items") if response and isinstance(response.result, dict) else None
-    return [
-        item
-        for item in (items if isinstance(items, list) else [])
-        if isinstance(item, dict) and isinstance(item.get("ref"), str) and isinstance(item.get("text"), str)
-    ]
+def items_of(result: object) -> list[Item]:
+    """The items that have a `ref` and a `text`. Malformed ones are left to the wire checks."""
+    items = map(as_object, as_array(as_object(result).get("items")))
+    return [item for item in items if isinstance(item.get("ref"), str) and isinstance(item.get("text"), str)]
 
 
-def call_memory(session: RunnerSession, method: str, params: samples.Params) -> Response:
-    """One of the three `memory.*` requests, which must succeed."""
+def call_memory(session: RunnerSession, method: str, params: samples.Params) -> dict[str, Any]:
+    """The result of one of the three `memory.*` requests, which must succeed."""
     response = session.call(method, params)
     if response.code == ErrorCode.METHOD_NOT_FOUND:
         skip(f"the source does not implement {method}: see MEM-01")
     assert_served(response, method)
-    return response
+    return as_object(response.result)
 
 
-class Listing(NamedTuple):
+class MemoryListing(NamedTuple):
     items: list[Item]
     ended: bool
 
@@ -153,29 +151,29 @@ class Listing(NamedTuple):
         return [item["ref"] for item in self.items]
 
 
-def list_memories(session: RunnerSession, limit: int = constants.MAX_PAGE) -> Listing:
+def list_memories(session: RunnerSession, limit: int = constants.MAX_PAGE) -> MemoryListing:
     """Follow `next_cursor` until it ends, or until page after page brings nothing new."""
     items: list[Item] = []
     seen: set[str] = set()
     params: samples.Params = {"limit": limit}
     idle_pages = 0
     while idle_pages < _MOST_IDLE_PAGES and len(seen) < _MOST_ITEMS:
-        response = call_memory(session, "memory.list", params)
-        page = items_of(response)
+        result = call_memory(session, "memory.list", params)
+        page = items_of(result)
         if len(page) > limit:
             session.report("MEM-02", f"Asked for at most {limit} items, memory.list gave {len(page)}.")
         idle_pages = 0 if any(item["ref"] not in seen for item in page) else idle_pages + 1
         seen.update(item["ref"] for item in page)
         items += page
-        cursor = response.result.get("next_cursor") if isinstance(response.result, dict) else None
+        cursor = result.get("next_cursor")
         if cursor in (None, ""):
-            return Listing(items, ended=True)
+            return MemoryListing(items, ended=True)
         params = {"limit": limit, "cursor": cursor}
-    return Listing(items, ended=False)
+    return MemoryListing(items, ended=False)
 
 
 def _count(session: RunnerSession) -> int:
-    return len(items_of(session.call("memory.list", {"limit": constants.MAX_PAGE})))
+    return len(items_of(session.call("memory.list", {"limit": constants.MAX_PAGE}).result))
 
 
 @once_per_run
@@ -208,4 +206,5 @@ def _await_learning(session: RunnerSession, before: int, expected: int) -> bool:
 
 
 def query_items(session: RunnerSession, user_text: str | None, **changes: Any) -> list[Item]:
-    return items_of(session.call("context.query", samples.query(session.manifest, session.grants, user_text) | changes))
+    params = samples.query(session.manifest, session.grants, user_text) | changes
+    return items_of(session.call("context.query", params).result)

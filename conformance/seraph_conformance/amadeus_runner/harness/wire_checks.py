@@ -11,7 +11,16 @@ from seraph_conformance.amadeus_protocol import constants, messages
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.messages import SynthesizeResult, TtsChunk, duration_ms, schema_errors
-from seraph_conformance.amadeus_protocol.wire import Line, LineError, Message, Notification, Request, Response
+from seraph_conformance.amadeus_protocol.wire import (
+    Line,
+    LineError,
+    Message,
+    Notification,
+    Request,
+    Response,
+    as_array,
+    as_object,
+)
 from seraph_conformance.amadeus_runner.target.installation import SentSecrets
 from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 
@@ -58,7 +67,7 @@ class AudioStream:
 
     def finish(self, result: object, audio_is_owed: bool) -> Iterator[Violation]:
         invalid = set()
-        for route, sentence in schema_errors(SynthesizeResult, result if isinstance(result, dict) else {}):
+        for route, sentence in schema_errors(SynthesizeResult, as_object(result)):
             invalid.add(route[0])
             yield _RESULT_RULES[str(route[0])], f"In the result of tts.synthesize, {sentence}."
         if audio_is_owed and self.measurable and not self.pcm_bytes:
@@ -114,7 +123,7 @@ class WireChecker:
             self._sent_junk = True
         if not isinstance(message, Request | Notification):
             return
-        params = message.params if isinstance(message.params, dict) else {}
+        params = as_object(message.params)
         if message.method in ("initialize", "config.changed"):
             self._secrets.add(params.get("secrets", {}))
         if message.method in ("initialize", "grants.changed"):
@@ -204,7 +213,7 @@ class WireChecker:
             yield "EVT-05", f"The Runner called {request.method} while it did not hold {constants.NOTIFY_GRANT}."
 
     def _notification(self, notification: Notification) -> Iterator[Violation]:
-        params = notification.params if isinstance(notification.params, dict) else {}
+        params = as_object(notification.params)
         request_id = params.get("request_id")
         if notification.method == "ready" and not self._initialized:
             yield "RPC-07", "`ready` came before the result of `initialize`."
@@ -239,11 +248,8 @@ class WireChecker:
 
 def registrations(result: object) -> list[dict[str, str]]:
     """The entries of an `initialize` result, as far as they can be made out."""
-    entries = result.get("contributions") if isinstance(result, dict) else None
-    return [
-        {name: value for name, value in entry.items() if isinstance(value, str)} if isinstance(entry, dict) else {}
-        for entry in (entries if isinstance(entries, list) else [])
-    ]
+    entries = map(as_object, as_array(as_object(result).get("contributions")))
+    return [{name: value for name, value in entry.items() if isinstance(value, str)} for entry in entries]
 
 
 def _result_rule(method: str, route: tuple[int | str, ...]) -> str:

@@ -101,8 +101,8 @@ class RequestContext:
     def cancel(self) -> None:
         """Mark the request as cancelled. Each callback gets a thread, since any of them may block."""
         with self._guard:
-            cleanups, self._cleanups = self._cleanups, None
-        for cleanup in cleanups or ():
+            cleanups, self._cleanups = self._cleanups or [], None
+        for cleanup in cleanups:
             threading.Thread(target=run_logged, args=(cleanup,), daemon=True).start()
 
     def notify(self, fact: str, urgency: str = "normal", source_ref: str | None = None) -> bool:

@@ -14,7 +14,7 @@ Params = dict[str, Any]
 SendChunk = Callable[[Params], None]
 
 
-class RequestRefused(Exception):
+class RpcError(Exception):
     """A request that is answered with an error before any work begins."""
 
     def __init__(self, code: ErrorCode, message: str) -> None:
@@ -36,15 +36,15 @@ def member(
     if value is None and default is not ...:
         return default
     if type(value) is not kind and not (kind is float and type(value) is int):
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`{name}` is missing or has the wrong type")
+        raise RpcError(ErrorCode.INVALID_PARAMS, f"`{name}` is missing or has the wrong type")
     if not low <= (value if isinstance(value, (int, float)) else len(params[name])) <= high:
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`{name}` is out of range")
+        raise RpcError(ErrorCode.INVALID_PARAMS, f"`{name}` is out of range")
     return value
 
 
 def _handlers(extension: Extension, contract: str) -> dict[str, Callable[..., Any]]:
     if not extension.handlers[contract]:
-        raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, f"the package does not implement {contract}")
+        raise RpcError(ErrorCode.METHOD_NOT_FOUND, f"the package does not implement {contract}")
     return extension.handlers[contract]
 
 
@@ -57,7 +57,7 @@ def synthesize(extension: Extension, params: Params) -> PreparedRequest:
     backends = _handlers(extension, protocol.TTS_CONTRACT)
     chosen = member(params, "contribution_id", str, default=next(iter(backends)) if len(backends) == 1 else ...)
     if chosen not in backends:
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`contribution_id` names no backend of this package")
+        raise RpcError(ErrorCode.INVALID_PARAMS, "`contribution_id` names no backend of this package")
     request = TTSRequest(
         member(params, "utterance_id", str, 1, protocol.MAX_CORRELATION_ID),
         member(params, "text", str, 1, protocol.MAX_TEXT),
@@ -95,11 +95,11 @@ def _checked_rate(chunk: AudioChunk, earlier_rate: int) -> int:
 def transcribe(extension: Extension, params: Params) -> PreparedRequest:
     contribution_id, handler = _first_handler(extension, protocol.ASR_CONTRACT)
     if params.get("mode") not in ("final", "speculative"):
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`mode` should be final or speculative")
+        raise RpcError(ErrorCode.INVALID_PARAMS, "`mode` should be final or speculative")
     try:
         pcm = protocol.decode_pcm(member(params, "pcm_s16le", str), protocol.MAX_SEGMENT_BYTES)
     except ValueError as error:
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, f"`pcm_s16le` {error}") from None
+        raise RpcError(ErrorCode.INVALID_PARAMS, f"`pcm_s16le` {error}") from None
     request = ASRRequest(
         member(params, "segment_id", str, 1, protocol.MAX_CORRELATION_ID),
         params["mode"],
@@ -138,7 +138,7 @@ def _memory_work(extension: Extension, run: Callable[[MemoryStore], Params]) -> 
     contribution_id, _ = _first_handler(extension, protocol.CONTEXT_CONTRACT)
     store = extension.memory
     if store is None:
-        raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, "the package keeps no memories")
+        raise RpcError(ErrorCode.METHOD_NOT_FOUND, "the package keeps no memories")
     return PreparedRequest(protocol.CONTEXT_CONTRACT, contribution_id, lambda context, send_chunk: run(store))
 
 
@@ -156,7 +156,7 @@ def list_memories(extension: Extension, params: Params) -> PreparedRequest:
 def forget(extension: Extension, params: Params) -> PreparedRequest:
     refs = member(params, "refs", list, 0, protocol.MAX_PAGE)
     if not all(isinstance(ref, str) for ref in refs):
-        raise RequestRefused(ErrorCode.INVALID_PARAMS, "`refs` should hold strings")
+        raise RpcError(ErrorCode.INVALID_PARAMS, "`refs` should hold strings")
 
     def run(store: MemoryStore) -> Params:
         forgotten = list(store.forget(refs))

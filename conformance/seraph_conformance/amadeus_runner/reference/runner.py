@@ -20,7 +20,7 @@ from typing import Any
 from . import __version__, protocol
 from .authoring import ContributionError, Event, Extension, RequestContext, run_logged
 from .channel import Channel
-from .contracts import METHODS, Params, PreparedRequest, RequestRefused, member
+from .contracts import METHODS, Params, PreparedRequest, RpcError, member
 from .protocol import ErrorCode
 
 SDK_NAME = "seraph-kit-reference-runner"
@@ -85,7 +85,7 @@ class ReferenceRunner:
                 self.on_request(message["id"], message["method"], message.get("params", {}))
             elif isinstance(message.get("params"), dict):
                 self.on_notification(message["method"], message["params"])
-        except RequestRefused as refusal:
+        except RpcError as refusal:
             if "id" in message:
                 self.channel.refuse(message["id"], refusal.code, str(refusal))
 
@@ -95,13 +95,13 @@ class ReferenceRunner:
                 self._stop_work()
             self.channel.send(id=request_id, result={})
         elif method != "initialize" and method not in METHODS:
-            raise RequestRefused(ErrorCode.METHOD_NOT_FOUND, "there is no such method")
+            raise RpcError(ErrorCode.METHOD_NOT_FOUND, "there is no such method")
         elif not isinstance(params, dict):
-            raise RequestRefused(ErrorCode.INVALID_PARAMS, "params should be an object")
+            raise RpcError(ErrorCode.INVALID_PARAMS, "params should be an object")
         elif method == "initialize":
             self._initialize(request_id, params)
         elif self.extension is None or self.stopping:
-            raise RequestRefused(ErrorCode.NOT_READY, "the Runner takes no work now")
+            raise RpcError(ErrorCode.NOT_READY, "the Runner takes no work now")
         else:
             self._begin(request_id, METHODS[method](self.extension, params))
 
@@ -139,9 +139,9 @@ class ReferenceRunner:
 
     def _initialize(self, request_id: Any, params: Params) -> None:
         if self.extension is not None:
-            raise RequestRefused(ErrorCode.INVALID_REQUEST, "the Runner is initialized already")
+            raise RpcError(ErrorCode.INVALID_REQUEST, "the Runner is initialized already")
         if params.get("protocol") != protocol.PROTOCOL:
-            raise RequestRefused(ErrorCode.INVALID_PARAMS, f"this Runner speaks {protocol.PROTOCOL}")
+            raise RpcError(ErrorCode.INVALID_PARAMS, f"this Runner speaks {protocol.PROTOCOL}")
         self.grants = member(params, "grants", list)
         self._update_settings(params, "config", "secrets", "paths")
         try:
@@ -178,11 +178,11 @@ class ReferenceRunner:
         context = self._context()
         with self._lock:
             if request_id in self._open:
-                raise RequestRefused(ErrorCode.INVALID_REQUEST, "a request with this id is still open")
+                raise RpcError(ErrorCode.INVALID_REQUEST, "a request with this id is still open")
             alike = sum(other[:2] == work[:2] for other, _ in self._open.values())
             limit = protocol.MAX_SYNTHESES if work.contract == protocol.TTS_CONTRACT else protocol.MAX_REQUESTS
             if alike >= limit or len(self._open) >= protocol.MAX_REQUESTS:
-                raise RequestRefused(ErrorCode.RATE_LIMITED, "too many requests are open")
+                raise RpcError(ErrorCode.RATE_LIMITED, "too many requests are open")
             self._open[request_id] = (work, context)
         if work.contract == protocol.CONTEXT_CONTRACT:
             self._context_queue.add(self._perform, request_id, work, context)

@@ -46,13 +46,13 @@ class SentSecrets:
         return bool(self._keys)
 
     def add(self, secrets: Mapping[str, str]) -> None:
-        spelt = {
+        spellings = {
             spelling: key
             for key, value in secrets.items()
             if len(value) >= SHORTEST_SECRET
             for spelling in (value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, "", errors="replace"))
         }
-        self._keys = self._keys | spelt  # replaced, not changed: other threads read it
+        self._keys = self._keys | spellings  # replaced, not changed: other threads read it
 
     def key_in(self, value: object) -> str | None:
         """The key of a secret that occurs in this text or JSON value."""
@@ -73,7 +73,7 @@ class RunnerInstallation:
         except (OSError, InterpreterError) as error:
             raise TargetUnavailable(f"The package cannot be installed: {error}") from None
         # Another command runs the user's own files, which is where such a Runner would write beside itself.
-        watched = [self.package_folder, target.source.folder if isinstance(launcher, RunnerCommand) else None]
+        watched = [self.package_folder, target.package.folder if isinstance(launcher, RunnerCommand) else None]
         self._watches = [FolderWatch(folder, ignored=workspace) for folder in watched if folder is not None]
 
     def new_data_folder(self) -> Path:
@@ -129,23 +129,23 @@ class RunnerInstallation:
         return None
 
     def _copy(self, destination: Path | None = None) -> Path:
-        source, destination = self.target.source, destination or self._workspace / "package"
-        if source.folder is None:
-            unpack(source.root, destination)
-            return destination / source.directory
-        copy_folder(source.folder, destination, self._workspace)
+        package, destination = self.target.package, destination or self._workspace / "package"
+        if package.folder is None:
+            unpack(package.root, destination)
+            return destination / package.directory
+        copy_folder(package.folder, destination, self._workspace)
         return destination
 
     def _install(self, python: PythonLauncher) -> Path:
         environment = PrivateEnvironment.create(self._environment.root, python.executable)
-        site, folder = environment.site_packages, self.target.source.folder
+        site, folder = environment.site_packages, self.target.package.folder
         module = self.target.manifest.entry.partition(":")[0].partition(".")[0]
         if folder is None:
             installed = self._copy(site)
         elif folder.name == module or (folder / "__init__.py").is_file():
             installed = self._copy(site / module)
             # A source folder may hold further top-level modules of the project.
-            environment.borrow([folder.parent] if folder.parent.name == "src" or self.target.source.has_sdk else [])
+            environment.borrow([folder.parent] if folder.parent.name == "src" or self.target.package.has_sdk else [])
         else:
             installed = self._copy()
             environment.borrow([installed])

@@ -55,7 +55,7 @@ class PythonLauncher:
     sdk: Sdk
 
 
-def choose_launcher(config: pytest.Config, source: RunnerPackage, folder: Path) -> RunnerCommand | PythonLauncher:
+def choose_launcher(config: pytest.Config, package: RunnerPackage, folder: Path) -> RunnerCommand | PythonLauncher:
     command, python, sdk = (config.getoption(PREFIX + suffix) for suffix in ("-command", "-python", "-sdk"))
     if command is not None:
         if python or sdk:
@@ -66,7 +66,7 @@ def choose_launcher(config: pytest.Config, source: RunnerPackage, folder: Path) 
             raise pytest.UsageError(f"{PREFIX}-command cannot be read: {error}") from None
     executable = Path(os.path.abspath(shutil.which(python) or folder / python) if python else sys.executable)
     interpreter = Interpreter.inspect(executable)
-    return PythonLauncher(executable, interpreter, _choose_sdk(source, interpreter, sdk, folder))
+    return PythonLauncher(executable, interpreter, _choose_sdk(package, interpreter, sdk, folder))
 
 
 def parse_command(text: str, folder: Path) -> RunnerCommand:
@@ -113,18 +113,18 @@ def _in_script(word: str, folder: Path) -> str:
     return shlex.quote(_absolute(word, folder)) if word != "." and _names_a_path(word, folder) else word
 
 
-def _choose_sdk(source: RunnerPackage, interpreter: Interpreter, option: str | None, folder: Path) -> Sdk:
-    if option is not None and source.has_sdk:
+def _choose_sdk(package: RunnerPackage, interpreter: Interpreter, option: str | None, folder: Path) -> Sdk:
+    if option is not None and package.has_sdk:
         raise TargetUnavailable(f"The package has its own `{SDK_MODULE}`, so {PREFIX}-sdk cannot apply.")
     if option == "reference":
         return Sdk("reference")
     if option is not None:
         return Sdk("option", _locate_sdk(folder / option))
-    if source.has_sdk:
+    if package.has_sdk:
         return Sdk("package")
     if interpreter.sdk is not None:
         return Sdk("interpreter", interpreter.sdk)
-    if source.requires_sdk:
+    if package.requires_sdk:
         raise TargetUnavailable(
             f"The package depends on {SDK_NAME}, which this Python does not have.\n"
             "The SDK comes with the Amadeus application. Install its wheel here, or name a Python that has it with "

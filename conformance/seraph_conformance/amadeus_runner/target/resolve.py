@@ -18,7 +18,7 @@ from seraph_conformance.amadeus_runner.target.package import Contribution, Runne
 from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
 
-# Upper bounds for one process of pytest, retries and refused requests included.
+# Upper bounds for one run, retries and refused requests included.
 _SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 47, 74, 66
 
 
@@ -52,7 +52,7 @@ class RunnerLimits:
 
 @dataclass(frozen=True)
 class RunnerTarget:
-    source: RunnerPackage
+    package: RunnerPackage
     settings: RunnerSettings
     limits: RunnerLimits
     launcher: RunnerCommand | PythonLauncher
@@ -63,7 +63,7 @@ class RunnerTarget:
 
     @property
     def manifest(self) -> RunnerManifest:
-        return self.source.manifest
+        return self.package.manifest
 
     def allows_long_requests(self, contribution: Contribution) -> bool:
         return self.long_calls or not is_remote(contribution)
@@ -128,8 +128,8 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
     limits = replace(RunnerLimits(), work=_positive(config, "-timeout", RunnerLimits.work)).scaled(
         _positive(config, "-time-scale", 1)
     )
-    source = RunnerPackage.open(Path(os.path.abspath(folder / os.path.expanduser(config.getoption(PREFIX)))))
-    manifest = source.manifest
+    package = RunnerPackage.open(Path(os.path.abspath(folder / os.path.expanduser(config.getoption(PREFIX)))))
+    manifest = package.manifest
     if not (manifest.contributions and manifest.entry):
         raise TargetUnavailable(
             "The package has no Runner: that takes `runtime.entry`, and a voice backend, context source or observer."
@@ -141,9 +141,9 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
         raise pytest.UsageError(f"{PREFIX}-endpoint takes the key of a `url` or `string` in the manifest's config")
     if seed is not None and not os.path.isdir(folder / seed):
         raise pytest.UsageError(f"{PREFIX}-data: {seed} is not a folder")
-    launcher = choose_launcher(config, source, folder)
+    launcher = choose_launcher(config, package, folder)
     long_calls = config.getoption(f"{PREFIX}-long")
-    return RunnerTarget(source, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls)
+    return RunnerTarget(package, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls)
 
 
 def _positive(config: pytest.Config, suffix: str, default: float) -> float:
