@@ -97,7 +97,9 @@ def _properties(schemas: dict[str, Any], schema: Any) -> Test:
     tests: dict[str, Test] = {}
 
     def test(value: Any) -> bool:
-        for key in value if type(value) is dict else ():
+        if type(value) is not dict:
+            return True
+        for key in value:
             if key in schemas:
                 if key not in tests:
                     tests[key] = _compile(schemas[key])

@@ -10,21 +10,22 @@ from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.dialects.seraph.checks import (
     clashes,
     credentials,
-    definitions,
     grants,
     layout,
     references,
     scan,
     trust,
 )
-from seraph_validator.dialects.seraph.checks.by_type import TYPE_CHECKS
+from seraph_validator.dialects.seraph.checks.by_type import checks_for
 from seraph_validator.dialects.seraph.checks.facts import gather_facts
 from seraph_validator.dialects.seraph.model.package import SeraphPackage
 from seraph_validator.dialects.seraph.reading.contribution import LAYOUT_PHASE, read_contribution
 from seraph_validator.dialects.seraph.reading.manifest import check_compatibility, read_manifest
-from seraph_validator.dialects.seraph.reading.source import ContributionSource, PackageSource, TypeChecks
+from seraph_validator.dialects.seraph.reading.source import ContributionSource, PackageSource
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.options import Options
+
+_Gate = list[Diagnostic]
 
 
 def check_package(
@@ -33,15 +34,15 @@ def check_package(
     manifest, reference = read_manifest(context, location.manifest, release), context.options.reference
     if manifest.is_foreign and not reference:
         return Summary(is_foreign=True), None
-    sources = [
-        read_contribution(context, manifest, listing, TYPE_CHECKS.get(listing.type, TypeChecks()))
-        for listing in manifest.listings
-    ]
+    checks = {key: checks_for(release.types[key]) for key in manifest.model.contributes}
+    sources = [read_contribution(context, manifest, each, checks[each.type]) for each in manifest.listings]
     package = PackageSource(context, release, manifest, sources)
     context.report(*credentials.check_credentials(package))
-    passes_gates = not any(_gates(package)) and manifest.loads
+    failed_gates = list(_failed_gates(package))
+    passes_gates = manifest.loads and not failed_gates
+    found = _check_as_seraph(package, failed_gates) if reference else _check_all(package, location, failed_gates)
     # One by one, so that a crash or an unreadable file loses nothing that was found before it.
-    for diagnostic in _check_as_seraph(package) if reference else _check_all(package, location):
+    for diagnostic in found:
         context.report(diagnostic)
     facts = gather_facts(manifest, sources if passes_gates or not reference else [], passes_gates)
     model = manifest.model
@@ -64,16 +65,15 @@ def relate(packages: Sequence[TreePackage], options: Options, release: Release) 
             package.context.report(diagnostic)
 
 
-def _check_all(package: PackageSource, location: PackageLocation) -> Iterator[Diagnostic]:
+def _check_all(package: PackageSource, location: PackageLocation, failed_gates: list[_Gate]) -> Iterator[Diagnostic]:
     yield from layout.check_layout(package)
     yield from package.manifest.diagnostics
-    for gate in _gates(package):
+    for gate in failed_gates:
         yield from gate
     for source in package.contributions:
         yield from _check_loading(source)
         if not source.reported.at_or_above():
-            yield from definitions.check_common_fields(source)
-            for check in TYPE_CHECKS.get(source.type.key, TypeChecks()).at_runtime:
+            for check in checks_for(source.type).at_runtime:
                 yield from check(source)
     yield from grants.check_grants(package)
     yield from clashes.check_slots(package)
@@ -81,27 +81,24 @@ def _check_all(package: PackageSource, location: PackageLocation) -> Iterator[Di
     yield from layout.check_location(location)
 
 
-def _check_as_seraph(package: PackageSource) -> Iterator[Diagnostic]:
+def _check_as_seraph(package: PackageSource, failed_gates: list[_Gate]) -> Iterator[Diagnostic]:
     """Seraph's validator stops at a manifest that does not load, and at the first gate that fails."""
     yield from package.manifest.diagnostics
-    if not package.manifest.loads:
-        return
-    if failed := next(filter(None, _gates(package)), None):
-        yield from failed
-        return
-    for source in package.contributions:
-        yield from _check_loading(source)
-    yield from grants.check_grants_as_seraph(package)
+    if package.manifest.loads and failed_gates:
+        yield from failed_gates[0]
+    elif package.manifest.loads:
+        for source in package.contributions:
+            yield from _check_loading(source)
+        yield from grants.check_grants_as_seraph(package)
 
 
-def _gates(package: PackageSource) -> list[list[Diagnostic]]:
-    """What is wrong with the version range, and which listed paths leave the package."""
+def _failed_gates(package: PackageSource) -> Iterator[_Gate]:
+    """The version range must allow the host, and no listed path may leave the package."""
     manifest, version = package.manifest, package.context.options.seraph_version
     details = {"contributed_types": sorted(key for key, paths in manifest.model.contributes.items() if paths)}
-    escapes = (each for source in package.contributions for each in source.diagnostics if each.upstream == LAYOUT_PHASE)
-    return [
-        [each._replace(details=details) for each in gate] for gate in (check_compatibility(manifest, version), escapes)
-    ]
+    escapes = [each for source in package.contributions for each in source.diagnostics if each.upstream == LAYOUT_PHASE]
+    for gate in filter(None, (list(check_compatibility(manifest, version)), escapes)):
+        yield [each._replace(details=details) for each in gate]
 
 
 def _check_loading(source: ContributionSource) -> Iterator[Diagnostic]:

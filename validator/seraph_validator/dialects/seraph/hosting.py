@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING
 
 from seraph_validator import pipeline
 from seraph_validator.commands import new
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import Folder, walk
+from seraph_validator.core.files import Files, Folder, walk
 from seraph_validator.core.files.memory import MemoryFiles
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.dialects.scaffolding import Identity
@@ -19,11 +19,6 @@ from seraph_validator.dialects.seraph.model.permissions import Permissions, need
 from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE, MANIFEST_NAMES
 from seraph_validator.dialects.seraph.rules.packages import UNDECLARED_BOUNDARY
 from seraph_validator.options import NEWEST_SERAPH, Options
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from seraph_validator.core.files import Files
 
 __all__ = [
     "MANIFEST_NAMES",

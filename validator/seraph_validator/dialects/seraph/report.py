@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core.diagnostics import rules as common
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.results import Finding, PackageReport, Report
 
 _GATES = ("manifest", "compatibility", "layout")
 # The order of Seraph's checks within one file. Anything else comes where the fields are checked.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import Diagnostic
@@ -156,8 +157,9 @@ def _check_bundled(release: Release, groups: _Groups) -> TreeDiagnostics:
                         message = f"Seraph ships the {row.label} {quote(name)}, and this one replaces it"
                         hint = "rename it, unless that is the aim"
                         yield package, Diagnostic(rules.BUNDLED_NAME, claim.place, message, hint)
-    for name in release.default_mcp_servers:
-        for package, claim in groups.get(("mcp_servers", name), ()):
+    server_types = (row.key for row in release.types.values() if row.is_server)
+    for key, name in product(server_types, release.default_mcp_servers):
+        for package, claim in groups.get((key, name), ()):
             message = f"a fresh Seraph already has an MCP server named {quote(name)}, and refuses to install another"
             hint = "rename it, or tell operators to remove theirs first"
             yield package, Diagnostic(rules.BUNDLED_NAME, claim.place, message, hint)

@@ -33,7 +33,7 @@ def _unless_reported(check: Check) -> Check:
 @_unless_reported
 def check_common_fields(source: ContributionSource) -> Iterator[Diagnostic]:
     row, description = source.type, source.fields.get("description")
-    if row.code and row.schema != "open-connector" and not row.is_tool and not isinstance(description, str | None):
+    if row.code and row.schema != "open-connector" and not isinstance(description, str | None):
         message = f"`description` is {kind_of(description)}, not text, so Seraph ignores it"
         yield ignored(source, ("description",), message, "put it in quotes")
     if row.has_config:

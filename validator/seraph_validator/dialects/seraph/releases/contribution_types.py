@@ -74,6 +74,7 @@ class ContributionType(NamedTuple):
     has_config: bool = False
     """Whether Seraph reads `config_fields`."""
     passwords_need_boundary: bool = True
+    loads_repeated_config_keys: bool = False
 
     is_tool: bool = False
     """Whether Seraph offers it as a tool."""
@@ -138,6 +139,7 @@ ROWS = (
                is_server=True,
                after_renaming="Seraph leaves the old server registered, and users must enable the new one"),
     _configured("managed_connectors", "connectors/managed", "managed-connector", "invalid_connector", url_search=True,
+                loads_repeated_config_keys=True,
                 after_renaming="users must set it up again, and Seraph shows its stored secrets in clear"),
     _configured("memory_providers", "connectors/memory", "memory-provider", None,
                 unique="first", network_unless=(), passwords_need_boundary=False),
