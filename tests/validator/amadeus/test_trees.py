@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from seraph_validator import validate
-from seraph_validator.dialects.amadeus.hosting import PackageError, ReadError, open_package
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.dialects.amadeus.hosting import PackageError, open_package
 from tests.validator.amadeus.builders import (
     MANIFEST,
     PYPROJECT,

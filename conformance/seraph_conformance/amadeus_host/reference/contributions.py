@@ -82,7 +82,7 @@ def expand_mcp_server(contribution: ActiveContribution, layout: WorkspaceLayout)
         arguments = [expand(argument) for argument in declared.get("args", [])]
         return McpServer(expand(declared["command"]), arguments, {name: value for name, value in env.items() if value})
     server = McpServer(url=expand(declared["url"]), bearer_token=expand(declared.get("bearer_token", "")))
-    if error := config_rules.url_fault(server.url, credentials_allowed=True):
+    if error := config_rules.why_not_http(server.url, credentials_allowed=True):
         raise Refused(f"The URL of {contribution.qualified_id} {error}.")
     if "bearer_token" in declared and not server.bearer_token:
         raise Refused(f"The bearer token of {contribution.qualified_id} has no value.")

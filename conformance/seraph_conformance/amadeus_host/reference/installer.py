@@ -1,14 +1,12 @@
 """Checks a package and unpacks it into a new folder. None of the package's code is run."""
 
-import contextlib
 import hashlib
 import json
 import shutil
-import stat
 import tempfile
 import uuid
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from seraph_conformance.amadeus_host.adapter import Refused
 from seraph_conformance.amadeus_host.reference.dependencies import wheels_needed_by
@@ -21,9 +19,8 @@ from seraph_validator import PackageReport
 from seraph_validator.dialects.amadeus.hosting import (
     MANIFEST,
     AmadeusPackage,
-    Archive,
-    ReadError,
     open_package,
+    unpack,
     why_not_valid,
 )
 
@@ -45,7 +42,7 @@ class Installer:
                 with open_package(str(copy)) as (package, report):
                     self._validate(source.name, report)
                     return self._place(package, source=str(source), digest=digest)
-        except (OSError, ValueError, ReadError, zipfile.BadZipFile) as error:
+        except (OSError, ValueError, zipfile.BadZipFile) as error:
             raise Refused(f"{source.name} cannot be installed: {error}") from error
 
     def _place(self, package: AmadeusPackage, source: str, digest: str) -> Install:
@@ -59,7 +56,7 @@ class Installer:
         elif package.manifest["runtime"]["kind"] != "none":
             raise Refused("A package with a Python runtime is installed from a wheel. Build one first.")
         elif package.form == "zip":
-            _extract(copy, folder, below=package.directory)
+            unpack(copy, folder, below=package.directory)
         else:
             shutil.copytree(copy, folder, symlinks=True)
         return install
@@ -75,9 +72,7 @@ class Installer:
         environment = PrivateEnvironment.create(self._layout.environment(install).root)
         site = environment.site_packages
         for each in [*dependencies, wheel]:
-            _extract(each, site)
-        for library in [*site.glob("*.data/purelib"), *site.glob("*.data/platlib")]:
-            shutil.copytree(library, site, dirs_exist_ok=True)
+            unpack(each, site)
         if "entry" in install.manifest["runtime"] and not environment.has_sdk:
             environment.supply_sdk(Path(reference_runner.__file__).parent)
 
@@ -97,17 +92,3 @@ def _digest(package: Path) -> str:
     files = [path for path in package.rglob("*") if path.is_file() and not path.is_symlink()]
     listing = {file.relative_to(package).as_posix(): _digest(file) for file in files}
     return hashlib.sha256(json.dumps(listing, sort_keys=True).encode()).hexdigest()
-
-
-def _extract(file: Path, folder: Path, below: str = "") -> None:
-    """The archive lists no name that leads outside it."""
-    with contextlib.closing(Archive(str(file))) as archive:
-        for name in archive.names():
-            member = archive.member(name)
-            if member.kind == "file" and PurePosixPath(name).is_relative_to(below):
-                target = folder / PurePosixPath(name).relative_to(below)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("wb") as output:
-                    output.writelines(archive.chunks(member))
-                if member.info.external_attr >> 16 & stat.S_IXUSR:
-                    target.chmod(0o755)

@@ -22,10 +22,11 @@ from seraph_conformance.amadeus_protocol.launch import (
 )
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand
-from seraph_conformance.amadeus_runner.target.package import TOOL_FOLDERS, copy_folder, unpack
+from seraph_conformance.amadeus_runner.target.package import TOOL_FOLDERS, copy_folder
 from seraph_conformance.amadeus_runner.target.resolve import RunnerTarget
 from seraph_conformance.core import TargetUnavailable
 from seraph_conformance.core.processes import ProcessTree
+from seraph_validator.dialects.amadeus.hosting import unpack
 
 SHORTEST_SECRET = 6  # A shorter one turns up in innocent text.
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024

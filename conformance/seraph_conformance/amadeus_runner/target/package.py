@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Collection
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,7 @@ from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_NAME
 from seraph_conformance.core import TargetUnavailable
 from seraph_validator.dialects.amadeus.hosting import (
-    Archive,
     PackageError,
-    ReadError,
     open_package,
     ranges,
     requirements,
@@ -127,18 +124,3 @@ def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:
 
     shutil.copytree(folder, destination, symlinks=True, ignore=ignored)
     destination.chmod(0o700)  # the original may be read-only
-
-
-def unpack(file: Path, destination: Path) -> None:
-    """Unpack a wheel or ZIP, less its links and any member that would land outside. Raises `OSError`."""
-    try:
-        with closing(Archive(str(file))) as archive:
-            for member in map(archive.member, archive.names()):
-                path = destination / re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member.path)
-                if member.kind == "file" and path.is_relative_to(destination):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    with path.open("wb") as stream:
-                        stream.writelines(archive.chunks(member))
-                    path.chmod(0o755 if member.info.external_attr >> 16 & 0o100 else 0o644)
-    except ReadError as error:
-        raise OSError(str(error)) from None

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from email import message_from_bytes
+from pathlib import Path, PurePosixPath
 
 from seraph_validator import pipeline
 from seraph_validator.core.diagnostics import ReadError
@@ -28,16 +31,18 @@ __all__ = [
     "SDK_MODULE",
     "SDK_NAME",
     "AmadeusPackage",
-    "Archive",
     "PackageError",
-    "ReadError",
     "config",
     "open_package",
     "ranges",
     "requirements",
     "templates",
+    "unpack",
     "why_not_valid",
 ]
+
+
+_DATA_LIBRARY = r"^[^/]+\.data/(?:pure|plat)lib/"
 
 
 class PackageError(ValueError):
@@ -77,3 +82,24 @@ def requirements(package: AmadeusPackage) -> Iterator[str]:
                 yield from (line for line in map(str, lines) if "extra" not in line.partition(";")[2])
     except (ReadError, KeyError, TypeError, ValueError):
         return
+
+
+def unpack(file: Path, destination: Path, below: str = "") -> None:
+    """Unpack a wheel, or the part of a ZIP `below` a folder, less its links and whatever would land outside.
+
+    Raises `OSError`.
+    """
+    try:
+        with Archive(str(file)) as archive:
+            # As with pip, a library under `.data` lands last, over a member of the same name.
+            for name in sorted(archive.names(), key=lambda name: bool(re.match(_DATA_LIBRARY, name))):
+                member, path = archive.member(name), PurePosixPath(re.sub(_DATA_LIBRARY, "", name))
+                if member.kind == "file" and path.is_relative_to(below):
+                    target = destination / path.relative_to(below)
+                    if target.is_relative_to(destination):
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        with target.open("wb") as stream:
+                            stream.writelines(archive.chunks(member))
+                        target.chmod(0o755 if member.info.external_attr >> 16 & stat.S_IXUSR else 0o644)
+    except ReadError as error:
+        raise OSError(str(error)) from None

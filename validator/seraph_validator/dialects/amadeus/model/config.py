@@ -118,6 +118,3 @@ def resolve(fields: Mapping[str, Field], values: Mapping[str, Any]) -> Resolved:
         else:
             (resolved.secrets if field.get("secret") else resolved.config)[key] = value
     return resolved
-
-
-url_fault = why_not_http  # the name that the conformance kit uses
