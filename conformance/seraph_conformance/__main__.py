@@ -1,7 +1,5 @@
 """`python -m seraph_conformance`: the commands that go with the pytest plugin."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Sequence

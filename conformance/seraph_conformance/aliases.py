@@ -1,7 +1,5 @@
 """Keeps the import paths of seraph-kit 0.1 working. An old path gives the very module that its new path gives."""
 
-from __future__ import annotations
-
 import sys
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder

@@ -1,7 +1,5 @@
 """`python -m seraph_conformance generate`: remakes the requirement lists and schemas from their declarations."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Joins the protocol-free core to the suites. The only module that names them."""
 
-from __future__ import annotations
-
 import pytest
 
 from seraph_conformance.amadeus_host.suite import SUITE as AMADEUS_HOST

@@ -1,16 +1,11 @@
 """Validate Seraph and Amadeus extension packages."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from os import PathLike
 
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
 from seraph_validator.results import Finding, PackageReport, Report, Severity
 from seraph_validator.version import __version__
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from os import PathLike
 
 __all__ = ["Finding", "PackageReport", "Report", "Severity", "UsageError", "__version__", "validate"]
 

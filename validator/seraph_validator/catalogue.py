@@ -1,15 +1,8 @@
 """Every rule, for `explain`, the rules page and SARIF."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from seraph_validator import dialects
+from seraph_validator.core.diagnostics import Rule, rules_in
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.diagnostics import rules_in
-
-if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Rule
 
 
 def by_dialect() -> dict[str | None, list[Rule]]:

@@ -1,12 +1,8 @@
 """What a validation returns. Reporters see nothing else."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 

@@ -1,23 +1,18 @@
 """From a target to the packages to check, and to what is wrong with the target itself."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import FoundFiles, find_files
 from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.base import PackageLocation
+from seraph_validator.options import Options
 from seraph_validator.results import Finding, Skipped
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.dialects.base import PackageLocation
-    from seraph_validator.options import Options
 
 
 class SearchResult(NamedTuple):

@@ -1,7 +1,5 @@
 """The Host's end of a Runner's stdio. Threads do the reading and writing, so no Runner can block the caller."""
 
-from __future__ import annotations
-
 import itertools
 import queue
 import re

@@ -1,7 +1,5 @@
 """The names, limits and error codes of the Runner protocol."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 PROTOCOL = "amadeus.extension-rpc/v0"

@@ -1,7 +1,5 @@
 """The params and results of the Runner protocol. Types are exact, and unknown members are allowed."""
 
-from __future__ import annotations
-
 import base64
 import re
 from datetime import date

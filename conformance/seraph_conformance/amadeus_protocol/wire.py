@@ -1,7 +1,5 @@
 """JSON-RPC 2.0, one message a line: pure functions between bytes and messages."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from enum import Enum

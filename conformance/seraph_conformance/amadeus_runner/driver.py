@@ -1,7 +1,5 @@
 """The Runner as an author's own tests see it, through the fixture `amadeus_runner`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The suite's command-line options. This module loads in every run that names the plugin, so it stays light."""
 
-from __future__ import annotations
-
 import pytest
 
 from seraph_conformance.core import Need

@@ -1,7 +1,5 @@
 """The suite for Amadeus Runners, as the plugin sees it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pytest

@@ -1,7 +1,5 @@
 """Known failures, with their reasons."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path

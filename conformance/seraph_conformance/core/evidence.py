@@ -1,7 +1,5 @@
 """What a failure shows, and how it is made safe to show."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Turns the exception that ended a check into a result, and a result into the text that pytest shows."""
 
-from __future__ import annotations
-
 import textwrap
 import traceback
 from collections.abc import Iterable

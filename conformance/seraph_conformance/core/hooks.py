@@ -1,7 +1,5 @@
 """The part of the plugin that is always on. Without a target it adds fixtures and one line, and loads nothing heavy."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pytest

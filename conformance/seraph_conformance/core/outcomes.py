@@ -1,7 +1,5 @@
 """The ways in which a check can end."""
 
-from __future__ import annotations
-
 from typing import Literal, NoReturn
 
 import pytest

@@ -1,7 +1,5 @@
 """Child processes, the commands that start them, and SIGTERM: all that it takes for a run to leave nothing running."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import shlex

@@ -1,7 +1,5 @@
 """A report as JSON, as Markdown, as one HTML page that needs nothing else, or as the terminal's summary."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import textwrap

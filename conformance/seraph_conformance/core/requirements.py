@@ -1,7 +1,5 @@
 """Requirements are declared once, on their tests, and gathered into suites. Reports and docs come from here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass

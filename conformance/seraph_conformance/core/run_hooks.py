@@ -1,7 +1,5 @@
 """A run with a target: its verdict, its exit status and its files. Under xdist this happens in the controller."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack

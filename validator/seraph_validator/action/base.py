@@ -1,17 +1,12 @@
 """The repository's files as they were at the base ref. Neither the work tree nor git's index is touched."""
 
-from __future__ import annotations
-
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 class Repository:

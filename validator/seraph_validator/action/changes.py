@@ -1,27 +1,21 @@
 """What happened to each package since the base ref."""
 
-from __future__ import annotations
-
 import filecmp
 import os
 import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.action.base import Repository
 from seraph_validator.commands.diff import compare_paths
 from seraph_validator.commands.diff import reports as diff_reports
 from seraph_validator.core.wording import printable
-from seraph_validator.options import UsageError
+from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters.markdown_text import code, escape
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from seraph_validator.options import Options
-    from seraph_validator.results import PackageReport, Report
+from seraph_validator.results import PackageReport, Report
 
 _UNREADABLE = "The manifest has errors, so what it asks for is not known."
 

@@ -1,7 +1,5 @@
 """Talking to GitHub's runner: inputs from the environment, commands on stdout, and its environment files."""
 
-from __future__ import annotations
-
 import os
 import secrets
 

@@ -1,13 +1,12 @@
 """The Action's step: one validation, shown as annotations, a log, a job summary, SARIF and outputs."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from seraph_validator import settings
 from seraph_validator.action import runner
+from seraph_validator.action.changes import Difference
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import counted, printable, quote
@@ -16,12 +15,7 @@ from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters import github, markdown, sarif, text
 from seraph_validator.reporters.anchors import anchors
 from seraph_validator.reporters.markdown_text import prose
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from seraph_validator.action.changes import Difference
-    from seraph_validator.results import Report
+from seraph_validator.results import Report
 
 _PINNED_PER_LEVEL = 10
 

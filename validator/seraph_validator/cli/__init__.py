@@ -4,21 +4,17 @@ Each subcommand is the module of its name, with `configure(parser)` and `execute
 Only the one that runs is imported.
 """
 
-from __future__ import annotations
-
 import argparse
 import gc
 import os
 import sys
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import UsageError
 from seraph_validator.version import __version__
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
 COMMANDS = {
     "validate": "check packages: will they install and work?",

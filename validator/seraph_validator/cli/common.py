@@ -1,17 +1,12 @@
 """What the subcommands share."""
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
+from typing import TextIO
 
 from seraph_validator import settings
 from seraph_validator.core.wording import escape_ci_commands
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from typing import TextIO
 
 
 def add_settings_options(parser: ArgumentParser) -> None:

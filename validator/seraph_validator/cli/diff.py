@@ -3,17 +3,12 @@
 Exit status: 0 compared, 1 an escalation under --fail-on-escalation, 2 wrong usage or an unreadable package.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
 
 from seraph_validator.cli.common import show
 from seraph_validator.commands.diff import compare_paths, reports
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import Options
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 _FORMATS = {"text": reports.text, "json": reports.json, "markdown": reports.markdown}
 _ABSENT = "-"

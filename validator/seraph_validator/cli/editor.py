@@ -3,11 +3,10 @@
 Run it again after upgrading seraph-kit.
 """
 
-from __future__ import annotations
-
 import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote as as_address
 
 from seraph_validator.commands import editor
@@ -18,10 +17,6 @@ from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.wording import counted, printable, quote
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
 
 
 def configure(parser: ArgumentParser) -> None:

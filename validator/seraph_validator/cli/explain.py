@@ -1,21 +1,15 @@
 """Describe a rule: what it means, why it holds, and an example that breaks it. Without one, list them all."""
 
-from __future__ import annotations
-
 import textwrap
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from seraph_validator import catalogue
+from seraph_validator.core.diagnostics import Rule
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
-
-    from seraph_validator.core.diagnostics import Rule
 
 _WIDTH = 88
 _INTRODUCTION = """\

@@ -1,28 +1,21 @@
 """`validate --fix` and `validate --diff`: save or show the fixed files, and say what was done."""
 
-from __future__ import annotations
-
 import difflib
 import re
 import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from seraph_validator.cli.common import show
-from seraph_validator.commands.fix import FileNote, fix_package
+from seraph_validator.commands.fix import Draft, Drafts, FileNote, fix_package
 from seraph_validator.core.credentials import mask_source
 from seraph_validator.core.files import Folder
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import counted, printable
+from seraph_validator.options import Options
 from seraph_validator.pipeline import Map, check_targets, validate_targets
-
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterator, Sequence
-
-    from seraph_validator.commands.fix import Draft, Drafts
-    from seraph_validator.options import Options
-    from seraph_validator.results import Report
+from seraph_validator.results import Report
 
 
 def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arguments: Namespace) -> Report:

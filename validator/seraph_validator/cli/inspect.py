@@ -3,18 +3,13 @@
 Exit status: 0 shown, 1 no package, an unreadable one or a prompt budget exceeded, 2 wrong usage.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
 
 from seraph_validator import settings
 from seraph_validator.cli.common import add_settings_options, settings_file, show
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.commands.inspect import inspect, reports
 from seraph_validator.dialects import DIALECTS
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,10 +3,8 @@
 The workspace is left as it is, and no credential is copied. Exit status: 0 created, 1 nothing to move, 2 wrong usage.
 """
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from seraph_validator import dialects
 from seraph_validator.cli.common import show
@@ -16,9 +14,6 @@ from seraph_validator.commands.new import create_package
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects import DEFAULT_DIALECT
 from seraph_validator.dialects.scaffolding import Identity
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 
 def configure(parser: ArgumentParser) -> None:

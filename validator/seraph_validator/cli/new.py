@@ -1,9 +1,8 @@
 """Scaffold a package that passes `validate --strict`, with exactly the permissions it needs. It never overwrites."""
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from seraph_validator import dialects
 from seraph_validator.cli.common import show, wants_colour
@@ -15,10 +14,6 @@ from seraph_validator.options import Options
 from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters import text
 from seraph_validator.results import Report
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,13 +1,9 @@
 """Checking many packages: on every core when that pays, in the same order, with a progress bar on a terminal."""
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

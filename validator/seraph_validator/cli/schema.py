@@ -1,17 +1,12 @@
 """Print one of the JSON Schemas. Without a name, list them all."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, Namespace
 
 import seraph_schema
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,9 +1,6 @@
 """Check that packages will install and work. Exit status: 0 no error, 1 errors or no package, 2 wrong usage."""
 
-from __future__ import annotations
-
-from argparse import BooleanOptionalAction
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from seraph_validator import reporters, settings
 from seraph_validator.cli.common import add_settings_options, settings_file, wants_colour
@@ -11,11 +8,7 @@ from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.dialects import DIALECTS, profiles
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
 from seraph_validator.pipeline import validate_targets
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from seraph_validator.results import Report
+from seraph_validator.results import Report
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,17 +1,12 @@
 """Validate Seraph extension packages, with the verdict and the JSON report of Seraph's own validator."""
 
-from __future__ import annotations
-
 import argparse
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from seraph_validator import reporters
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
 from seraph_validator.pipeline import validate_targets
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:

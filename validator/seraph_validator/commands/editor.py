@@ -1,26 +1,22 @@
 """The files that give editors the schemas. Every path in them is relative."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import seraph_schema
 from seraph_validator import dialects
 from seraph_validator.commands.fix.edits import splice
 from seraph_validator.commands.fix.yaml_edits import Edit
 from seraph_validator.core.files import Folder, join
+from seraph_validator.core.parsing.document import Document, Node
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.dialects.base import EditorSchema
 from seraph_validator.options import Options
 from seraph_validator.pipeline import load_package
 from seraph_validator.search import search
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document, Node
 
 FOLDER = ".seraph-kit/schemas"
 SETTINGS = ".vscode/settings.json"

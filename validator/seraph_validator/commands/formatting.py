@@ -1,18 +1,13 @@
 """What the reports of `inspect` and `diff` share."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import printable
+from seraph_validator.dialects.description import Description, Part, Permission
 from seraph_validator.reporters.text import cell_width
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from seraph_validator.dialects.description import Description, Part, Permission
 
 _WIDEST_COLUMN = 44
 

@@ -1,12 +1,9 @@
 """A new package: its files from the dialect's scaffold, put on disk whole or not at all, and never over anything."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from seraph_validator import dialects
 from seraph_validator.core.spelling import Vocabulary
@@ -14,9 +11,6 @@ from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.dialects.scaffolding import Identity, NewPackage
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
 
 
 def scaffold(dialect: str, identity: Identity, types: Iterable[str] = (), **options: object) -> NewPackage:

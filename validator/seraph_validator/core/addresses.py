@@ -1,7 +1,5 @@
 """Web addresses. Nothing here looks a name up."""
 
-from __future__ import annotations
-
 import ipaddress
 from urllib.parse import urlsplit
 

@@ -1,22 +1,16 @@
 """Diagnostics to findings: offsets become lines, columns and code frames, and secrets are masked."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from seraph_validator.core import credentials
+from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.parsing.text import Text, decode_for_display
 from seraph_validator.core.wording import printable
 from seraph_validator.results import Excerpt, Finding
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.context import Context
 
 _WHOLE_LINE = 110
 _CONTEXT = 40

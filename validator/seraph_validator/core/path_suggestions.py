@@ -1,18 +1,13 @@
 """For a path that names no file: the file that was probably meant."""
 
-from __future__ import annotations
-
 import unicodedata
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
 
 
 class PathSuggestions:

@@ -1,14 +1,9 @@
 """Did-you-mean."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.wording import quote, series
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _LONGEST_WORD = 200
 _FEW_WORDS = 64

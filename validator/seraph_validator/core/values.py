@@ -1,7 +1,5 @@
 """Lenient views of parsed YAML, so that rules can read a file whose structure is already reported as wrong."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

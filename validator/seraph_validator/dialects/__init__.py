@@ -1,13 +1,10 @@
 """The package formats. A dialect's code is imported only when it is needed."""
 
-from __future__ import annotations
-
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from seraph_validator.dialects.base import Dialect
+from seraph_validator.dialects.base import Dialect
 
 
 class Registration(NamedTuple):

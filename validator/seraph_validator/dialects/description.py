@@ -1,19 +1,13 @@
 """A package of any dialect as a reviewer sees it. `inspect` shows one of these, and `diff` compares two."""
 
-from __future__ import annotations
-
 import hashlib
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.ratings import Cost, highest_risk, total
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from seraph_validator.dialects.ratings import Risk
+from seraph_validator.dialects.ratings import Cost, Risk, highest_risk, total
 
 Use = Literal["needed", "implied", "optional"]
 """It must be declared; it applies without being declared; or it is used if it is declared."""

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from seraph_validator.core.files import Files
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.values import slug
 from seraph_validator.options import UsageError
 from seraph_validator.results import Finding
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
 
 FIRST_VERSION = "0.1.0"
 _LONGEST_SLUG = 56

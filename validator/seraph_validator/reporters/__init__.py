@@ -1,14 +1,9 @@
 """Output formats. Each is the module of its name, with `render(report) -> str`, or a dialect's own report."""
 
-from __future__ import annotations
-
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from seraph_validator import dialects
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Report
+from seraph_validator.results import Report
 
 _MODULES = ("text", "json", "github", "sarif", "junit", "markdown")
 

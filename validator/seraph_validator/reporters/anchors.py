@@ -1,16 +1,12 @@
 """Pins each finding to a line of a file, named from the repository root, as code hosts require."""
 
-from __future__ import annotations
-
 import os
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.reporters.text import location
+from seraph_validator.results import Finding, PackageReport, Report
 from seraph_validator.settings import folders_up_to_repository_root, is_repository_root
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, PackageReport, Report
 
 _GRAVEST_FIRST = ("error", "warning", "note")
 

@@ -1,15 +1,9 @@
 """`--format github`: workflow commands that annotate the lines."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from seraph_validator.core.wording import escape_ci_commands
 from seraph_validator.reporters.anchors import Anchor, anchors
 from seraph_validator.reporters.text import location, summary
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Report
+from seraph_validator.results import Report
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

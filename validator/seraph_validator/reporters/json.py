@@ -1,12 +1,8 @@
 """`--format json`, as the schema `kit/report` describes it."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.results import Finding, PackageReport, Report
 
 _FINDING_KEYS = ("rule", "severity", "message", "hint", "file", "line", "column", "end_line", "end_column")
 _PACKAGE_KEYS = ("target", "path", "dialect", "id", "version", "name", "manifest", "ok", "suppressed")

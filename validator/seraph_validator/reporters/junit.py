@@ -1,19 +1,12 @@
 """`--format junit`: a test suite for each target, and a test case for each package."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from seraph_validator.core.wording import printable
 from seraph_validator.reporters import text
-from seraph_validator.results import Report
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from seraph_validator.results import PackageReport
+from seraph_validator.results import PackageReport, Report
 
 
 def render(report: Report) -> str:

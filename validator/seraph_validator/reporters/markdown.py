@@ -1,15 +1,9 @@
 """`--format markdown`: for a job summary or a pull-request comment."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from seraph_validator.core.wording import printable
 from seraph_validator.reporters.markdown_text import code, escape, prose, table
 from seraph_validator.reporters.text import location, summary
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.results import Finding, PackageReport, Report
 
 
 def render(report: Report) -> str:

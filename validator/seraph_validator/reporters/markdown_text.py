@@ -1,7 +1,5 @@
 """Puts text from a package or a host into Markdown so that it stays text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

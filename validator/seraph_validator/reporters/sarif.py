@@ -1,20 +1,16 @@
 """`--format sarif`: SARIF 2.1.0, within the tighter rules of GitHub code scanning."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from seraph_validator import catalogue
+from seraph_validator.core.diagnostics import Rule
 from seraph_validator.reporters.anchors import Anchor, anchors
+from seraph_validator.results import Report
 from seraph_validator.version import __version__
-
-if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.results import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _MOST_RESULTS = 25_000

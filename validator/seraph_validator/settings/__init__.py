@@ -1,16 +1,12 @@
 """A repository's settings. A run without any pays for a few `stat` calls, and imports nothing more."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.options import Options
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
 
 OWN_FILE = "seraph-kit.toml"
 

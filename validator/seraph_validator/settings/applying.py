@@ -1,19 +1,14 @@
 """What the settings mean for a run."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core.wording import quote
 from seraph_validator.options import NEWEST_SERAPH, Options
+from seraph_validator.results import Finding, Severity
 from seraph_validator.settings.reading import UNCHECKED, from_here, read, refuse
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from seraph_validator.results import Finding, Severity
 
 
 def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:

@@ -1,10 +1,9 @@
 """From a TOML file to settings that are known to be sound. Anything else is a `UsageError` that names the remedy."""
 
-from __future__ import annotations
-
 import json
 import os
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Iterator
+from typing import Any, NoReturn
 
 from seraph_validator import catalogue
 from seraph_validator.core.diagnostics import ReadError
@@ -18,9 +17,6 @@ from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 VERSION = 1
 UNCHECKED = (common.NO_PACKAGE.id, common.LIMIT_EXCEEDED.id, common.INTERNAL_ERROR.id)

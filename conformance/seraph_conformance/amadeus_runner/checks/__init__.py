@@ -1,7 +1,5 @@
 """The checks of the Runner suite, one module to a subject."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 

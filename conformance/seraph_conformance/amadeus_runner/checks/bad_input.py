@@ -1,7 +1,5 @@
 """What a Runner does when the Host breaks the protocol."""
 
-from __future__ import annotations
-
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner.harness import samples

@@ -1,7 +1,5 @@
 """Rules on everything that a Runner writes: its lines, its requests, its errors, and its package's files."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from seraph_conformance.amadeus_protocol.constants import ErrorCode

@@ -1,7 +1,5 @@
 """Context queries."""
 
-from __future__ import annotations
-
 import re
 
 from seraph_conformance.amadeus_protocol.constants import CONTEXT_CONTRACT, TURN_TOPIC, USER_TEXT_GRANT, ErrorCode

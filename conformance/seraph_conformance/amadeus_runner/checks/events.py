@@ -1,7 +1,5 @@
 """Observers, and the requests that a Runner makes of its Host."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """From the start of the process to the first health reports."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from seraph_conformance.amadeus_protocol.wire import as_object

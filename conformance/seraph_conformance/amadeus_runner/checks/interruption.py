@@ -1,7 +1,5 @@
 """Cancellation and deadlines."""
 
-from __future__ import annotations
-
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.constants import TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_runner.checks import wire_rule

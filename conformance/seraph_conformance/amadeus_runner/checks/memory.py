@@ -1,7 +1,5 @@
 """Listing, forgetting and exporting memories."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """Speech recognition."""
 
-from __future__ import annotations
-
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT
 from seraph_conformance.amadeus_protocol.wire import Response, as_object

@@ -1,7 +1,5 @@
 """Requests, notifications and pings, whatever the contract."""
 
-from __future__ import annotations
-
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_runner.checks import wire_rule

@@ -1,7 +1,5 @@
 """How a Runner serves under other grants, other settings, and a service that fails."""
 
-from __future__ import annotations
-
 import itertools
 import socket
 from typing import Any

@@ -1,7 +1,5 @@
 """Shutdown, and the end of the process."""
 
-from __future__ import annotations
-
 from seraph_conformance.amadeus_runner.harness.assertions import assert_served
 from seraph_conformance.amadeus_runner.harness.experiments import REACTION_SECONDS
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool

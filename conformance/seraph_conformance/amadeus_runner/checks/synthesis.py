@@ -1,7 +1,5 @@
 """Speech synthesis that runs to its end."""
 
-from __future__ import annotations
-
 import itertools
 import statistics
 

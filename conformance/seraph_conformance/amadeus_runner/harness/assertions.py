@@ -1,7 +1,5 @@
 """The assertions that several check modules make."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

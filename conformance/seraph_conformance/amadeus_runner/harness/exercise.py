@@ -3,8 +3,6 @@
 It asserts nothing. If a new check sends a new kind of message, send that kind here too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 

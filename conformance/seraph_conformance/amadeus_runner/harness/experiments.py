@@ -1,7 +1,5 @@
 """Conversations of several steps that the checks and the exercise share: cancels, long speech, events, memories."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

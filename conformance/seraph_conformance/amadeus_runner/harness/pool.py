@@ -1,7 +1,5 @@
 """Starts, shares and stops the Runner processes of one run."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The contributions that take requests, and which of them work. A `require_` function skips the test if none fits."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Sample params and events for each contract, and samples of what a Host must not send."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import struct

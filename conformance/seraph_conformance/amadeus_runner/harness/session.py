@@ -1,7 +1,5 @@
 """One Runner process, with the suite as its Host, and the log of the violations seen in such processes."""
 
-from __future__ import annotations
-
 import itertools
 import threading
 import uuid

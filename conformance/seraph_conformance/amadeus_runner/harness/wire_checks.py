@@ -1,7 +1,5 @@
 """Judges the rules that hold on every line a Runner writes: transcript entries in, violations out, and no I/O."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What a package's code sees. The names used for speech synthesis are those of the Amadeus SDK."""
 
-from __future__ import annotations
-
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The Runner's end of stdio. It is kept away from the package's code, and secrets are kept out of what it writes."""
 
-from __future__ import annotations
-
 import io
 import json
 import os

@@ -1,7 +1,5 @@
 """Each contract's requests: check the params at once, and return the work to be done."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The reference Runner's own copy of the protocol's names and limits. The checks use `amadeus_protocol` instead."""
 
-from __future__ import annotations
-
 import base64
 from enum import IntEnum
 

@@ -3,8 +3,6 @@
 The main thread only reads and dispatches, so pings and cancels are served whatever the package's code is doing.
 """
 
-from __future__ import annotations
-
 import functools
 import importlib
 import itertools

@@ -1,7 +1,5 @@
 """A private copy of the package, from which Runners are launched. The user's own files are never written to."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import os

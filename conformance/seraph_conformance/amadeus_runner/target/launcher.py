@@ -1,7 +1,5 @@
 """Chooses what starts the Runner: the user's own command, or a Host's command with some Python and SDK."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

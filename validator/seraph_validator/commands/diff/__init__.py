@@ -1,22 +1,17 @@
 """What an update changes, and what it newly asks for."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import counted, printable, quote, series
 from seraph_validator.dialects import DIALECTS
+from seraph_validator.dialects.description import Description, Part, Permission, Right
 from seraph_validator.dialects.ratings import RISKS
 from seraph_validator.options import Options, UsageError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from seraph_validator.dialects.description import Description, Part, Permission, Right
 
 Relation = Literal["upgrade", "same", "downgrade"]
 Plan = Literal["install", "update", "up_to_date", "override", "downgrade", "remove"]

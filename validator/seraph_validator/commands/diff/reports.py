@@ -1,19 +1,13 @@
 """What `seraph-kit diff` prints. No report names the paths that were compared."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from seraph_validator.commands import formatting
+from seraph_validator.commands.diff import Change
 from seraph_validator.commands.formatting import shown, title
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.description import Part
 from seraph_validator.dialects.ratings import Cost
 from seraph_validator.reporters.markdown_text import escape, prose
-
-if TYPE_CHECKING:
-    from seraph_validator.commands.diff import Change
-    from seraph_validator.dialects.description import Part
 
 _PLANS = {
     "install": "install",

@@ -1,12 +1,10 @@
 """`validate --fix`, in memory: apply a package's safe fixes and judge it again, until none is left."""
 
-from __future__ import annotations
-
 import codecs
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.commands.fix import edits
@@ -17,12 +15,7 @@ from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.dialects.scaffolding import FixedFiles
 from seraph_validator.options import Options
 from seraph_validator.pipeline import LoadedPackage, load_package
-from seraph_validator.results import Declare, DropByteOrderMark, Fix, Replace
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from seraph_validator.results import Finding
+from seraph_validator.results import Declare, DropByteOrderMark, Finding, Fix, Replace
 
 # A parser stops at its first error, so each of those takes a round.
 _MOST_ROUNDS = 1000

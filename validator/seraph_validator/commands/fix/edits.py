@@ -1,24 +1,19 @@
 """Applying fixes to one file's bytes. What a fix does not name stays byte for byte, and the result is read back."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.commands.fix.yaml_edits import Edit, ways_to_declare
 from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from seraph_validator.core.parsing.document import Document
-    from seraph_validator.results import Declare, Replace
+from seraph_validator.results import Declare, Replace
 
 _LINE_END = re.compile(r"\r\n?|\n")
 

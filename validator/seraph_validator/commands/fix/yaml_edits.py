@@ -1,17 +1,12 @@
 """Where and how to add a flag or names to a YAML or JSON text, in the style that the text already has."""
 
-from __future__ import annotations
-
 import json
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+from seraph_validator.core.parsing.document import Document, Node
 from seraph_validator.core.parsing.yaml_writer import scalar
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from seraph_validator.core.parsing.document import Document, Node
 
 
 class Edit(NamedTuple):

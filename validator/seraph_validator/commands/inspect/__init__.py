@@ -1,21 +1,15 @@
 """The packages at a path, each with its description and the validator's verdict."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.description import Description
-from seraph_validator.options import UsageError
+from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Map, PackageResult, check_targets
 from seraph_validator.reporters.text import location
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from seraph_validator.options import Options
-    from seraph_validator.results import PackageReport
+from seraph_validator.results import PackageReport
 
 
 class Inspected(NamedTuple):

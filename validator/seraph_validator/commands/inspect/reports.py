@@ -1,22 +1,17 @@
 """What `seraph-kit inspect` prints."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from seraph_validator.commands import formatting
 from seraph_validator.commands.formatting import columns, shown, title
+from seraph_validator.commands.inspect import Inspected
 from seraph_validator.core.diagnostics.rules import PACKAGE_PROMPT_BUDGET, TREE_PROMPT_BUDGET
 from seraph_validator.core.wording import counted, printable, series
 from seraph_validator.dialects import DIALECTS
+from seraph_validator.dialects.description import Description, Permission
 from seraph_validator.dialects.ratings import ESTIMATE, Cost, total
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from seraph_validator.commands.inspect import Inspected
-    from seraph_validator.dialects.description import Description, Permission
-    from seraph_validator.results import Finding
+from seraph_validator.results import Finding
 
 _CAUSES_SHOWN = 3
 _WITHOUT_CAUSE = {

@@ -3,16 +3,12 @@
 Patterns are left uncompiled, since a clean run needs few of them.
 """
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.core.credentials.placeholders import REFERENCE, is_placeholder, is_plain_words
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 
 class Confidence(IntEnum):

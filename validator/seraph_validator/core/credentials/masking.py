@@ -1,15 +1,10 @@
 """Replacing credentials with asterisks. Masks keep the length and the line ends, so positions stay right."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
 from seraph_validator.core.credentials.detection import Confidence, in_text
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 _SHORTEST = 4
 _SHORTEST_CUT = 8

@@ -1,7 +1,5 @@
 """Telling a credential from what stands in for one: references, placeholders and ordinary words."""
 
-from __future__ import annotations
-
 import re
 
 REFERENCE = r"\$\{[^${}]+\}"

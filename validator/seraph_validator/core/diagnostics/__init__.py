@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from types import ModuleType
-
-    from seraph_validator.results import Fix, Severity
+from seraph_validator.results import Fix, Severity
 
 Route = tuple[Hashable, ...]
 """The keys and indexes that lead to a value."""

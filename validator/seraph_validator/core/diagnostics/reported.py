@@ -1,13 +1,8 @@
 """The record of which values already have an error, so that one mistake gives one finding."""
 
-from __future__ import annotations
+from collections.abc import Hashable
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from collections.abc import Hashable
-
-    from seraph_validator.core.diagnostics import Route
+from seraph_validator.core.diagnostics import Route
 
 
 class ReportedErrors:

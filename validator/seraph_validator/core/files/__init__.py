@@ -6,14 +6,12 @@ import errno
 import os
 import stat
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Literal, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, TypeVar
 
 from seraph_validator.core import limits, wording
 from seraph_validator.core.diagnostics import Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
 
 Kind = Literal["file", "folder", "link", "other"]
 AnyFiles = TypeVar("AnyFiles", bound="Files")

@@ -1,17 +1,13 @@
 """One walk over a target, which finds the files that may mark a package. Dialects decide what they are."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.core.files import join, kind_of_entry
+from seraph_validator.options import Options
 from seraph_validator.results import Skipped
-
-if TYPE_CHECKING:
-    from seraph_validator.options import Options
 
 PYPROJECT = "pyproject.toml"
 _CACHES = frozenset(

@@ -1,16 +1,11 @@
 """A package that is not on disk."""
 
-from __future__ import annotations
-
 from collections import defaultdict
+from collections.abc import Mapping
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING
 
 from seraph_validator.core import limits
 from seraph_validator.core.files import Files, Kind, missing, not_regular, too_large
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 
 class MemoryFiles(Files):

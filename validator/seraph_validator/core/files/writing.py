@@ -1,7 +1,5 @@
 """Writing a file so that an interruption leaves the old content or the new, never a part."""
 
-from __future__ import annotations
-
 import os
 import stat
 from contextlib import suppress

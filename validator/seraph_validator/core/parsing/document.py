@@ -1,19 +1,14 @@
 """Values that remember where they were written."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import in_quotes, quote
 from seraph_validator.results import Replace
-
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator
-
-    from seraph_validator.core.parsing.text import Text
 
 
 class Node:

@@ -1,16 +1,12 @@
 """The YAML block at the top of a Markdown file."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import quote
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
 
 FENCE = "---"
 

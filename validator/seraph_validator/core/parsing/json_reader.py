@@ -1,21 +1,17 @@
 """JSON with positions. It accepts what Python's `json` accepts, and notes what other parsers would not."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.document import Document, Node, repeated_key
 from seraph_validator.core.parsing.paste_errors import damage
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import quote, subject
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
 
 _SPACE = re.compile(r"[ \t\n]*")
 _LITERAL = re.compile(r"true|false|null|NaN|-?Infinity|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")

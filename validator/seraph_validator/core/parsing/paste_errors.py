@@ -1,15 +1,9 @@
 """What copying from a chat, a web page or a merge does to a file, whatever its syntax."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
-from seraph_validator.core.diagnostics import ReadError
-
-if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.diagnostics import ReadError, Rule
+from seraph_validator.core.parsing.text import Text
 
 ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 _NEARBY = 400

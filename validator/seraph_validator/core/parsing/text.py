@@ -1,7 +1,5 @@
 """Bytes to text, and offsets to lines and columns."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from bisect import bisect_right

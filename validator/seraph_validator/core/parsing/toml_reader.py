@@ -1,10 +1,8 @@
 """TOML, without positions for its values."""
 
-from __future__ import annotations
-
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core.diagnostics import Place, ReadError
 from seraph_validator.core.parsing.paste_errors import damage
@@ -14,9 +12,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.diagnostics import Rule
+from seraph_validator.core.parsing.text import Text
 
 
 def read_toml(text: Text, rule: Rule) -> dict[str, Any]:

@@ -1,8 +1,6 @@
 """Parser events to PyYAML's node graph, without recursion and under the limits."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 from yaml import MappingNode, ScalarNode, SequenceNode
@@ -11,11 +9,9 @@ from yaml.composer import ComposerError
 from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_plain import STRING, implicit_tag
 from seraph_validator.core.wording import quote
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
 
 MERGE = "tag:yaml.org,2002:merge"
 

@@ -1,20 +1,16 @@
 """PyYAML's errors, in the author's words."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from yaml.reader import ReaderError
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.paste_errors import damage
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import in_quotes, quote
 from seraph_validator.results import Replace
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
 
 _BEFORE_VALUE = re.compile(r" *(?:- +)*(?:[\w.-]+: +|(?<=- ))")
 _INDENT_HINT = "indent it with spaces, in line with the keys or items that it belongs with"

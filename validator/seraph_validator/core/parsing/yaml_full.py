@@ -1,9 +1,7 @@
 """Any YAML, read with PyYAML's Python parser and its safe constructor."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 from yaml import MappingNode, ScalarNode
@@ -13,13 +11,11 @@ from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.document import Document, Node, repeated_key
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_composer import Composer
 from seraph_validator.core.parsing.yaml_errors import explain
 from seraph_validator.core.parsing.yaml_plain import STRING
 from seraph_validator.core.wording import in_quotes, quote
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
 
 _LONG_TEXT = 100_000
 

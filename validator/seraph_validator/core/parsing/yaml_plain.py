@@ -5,19 +5,15 @@ are known to read alike, and gives up on anything else: errors, tags, anchors, m
 A differential test and a fuzzer hold it to that.
 """
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 from yaml.constructor import SafeConstructor
 
 from seraph_validator.core import limits
 from seraph_validator.core.parsing.document import Document, Node
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.text import Text
 
 STRING = "tag:yaml.org,2002:str"
 _IMPLICIT_TAGS: dict[str, list[tuple[str, Any]]] = yaml.SafeLoader.yaml_implicit_resolvers

@@ -1,17 +1,12 @@
 """YAML 1.1 with positions. Values and verdicts are those of PyYAML's Python parser, which the hosts use."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import yaml
 
+from seraph_validator.core.parsing.document import Document
+from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_plain import read_plain
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
-    from seraph_validator.core.parsing.text import Text
 
 _TELLTALES = (" #", ":\\", "&", "! ", "\u201c", "\u2018", "\u201e")
 # A line with a value on it, then a `-` line that is indented further.

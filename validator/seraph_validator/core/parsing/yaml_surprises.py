@@ -1,20 +1,14 @@
 """YAML that parses, but not as its author meant."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document, Node
 from seraph_validator.core.wording import in_quotes, quote, subject
 from seraph_validator.results import Replace
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from seraph_validator.core.parsing.document import Document, Node
 
 
 def retyped(document: Document, route: Route, value: object, *, key: bool = False) -> Diagnostic | None:

@@ -1,16 +1,12 @@
 """Checking a document against one of the published schemas."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core.diagnostics import Route
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema.fast_schema import Test, fast_schema_test
 from seraph_validator.core.schema.model import SchemaError, Translate, UndeclaredKey, prepared
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
 
 _PARSED = object()
 

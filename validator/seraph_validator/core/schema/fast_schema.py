@@ -5,8 +5,6 @@ valid, so the same schemas are first turned into plain functions. They only ever
 keyword or value that they are unsure of, goes to `jsonschema`. A differential test holds the two together.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from typing import Any

@@ -1,17 +1,13 @@
 """Evaluating a schema with `jsonschema`, for the errors."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from seraph_validator.core.schema.model import Schema, Translate, prepared
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 
 @cache

@@ -1,22 +1,16 @@
 """Schema errors to one diagnostic for each mistake. Keys are handled here, values in `value_errors`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.paste_errors import ODD_SPACES
-from seraph_validator.core.schema.model import SchemaError, UndeclaredKey
+from seraph_validator.core.schema.model import Schema, SchemaError, UndeclaredKey
 from seraph_validator.core.schema.value_errors import schema_hint, word_value_error
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series, subject
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from seraph_validator.core.parsing.document import Document
-    from seraph_validator.core.schema.model import Schema
 
 # Of several errors on one value, the first of these says the most.
 _PRIORITY = {"type": 0, "const": 1, "enum": 1, "minLength": 2, "maxLength": 2, "not": 3}

@@ -1,7 +1,5 @@
 """The published schemas, made ready for evaluation, and what an evaluation gives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple

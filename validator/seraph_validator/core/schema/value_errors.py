@@ -1,19 +1,15 @@
 """What is wrong with one value, in the author's words. No pattern or schema-library text gets through."""
 
-from __future__ import annotations
-
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.yaml_surprises import retyped
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import counted, kind_of, quote, series, subject
-
-if TYPE_CHECKING:
-    from seraph_validator.core.parsing.document import Document
 
 _SCALARS = {
     "boolean": "true or false",

@@ -1,7 +1,5 @@
 """An Amadeus package as a reviewer sees it."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Which of the files found are packages, and which are content or build output of another."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """What a Host, or a suite that plays one, needs of this format. The conformance kit imports nothing else of it."""
 
-from __future__ import annotations
-
 import re
 import stat
 from collections.abc import Iterator

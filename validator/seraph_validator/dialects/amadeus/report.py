@@ -1,7 +1,5 @@
 """`--format amadeus`: the lines of the Amadeus reference validator, for scripts that read them."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from seraph_validator.core.wording import escape_ci_commands, printable

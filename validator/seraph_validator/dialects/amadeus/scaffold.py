@@ -1,7 +1,5 @@
 """A new Amadeus package: a plain folder, or a source project that builds a wheel."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The stages in which a Seraph package, and a tree of them, is judged under each profile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from seraph_validator.core.context import Context

@@ -1,7 +1,5 @@
 """A Seraph package as a reviewer sees it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

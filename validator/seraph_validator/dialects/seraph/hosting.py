@@ -1,7 +1,5 @@
 """What a host needs of this format. The conformance kit imports nothing else of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from posixpath import basename, dirname

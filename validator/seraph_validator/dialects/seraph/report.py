@@ -1,7 +1,5 @@
 """The JSON report of Seraph's `validate_pack.py`."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

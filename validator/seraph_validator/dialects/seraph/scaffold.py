@@ -1,7 +1,5 @@
 """A new Seraph package."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from functools import partial

@@ -3,6 +3,6 @@ description: The browser on the desk computer.
 provider_kind: remote_cdp
 capabilities: [snapshots]
 config_fields:
-  - key: ws_endpoint
+  - key: debug_address
     label: DevTools address
     input: url

@@ -1,7 +1,5 @@
 """Checks of a ZIP or wheel: the number, size, names, types and integrity of its members."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

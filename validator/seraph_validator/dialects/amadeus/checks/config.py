@@ -1,7 +1,5 @@
 """Checks of the settings under `config`: options, bounds and defaults."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic

@@ -4,23 +4,17 @@ A token can have any shape, so concealment goes by where a text stands. It works
 manifest that does not parse, or that repeats a key, holds tokens too.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from seraph_validator.core import credentials
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.wording import subject
 from seraph_validator.dialects.amadeus.model import templates
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import manifests as rules
-
-if TYPE_CHECKING:
-    from seraph_validator.core.diagnostics import Route
-    from seraph_validator.dialects.amadeus.model.manifest import Manifest
 
 _JSON_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
 _SCRIPT_OR_SETTING = r"[a-z_./-]{1,80}\.(?:py|[cm]?js|sh)|[{$ ]{1,3}config\.[a-z_]{1,64}[ }]{0,3}"

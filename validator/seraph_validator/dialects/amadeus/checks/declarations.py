@@ -1,7 +1,5 @@
 """Checks across a manifest's declarations: contributions, runtime, capabilities, versions and licence."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place

@@ -1,7 +1,5 @@
 """The profile `amadeus-host`: the part of the protocol that the experimental Host implements."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place

@@ -1,7 +1,5 @@
 """Checks of the icon and of themes' backgrounds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

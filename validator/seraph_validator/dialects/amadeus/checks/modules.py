@@ -1,7 +1,5 @@
 """Whether the Python modules that a manifest names are in the package. Nothing is imported."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Checks of a path that the manifest names. Links are never followed, and letter case always counts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Route

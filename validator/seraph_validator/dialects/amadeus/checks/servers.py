@@ -1,7 +1,5 @@
 """Checks of MCP servers: template variables, addresses, commands and the files they name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain, starmap

@@ -1,7 +1,5 @@
 """Checks of skills: the folder, and `SKILL.md` as the Host and the Agent Skills format read it."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a Host accepts as the value of a setting. Messages never hold the value, which may be a secret."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple

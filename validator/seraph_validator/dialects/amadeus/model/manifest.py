@@ -1,7 +1,5 @@
 """Reading a manifest, and the view of it that the checks get: its well-formed parts."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Hashable, Iterator

@@ -1,7 +1,5 @@
 """An Amadeus package, the forms that it takes, and where its manifest lies in each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 

@@ -3,8 +3,6 @@
 The Host pads the shorter version with zeros, so `==3.12` means 3.12.0 and nothing else.
 """
 
-from __future__ import annotations
-
 import operator
 import re
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Clearer messages for a manifest's schema errors: reserved names, habits from other formats, a wrong shape."""
 
-from __future__ import annotations
-
 import copy
 import re
 

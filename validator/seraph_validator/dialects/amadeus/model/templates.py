@@ -1,7 +1,5 @@
 """The `${...}` variables of an MCP server's strings: finding them, and expanding them as a Host does."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping

@@ -4,8 +4,6 @@ One bad colour fails dozens of pairs. So the colour whose change would fix the m
 and what still fails is looked at afresh. The suggestions pass when they are all taken together.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 

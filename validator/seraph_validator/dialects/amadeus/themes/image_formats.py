@@ -1,7 +1,5 @@
 """Whether a PNG or JPEG file is whole, and its width and height. No pixel is kept."""
 
-from __future__ import annotations
-
 import re
 import struct
 import zlib

@@ -1,7 +1,5 @@
 """Reading ZIPs, wheels and the source projects that build them. Wheels and projects both give a `Distribution`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import Place

@@ -1,7 +1,5 @@
 """ZIP files and wheels behind the `Files` interface. Members are read in place, and no header is taken on trust."""
 
-from __future__ import annotations
-
 import copy
 import io
 import os

@@ -1,7 +1,5 @@
 """Reading a wheel: its layout, and its `.dist-info` folder."""
 
-from __future__ import annotations
-
 import configparser
 import os
 import re

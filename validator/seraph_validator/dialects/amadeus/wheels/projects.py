@@ -1,7 +1,5 @@
 """Source projects: what `pyproject.toml` says about the wheel that a build would make. Nothing is built."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Two packages with one id, and two contributions with one name: in a package, in a tree, or with one of Seraph's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Values that Seraph silently reads otherwise than they were meant. Skills and workflows take almost any."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Route

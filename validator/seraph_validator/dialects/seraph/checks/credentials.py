@@ -1,7 +1,5 @@
 """Credentials written into a package. They are concealed under every profile, and never quoted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

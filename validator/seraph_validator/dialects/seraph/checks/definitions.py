@@ -1,7 +1,5 @@
 """The checks of YAML and JSON definitions, beyond what their schemas can say."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place

@@ -1,7 +1,5 @@
 """What one package offers to other packages and asks of them, kept once its files are closed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

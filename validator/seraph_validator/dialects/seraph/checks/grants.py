@@ -1,7 +1,5 @@
 """Needs that the manifest does not grant."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The package's folder as a whole. Installing copies all of it, listed or not."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Iterator, Sequence

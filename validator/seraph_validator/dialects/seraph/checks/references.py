@@ -1,7 +1,5 @@
 """Names that refer to a contribution of this package, of another one, or of Seraph itself."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 

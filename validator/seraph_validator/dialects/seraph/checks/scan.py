@@ -4,8 +4,6 @@ To give Seraph's verdicts, `_PHRASES` and `_MARKER` repeat its patterns. They ar
 MIT licence: see LICENSE.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """What a workflow's templates can name at each step."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property

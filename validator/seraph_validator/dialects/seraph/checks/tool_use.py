@@ -1,7 +1,5 @@
 """Tools that Seraph does not have, or does not always have."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route

@@ -1,7 +1,5 @@
 """What a package says about itself: its id, trust and signature, and the approval that installing it asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, ReadError

@@ -1,7 +1,5 @@
 """A workflow's own checks: what makes Seraph refuse it, its inputs, and the arguments that its steps pass to tools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,15 +1,13 @@
 """A workspace's loose files as one valid package: fixed where that is safe, less whatever Seraph would refuse."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.scaffolding import FixFiles, Migration, NewPackage
+from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
 from seraph_validator.dialects.seraph.migrate.workspace import (
     LOOSE_FOLDERS,
     MCP_SERVERS,
@@ -21,10 +19,7 @@ from seraph_validator.dialects.seraph.model.permissions import Permissions, leas
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.scaffold import MANIFEST, manifest_fields, manifest_text, require_installable
 from seraph_validator.options import UsageError
-
-if TYPE_CHECKING:
-    from seraph_validator.dialects.scaffolding import Identity
-    from seraph_validator.results import Finding
+from seraph_validator.results import Finding
 
 
 class _Trial(NamedTuple):

@@ -1,11 +1,10 @@
 """The loose files of a Seraph workspace, as the files of a package. The workspace is only read."""
 
-from __future__ import annotations
-
 import json
 import os
+from collections.abc import Container, Iterable
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from seraph_validator.core import credentials
 from seraph_validator.core.diagnostics import ReadError
@@ -16,9 +15,6 @@ from seraph_validator.core.parsing.text import decode, decode_for_display
 from seraph_validator.core.values import as_mapping, as_text, slug
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.releases import Release
-
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
 
 LOOSE_FOLDERS = {"skills": (".md",), "workflows": (".md",), "runbooks": (".yaml", ".yml")}
 STARTER_PACKS = "starter-packs.json"

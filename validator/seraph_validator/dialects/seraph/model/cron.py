@@ -1,7 +1,5 @@
 """Five-field cron expressions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

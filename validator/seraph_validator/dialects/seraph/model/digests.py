@@ -3,8 +3,6 @@
 The signature involves no key. It detects accidental change, and proves nothing about who made a package.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 from typing import Literal

@@ -1,7 +1,5 @@
 """A Seraph package as values: what it says, with nothing yet said about whether it is sound."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from seraph_validator.core.values import Fields, as_list, as_mapping, as_names, as_text

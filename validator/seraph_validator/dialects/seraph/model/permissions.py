@@ -1,7 +1,5 @@
 """What contributions need, what a manifest grants, and what follows for risk and approval."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The `{{ path }}` placeholders of workflows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

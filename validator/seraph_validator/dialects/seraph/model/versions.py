@@ -1,7 +1,5 @@
 """PEP 440 ranges. Plain ones are settled here, since importing `packaging` takes longer than checking a package."""
 
-from __future__ import annotations
-
 import operator
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}

@@ -1,7 +1,5 @@
 """Reading one listed file as Seraph would."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from seraph_validator.core.context import Context

@@ -1,7 +1,5 @@
 """Reading a manifest: its structure, its version range and the paths that it lists."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A package's files as they were read: their values, where those stand, and why Seraph would refuse a file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a release of Seraph has. The reading and the checks know these tables only through the `Release` they get."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The 23 types of file that a package can contribute. A new type is a schema, a row here and a starter."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Literal, NamedTuple

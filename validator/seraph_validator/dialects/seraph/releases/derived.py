@@ -1,7 +1,5 @@
 """What Seraph derives from a contribution: its name, tools, needs and prompt cost. Each type's row picks from these."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from posixpath import basename, splitext
 from typing import Literal, NamedTuple

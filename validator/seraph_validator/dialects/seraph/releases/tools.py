@@ -1,7 +1,5 @@
 """Seraph's tools: the boundaries that each crosses, its risk and its parameters."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from seraph_validator.dialects.ratings import Risk
