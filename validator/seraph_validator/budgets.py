@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, rules
 from seraph_validator.core.wording import counted, quote
+from seraph_validator.options import Options
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
     from seraph_validator.dialects.description import Part
-    from seraph_validator.options import Options
 
 _SEE = "`seraph-kit inspect` lists the costs"
 

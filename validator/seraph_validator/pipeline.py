@@ -138,7 +138,7 @@ def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, 
 
             parts = dialect.parts(package, context.files)
             prompt_tokens = sum(part.prompt.always for part in parts)
-            context.report(*check_package_budget(parts, options, summary.manifest or location.manifest))
+            context.report_all(check_package_budget(parts, options, summary.manifest or location.manifest))
     return PackageResult(location, summary, _findings(location, context), context.secrets, prompt_tokens), package
 
 
@@ -222,7 +222,7 @@ def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], option
     by_cost = sorted(own, key=lambda package: package.prompt_tokens)
     costs = {(each.location.dialect, each.summary.id or each.location.root): each.prompt_tokens for each in by_cost}
     costliest, package = max(zip(own, tree, strict=False), key=lambda pair: pair[0].prompt_tokens)
-    package.context.report(*check_tree_budget(list(costs.values()), options, costliest.manifest))
+    package.context.report_all(check_tree_budget(list(costs.values()), options, costliest.manifest))
 
 
 def _verdict(target: str, package: PackageResult, found: list[Finding], options: Options) -> PackageReport:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seraph_validator.core import limits
+from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import Files
 from seraph_validator.core.parsing.text import Text, decode
+from seraph_validator.options import Options
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from contextlib import AbstractContextManager
-
-    from seraph_validator.core.diagnostics import Diagnostic
-    from seraph_validator.core.files import Files
     from seraph_validator.core.path_suggestions import PathSuggestions
-    from seraph_validator.options import Options
 
 
 class Context(ExitStack):
@@ -49,12 +47,16 @@ class Context(ExitStack):
             self.texts[name] = decode(name, self.files.read(name, limit))
         return self.texts[name]
 
-    def report(self, *diagnostics: Diagnostic) -> None:
+    def report(self, diagnostic: Diagnostic) -> None:
         """Under the reference profile only what upstream says is kept, and what kept us from judging."""
+        is_unchecked = diagnostic.rule in (common.LIMIT_EXCEEDED, common.INTERNAL_ERROR)
+        if diagnostic.upstream or is_unchecked or not self.options.reference:
+            self.diagnostics.append(diagnostic)
+
+    def report_all(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """One by one, so that a crash or an unreadable file loses nothing that was found before it."""
         for diagnostic in diagnostics:
-            is_unchecked = diagnostic.rule in (common.LIMIT_EXCEEDED, common.INTERNAL_ERROR)
-            if diagnostic.upstream or is_unchecked or not self.options.reference:
-                self.diagnostics.append(diagnostic)
+            self.report(diagnostic)
 
     def conceal(self, secret: str) -> None:
         """Keep a value out of every message and code frame of this package."""

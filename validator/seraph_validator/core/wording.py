@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from seraph_validator.core.diagnostics import Route
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}

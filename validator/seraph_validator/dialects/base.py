@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Rule
 from seraph_validator.core.files import Files, Folder
-from seraph_validator.options import UsageError
+from seraph_validator.core.files.discovery import FoundFiles
+from seraph_validator.options import Options, UsageError
+from seraph_validator.results import Report
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.core.files.discovery import FoundFiles
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
-    from seraph_validator.options import Options
-    from seraph_validator.results import Report
 
 Package = TypeVar("Package")
 """A dialect's model of a package whose manifest can be used."""

@@ -12,7 +12,7 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import Version
 
 from seraph_conformance.amadeus_host.adapter import Refused
-from seraph_validator.dialects.amadeus.hosting import SDK_NAME
+from seraph_conformance.amadeus_protocol.constants import SDK_NAME
 
 
 def wheels_needed_by(wheel: Path, wheelhouse: Path | None) -> list[Path]:

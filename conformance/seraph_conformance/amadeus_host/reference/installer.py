@@ -16,13 +16,7 @@ from seraph_conformance.amadeus_host.reference.workspace import WorkspaceLayout
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
 from seraph_conformance.amadeus_runner import reference as reference_runner
 from seraph_validator import PackageReport
-from seraph_validator.dialects.amadeus.hosting import (
-    MANIFEST,
-    AmadeusPackage,
-    open_package,
-    unpack,
-    why_not_valid,
-)
+from seraph_validator.dialects.amadeus.hosting import MANIFEST, AmadeusPackage, open_package, unpack, why_not_valid
 
 
 class Installer:

@@ -7,7 +7,8 @@ from typing import Any
 
 from seraph_conformance.amadeus_host.adapter import Status
 from seraph_conformance.amadeus_host.reference.record import Install, RecordEntry
-from seraph_validator.dialects.amadeus.hosting import HOST_API, config, ranges
+from seraph_conformance.amadeus_protocol.constants import HOST_API
+from seraph_validator.dialects.amadeus.hosting import config, ranges
 
 
 def incompatibility(manifest: Mapping[str, Any]) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,14 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from seraph_conformance.amadeus_protocol import constants
-from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_NAME
+from seraph_conformance.amadeus_protocol.constants import SDK_MODULE
 from seraph_conformance.core import TargetUnavailable
-from seraph_validator.dialects.amadeus.hosting import (
-    PackageError,
-    open_package,
-    ranges,
-    requirements,
-)
+from seraph_validator.dialects.amadeus.hosting import PackageError, open_package, ranges
 
 Contribution = dict[str, Any]
 
@@ -101,8 +95,7 @@ class RunnerPackage:
                 root = Path(package.files.root).resolve()
                 beside = (root / package.directory).parent / SDK_MODULE
                 has_sdk = package.files.listing("").get(SDK_MODULE) == "folder" or (root.is_dir() and beside.is_dir())
-                requires_sdk = SDK_NAME in map(_project_name, requirements(package))
-                return cls(RunnerManifest(package.manifest), root, package.directory, requires_sdk, has_sdk)
+                return cls(RunnerManifest(package.manifest), root, package.directory, package.needs_sdk, has_sdk)
         except PackageError as error:
             raise TargetUnavailable(f"{error}.") from None
 
@@ -110,10 +103,6 @@ class RunnerPackage:
     def folder(self) -> Path | None:
         """The user's own folder with the manifest in it, unless the package is an archive."""
         return self.root / self.directory if self.root.is_dir() else None
-
-
-def _project_name(requirement: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
 
 
 def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:

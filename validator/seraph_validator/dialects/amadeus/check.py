@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -43,7 +43,7 @@ def check_package(location: PackageLocation, context: Context) -> tuple[Summary,
     try:
         manifest = read_manifest(context, layout, reference=reference)
         if manifest:
-            _report(context, _reference_checks(manifest) if reference else _checks(manifest, profile))
+            context.report_all(_reference_checks(manifest) if reference else _checks(manifest, profile))
     finally:
         _conceal_secrets(context, layout, manifest)
     if manifest is None:
@@ -52,14 +52,8 @@ def check_package(location: PackageLocation, context: Context) -> tuple[Summary,
     name = name.get("en") or next(iter(name.values()), None) if isinstance(name, dict) else name
     facts = Facts(manifest.at("id"), manifest.skills)
     summary = Summary(manifest.get("id"), manifest.get("version"), name, layout.manifest, facts)
-    package = AmadeusPackage(layout, manifest.document.value, context.files, manifest.markdown)
+    package = AmadeusPackage(layout, manifest.document.value, context.files, manifest.markdown, manifest.needs_sdk)
     return summary, package if manifest.fits_schema else None
-
-
-def _report(context: Context, diagnostics: Iterable[Diagnostic]) -> None:
-    """One by one, so that a `ReadError` loses nothing that was found before it."""
-    for diagnostic in diagnostics:
-        context.report(diagnostic)
 
 
 def _read_archive(context: Context, form: Form) -> Layout | None:
@@ -68,7 +62,7 @@ def _read_archive(context: Context, form: Form) -> Layout | None:
     from seraph_validator.dialects.amadeus.wheels.archive import layout_of
 
     archive = cast("Archive", context.files)
-    _report(context, check_members(archive, is_wheel=form == "wheel"))
+    context.report_all(check_members(archive, is_wheel=form == "wheel"))
     layout = layout_of(archive, form)
     return layout if archive.member(layout.manifest).kind == "file" else None
 
@@ -152,6 +146,7 @@ def _check_installation(manifest: Manifest, *, for_host: bool, for_catalog: bool
 
         yield from check_distribution(manifest, distribution, for_catalog=for_catalog)
         dependencies = read_dependencies(manifest, distribution)
+        manifest.needs_sdk = any(each.is_sdk and each.is_effective for each in dependencies)
         has_dependencies = distribution.requirements is None or any(not each.is_sdk for each in dependencies)
         yield from check_server_modules(manifest, has_dependencies=has_dependencies)
     yield from check_entry(manifest, for_host=for_host)

@@ -4,36 +4,27 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from email import message_from_bytes
 from pathlib import Path, PurePosixPath
 
 from seraph_validator import pipeline
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files.discovery import PYPROJECT
-from seraph_validator.core.parsing.text import decode
-from seraph_validator.core.parsing.toml_reader import read_toml
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.amadeus.model import config, ranges, templates
 from seraph_validator.dialects.amadeus.model.kinds import RUNNER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
-from seraph_validator.dialects.amadeus.model.protocol import HOST_API, MANIFEST, SDK_MODULE, SDK_NAME
-from seraph_validator.dialects.amadeus.rules.archives import INVALID_PROJECT
+from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
 from seraph_validator.options import Options, UsageError
 from seraph_validator.results import PackageReport
 
 __all__ = [
-    "HOST_API",
     "MANIFEST",
     "RUNNER_KINDS",
-    "SDK_MODULE",
-    "SDK_NAME",
     "AmadeusPackage",
     "PackageError",
     "config",
     "open_package",
     "ranges",
-    "requirements",
     "templates",
     "unpack",
     "why_not_valid",
@@ -66,20 +57,6 @@ def open_package(path: str) -> Iterator[tuple[AmadeusPackage, PackageReport]]:
 def why_not_valid(name: str, report: PackageReport) -> str:
     errors = [f"{each.message} ({each.rule})" for each in report.findings if each.severity == "error"]
     return f"{name} is not valid: {'; '.join(errors)}"
-
-
-def requirements(package: AmadeusPackage) -> Iterator[str]:
-    """The requirements that the package has without any extra. Metadata that cannot be read states none."""
-    try:
-        if package.form == "project":
-            project = read_toml(decode(PYPROJECT, package.files.read(PYPROJECT)), INVALID_PROJECT)["project"]
-            yield from map(str, project["dependencies"])
-        elif package.form == "wheel":
-            for folder in (name for name in package.files.listing("") if name.endswith(".dist-info")):
-                lines = message_from_bytes(package.files.read(f"{folder}/METADATA")).get_all("Requires-Dist", [])
-                yield from (line for line in map(str, lines) if "extra" not in line.partition(";")[2])
-    except (ReadError, KeyError, TypeError, ValueError):
-        return
 
 
 def unpack(file: Path, destination: Path, below: str = "") -> None:

@@ -5,15 +5,7 @@ from collections.abc import Iterator, Sequence
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
-from seraph_validator.dialects.seraph.checks import (
-    clashes,
-    credentials,
-    grants,
-    layout,
-    references,
-    scan,
-    trust,
-)
+from seraph_validator.dialects.seraph.checks import clashes, credentials, grants, layout, references, scan, trust
 from seraph_validator.dialects.seraph.checks.by_type import checks_for
 from seraph_validator.dialects.seraph.checks.facts import gather_facts
 from seraph_validator.dialects.seraph.model.package import SeraphPackage
@@ -35,13 +27,11 @@ def check_package(
     checks = {key: checks_for(release.types[key]) for key in manifest.model.contributes}
     sources = [read_contribution(context, manifest, each, checks[each.type]) for each in manifest.listings]
     package = PackageSource(context, release, manifest, sources)
-    context.report(*credentials.check_credentials(package))
+    context.report_all(credentials.check_credentials(package))
     failed_gates = list(_failed_gates(package))
     passes_gates = manifest.loads and not failed_gates
     found = _check_as_seraph(package, failed_gates) if reference else _check_all(package, location, failed_gates)
-    # One by one, so that a crash or an unreadable file loses nothing that was found before it.
-    for diagnostic in found:
-        context.report(diagnostic)
+    context.report_all(found)
     facts = gather_facts(manifest, sources if passes_gates or not reference else [], passes_gates)
     model = manifest.model
     summary = Summary(model.id or None, model.version or None, model.display_name or None, facts=facts)

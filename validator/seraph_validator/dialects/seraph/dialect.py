@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from seraph_validator.core.diagnostics import rules_in
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Rule, rules_in
+from seraph_validator.core.files import Files
+from seraph_validator.core.files.discovery import FoundFile, FoundFiles
 from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocation, Summary, TreePackage
 from seraph_validator.dialects.seraph.check import check_package, relate
 from seraph_validator.dialects.seraph.model.package import SeraphPackage
 from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE, MANIFEST_NAMES, Release, release_for
 from seraph_validator.dialects.seraph.rules import contributions, packages
-from seraph_validator.results import Skipped
+from seraph_validator.options import Options
+from seraph_validator.results import Report, Skipped
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-    from seraph_validator.core.context import Context
-    from seraph_validator.core.diagnostics import Rule
-    from seraph_validator.core.files import Files
-    from seraph_validator.core.files.discovery import FoundFile, FoundFiles
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
-    from seraph_validator.options import Options
-    from seraph_validator.results import Report
 
 
 def _find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:

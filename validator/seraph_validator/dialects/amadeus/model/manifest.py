@@ -43,6 +43,7 @@ class Manifest:
         self.fits_schema = True
         self.skills: dict[str, Place] = {}
         """The names of the skills that a Host would load, once they are checked."""
+        self.needs_sdk = False
         self._unknown_keys: dict[Route, list[str]] = {}
         self._markdown: dict[str, tuple[Document, str] | ReadError] = {}
 

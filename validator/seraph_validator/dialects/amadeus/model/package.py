@@ -49,6 +49,8 @@ class AmadeusPackage(NamedTuple):
     """The whole folder, project or archive. `files.root` is its path."""
     markdown: Callable[[str], tuple[Document, str]]
     """The front matter and the body of one of `files`, parsed at most once."""
+    needs_sdk: bool
+    """Whether it names the Amadeus SDK as a dependency."""
 
     @property
     def form(self) -> Form:

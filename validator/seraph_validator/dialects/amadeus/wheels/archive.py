@@ -85,9 +85,6 @@ class Archive(Files):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def why_not_editable(self, name: str) -> str | None:
-        return "an archive is never edited"
-
     def listing(self, folder: str) -> Mapping[str, Kind]:
         return self._listings.get(folder, {})
 

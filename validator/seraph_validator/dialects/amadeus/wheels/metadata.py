@@ -29,7 +29,7 @@ _SHADOWED = {
 
 def read_wheel(context: Context, archive: Archive, layout: Layout, *, for_catalog: bool) -> Distribution:
     """Report what is wrong with the wheel as a wheel, and return what its metadata says."""
-    context.report(*_check_layout(archive, layout))
+    context.report_all(_check_layout(archive, layout))
     folders = info_folders(archive)
     if len(folders) != 1:
         found = f"several: {series(folders, 'and', most=3)}" if folders else "none"

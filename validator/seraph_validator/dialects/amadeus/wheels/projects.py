@@ -51,8 +51,8 @@ def read_project(context: Context, layout: Layout) -> Distribution:
     except ReadError as error:
         context.report(error.diagnostic)
         return Distribution()
-    context.report(*_check_layout(context, layout))
-    context.report(*_check_package_data(context, layout, text, pyproject))
+    context.report_all(_check_layout(context, layout))
+    context.report_all(_check_package_data(context, layout, text, pyproject))
     project = _table(pyproject, "project")
     if not project:
         message = "`pyproject.toml` has no `[project]` table, so the wheel's metadata was not checked"
