@@ -91,8 +91,8 @@ def _read_metadata(context: Context, text: Text, *, for_catalog: bool) -> Distri
         message = f"`METADATA` has no {series(absent)}"
         context.report(Diagnostic(rules.WHEEL_METADATA, Place(text.name), message, _USE_A_BACK_END))
     else:
-        context.report(
-            *_check_file_name(context.root, first["name"].text, first["version"].text, for_catalog=for_catalog)
+        context.report_all(
+            _check_file_name(context.root, first["name"].text, first["version"].text, for_catalog=for_catalog)
         )
     name = first["name"].text if "name" in first else None
     return Distribution(name, first.get("version"), first.get("requires-python"), fields.get("requires-dist", []))
