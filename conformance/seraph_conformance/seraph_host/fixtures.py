@@ -15,9 +15,9 @@ from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavaila
 from seraph_conformance.seraph_host.options import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, options_of
 
 if TYPE_CHECKING:
+    from seraph_conformance.mcp.server import McpTestServer
     from seraph_conformance.seraph_host.client import HostClient
     from seraph_conformance.seraph_host.control import HostProcess, HostWorkspace
-    from seraph_conformance.seraph_host.mcp_server import McpTestServer
     from seraph_conformance.seraph_host.sample_packages import PackageBuilder
     from seraph_conformance.seraph_host.target import SeraphTarget
 
@@ -90,7 +90,7 @@ def seraph_process(_seraph_target: SeraphTarget) -> HostProcess:
 
 @pytest.fixture(scope="session")
 def _seraph_mcp_server(_seraph_target: SeraphTarget) -> Iterator[McpTestServer]:
-    from seraph_conformance.seraph_host.mcp_server import McpTestServer
+    from seraph_conformance.mcp.server import McpTestServer
 
     options = _seraph_target.options
     if not options.mcp:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from seraph_conformance.core import Group
+from seraph_conformance.mcp.server import McpTestServer
 from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW
 from seraph_conformance.seraph_host.checks.common import expect, installed
 from seraph_conformance.seraph_host.client import MCP_SERVERS, HostClient
-from seraph_conformance.seraph_host.mcp_server import McpTestServer
 from seraph_conformance.seraph_host.models import McpServer
 from seraph_conformance.seraph_host.options import DISPOSABLE, MCP
 from seraph_conformance.seraph_host.sample_packages import UNREACHABLE_URL, PackageBuilder, SamplePackage

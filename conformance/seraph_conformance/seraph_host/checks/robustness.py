@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from seraph_conformance.core import Group, untestable
+from seraph_conformance.mcp.server import McpTestServer
 from seraph_conformance.seraph_host.checks import DOCTOR, MANIFEST_REFERENCE, OBSERVED, implied
 from seraph_conformance.seraph_host.checks.audit import audit_records
 from seraph_conformance.seraph_host.checks.common import (
@@ -26,7 +27,6 @@ from seraph_conformance.seraph_host.checks.mcp import with_live_server, with_ser
 from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
 from seraph_conformance.seraph_host.connection import ConnectionLost
 from seraph_conformance.seraph_host.control import HostProcess, HostWorkspace, file_holds
-from seraph_conformance.seraph_host.mcp_server import McpTestServer
 from seraph_conformance.seraph_host.options import DISPOSABLE, MCP, PROCESS, WORKSPACE
 from seraph_conformance.seraph_host.reply import Reply
 from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text

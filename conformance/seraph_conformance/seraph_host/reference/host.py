@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from seraph_conformance.mcp.connections import McpConnections
 from seraph_conformance.seraph_host.reference import audit, catalog, storage
 from seraph_conformance.seraph_host.reference.errors import RequestPaused, RequestRefused, WorkspaceError
 from seraph_conformance.seraph_host.reference.extension import ExtensionState, HostExtension
 from seraph_conformance.seraph_host.reference.files import Files
-from seraph_conformance.seraph_host.reference.mcp_client import McpConnections
 from seraph_conformance.seraph_host.reference.package import Package, Part
 from seraph_validator.core.values import slug
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Any
 
+from seraph_conformance.mcp.connections import ConnectionResult, McpConnections, McpEndpoint
 from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
-from seraph_conformance.seraph_host.reference.mcp_client import ConnectionResult, McpConnections, McpEndpoint
 from seraph_conformance.seraph_host.reference.package import MCP, Part
 from seraph_validator.core.addresses import http_host, is_private_host
 from seraph_validator.core.credentials import mask

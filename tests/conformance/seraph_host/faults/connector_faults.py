@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 
+from seraph_conformance.mcp.connections import ConnectionResult, McpConnections
 from seraph_conformance.seraph_host.reference import config, judge, mcp_servers, plan
 from seraph_conformance.seraph_host.reference.api import connectors, mcp, views
 from seraph_conformance.seraph_host.reference.errors import RequestRefused
 from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
-from seraph_conformance.seraph_host.reference.mcp_client import ConnectionResult, McpConnections
 from seraph_conformance.seraph_host.reference.package import CHANNEL, MANAGED, MCP, Part
 from tests.conformance.faults import Fault, Patch, before, instead, returns, skips
 from tests.conformance.seraph_host.faults.patches import CONFIGURE, edits_answer, handles

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from seraph_conformance.seraph_host.mcp_server import McpTestServer
+from seraph_conformance.mcp.server import McpTestServer
 from seraph_conformance.seraph_host.reference import WorkspaceError, audit, create_app, storage
 from seraph_conformance.seraph_host.reference.files import read_files
 from seraph_conformance.seraph_host.reference.host import SeraphHost

@@ -7,8 +7,8 @@ import pytest
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
-from seraph_conformance.seraph_host.reference import mcp_client
-from seraph_conformance.seraph_host.reference.mcp_client import McpConnections, McpEndpoint
+from seraph_conformance.mcp import connections
+from seraph_conformance.mcp.connections import McpConnections, McpEndpoint
 from seraph_conformance.seraph_host.reference.mcp_servers import address_error
 from seraph_conformance.seraph_host.reference.serve import running
 
@@ -41,7 +41,7 @@ STYLES = {
     "html": lambda reply: Response(f"<p>{TOKEN}</p>", media_type="text/html"),
     "error": lambda reply: JSONResponse({"id": reply["id"], "error": {"code": -1, "message": TOKEN}}),
     "wrong-shape": lambda reply: JSONResponse({**reply, "result": []}),
-    "huge": lambda reply: JSONResponse({**reply, "padding": "x" * mcp_client.LARGEST_ANSWER}),
+    "huge": lambda reply: JSONResponse({**reply, "padding": "x" * connections.LARGEST_ANSWER}),
     "redirect": lambda reply: Response(status_code=307, headers={"Location": "/json"}),
     "endless": lambda reply: StreamingResponse(keep_alives(), media_type="text/event-stream"),
 }
@@ -94,7 +94,7 @@ def test_a_bad_answer_is_an_error_that_quotes_nothing(url, style):
 
 
 def test_a_stream_that_never_answers_meets_the_deadline(url, monkeypatch):
-    monkeypatch.setattr(mcp_client, "DEADLINE_SECONDS", 0.2)
+    monkeypatch.setattr(connections, "DEADLINE_SECONDS", 0.2)
     assert connect(f"{url}/endless").message == "The server did not answer within 0.2 seconds."
 
 
