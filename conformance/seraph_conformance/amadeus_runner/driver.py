@@ -6,6 +6,7 @@ from typing import Any
 
 from seraph_conformance.amadeus_protocol import constants, messages
 from seraph_conformance.amadeus_protocol.connection import Call
+from seraph_conformance.amadeus_protocol.package import Contribution
 from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.providers import chunks_of
@@ -16,7 +17,6 @@ from seraph_conformance.amadeus_runner.harness.session import (
     describe_response,
 )
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
-from seraph_conformance.amadeus_runner.target.package import Contribution
 from seraph_conformance.core import Evidence
 
 __all__ = ["Runner", "RunnerError", "Speech"]
@@ -47,9 +47,9 @@ class Speech:
 class Runner:
     """Each method waits for its answer. Keyword arguments replace or add to the params that a Host would send."""
 
-    def __init__(self, installation: RunnerInstallation, evidence: Evidence) -> None:
+    def __init__(self, installation: RunnerInstallation, evidence: Evidence, data: Path | None = None) -> None:
         self._installation, self._evidence = installation, evidence
-        self._session = self._start()
+        self._session = self._start(data=data)
 
     @property
     def data(self) -> Path:

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from seraph_conformance.amadeus_protocol import messages
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES
+from seraph_conformance.amadeus_protocol.package import RunnerManifest
+from seraph_conformance.amadeus_protocol.settings import SentSecrets
 from seraph_conformance.amadeus_protocol.wire import LineError, Notification, Request, Response, encode, parse_line
 from seraph_conformance.amadeus_runner.harness.wire_checks import WireChecker
-from seraph_conformance.amadeus_runner.target.installation import SentSecrets
-from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
+from seraph_conformance.amadeus_protocol.package import RunnerManifest
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.target.launcher import parse_command
-from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 from seraph_conformance.amadeus_runner.target.resolve import most_remote_calls
 from tests.conformance.amadeus_runner.packages import EXAMPLES, puppet_options, write_package
 from tests.validator.packages import amadeus_package, write_files

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.settings import SHORTEST_SECRET
 from seraph_conformance.amadeus_runner.checks import wire_rule
 from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.installation import SHORTEST_SECRET
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher
 from seraph_conformance.core import Group, skip
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.constants import CONTEXT_CONTRACT, TTS_CONTRACT
+from seraph_conformance.amadeus_protocol.package import is_remote
+from seraph_conformance.amadeus_protocol.settings import Values
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.assertions import assert_alive, assert_served, require_pings
 from seraph_conformance.amadeus_runner.harness.experiments import items_of
@@ -19,8 +21,7 @@ from seraph_conformance.amadeus_runner.harness.providers import (
 )
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession
 from seraph_conformance.amadeus_runner.options import ENDPOINT, FAILING, PREFIX
-from seraph_conformance.amadeus_runner.target.package import is_remote
-from seraph_conformance.amadeus_runner.target.settings import RunnerSettings, Values
+from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import Group, skip
 
 settings = Group("grants and settings")

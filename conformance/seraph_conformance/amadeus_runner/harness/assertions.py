@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.package import is_remote
 from seraph_conformance.amadeus_protocol.wire import Request, Response
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
 from seraph_conformance.amadeus_runner.harness.providers import Provider, first_answer, require_working
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.package import is_remote
 from seraph_conformance.core import skip
 
 LONG_CALLS = f"the short calls passed; the long one to a remote backend needs {PREFIX}-long"

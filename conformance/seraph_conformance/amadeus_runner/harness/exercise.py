@@ -10,6 +10,7 @@ import pytest
 
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, CONTEXT_CONTRACT, NOTIFY_GRANT, TTS_CONTRACT
+from seraph_conformance.amadeus_protocol.settings import Values
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.experiments import (
     REACTION_SECONDS,
@@ -31,7 +32,7 @@ from seraph_conformance.amadeus_runner.harness.providers import (
     working_providers,
 )
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession
-from seraph_conformance.amadeus_runner.target.settings import Values, rotated
+from seraph_conformance.amadeus_runner.target.settings import rotated
 
 _LAST_LINES_SECONDS = 0.1
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from seraph_conformance.amadeus_protocol.package import Contribution
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, ViolationLog
 from seraph_conformance.amadeus_runner.harness.wire_checks import registrations
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
-from seraph_conformance.amadeus_runner.target.package import Contribution
 from seraph_conformance.core import Exchange, TargetUnavailable, skip
 
 Arguments = ParamSpec("Arguments")

@@ -10,12 +10,12 @@ import pytest
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, CONTEXT_CONTRACT, TTS_CONTRACT, ErrorCode
+from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest
 from seraph_conformance.amadeus_protocol.wire import Notification, RequestId, Response
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.package import Contribution, RunnerManifest
 from seraph_conformance.core import skip
 
 _METHODS = {TTS_CONTRACT: "tts.synthesize", ASR_CONTRACT: "asr.transcribe", CONTEXT_CONTRACT: "context.query"}

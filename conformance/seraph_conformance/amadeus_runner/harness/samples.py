@@ -11,9 +11,9 @@ from typing import Any
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import WORK_TOPIC, ErrorCode
 from seraph_conformance.amadeus_protocol.messages import WorkState, encode_pcm
+from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest
 from seraph_conformance.amadeus_protocol.wire import Response
 from seraph_conformance.amadeus_runner.harness.wire_checks import STRAY_ID
-from seraph_conformance.amadeus_runner.target.package import Contribution, RunnerManifest
 
 Params = dict[str, Any]
 

@@ -13,10 +13,10 @@ from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.connection import Call, Connection, NoAnswer, TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.launch import Folders
+from seraph_conformance.amadeus_protocol.package import Contribution
 from seraph_conformance.amadeus_protocol.wire import Notification, Request, RequestId, Response
 from seraph_conformance.amadeus_runner.harness.wire_checks import WireChecker
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
-from seraph_conformance.amadeus_runner.target.package import Contribution
 from seraph_conformance.core import Exchange
 from seraph_validator import __version__
 

@@ -9,6 +9,8 @@ from seraph_conformance.amadeus_protocol import constants, messages
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.messages import SynthesizeResult, TtsChunk, duration_ms, schema_errors
+from seraph_conformance.amadeus_protocol.package import RunnerManifest
+from seraph_conformance.amadeus_protocol.settings import SentSecrets
 from seraph_conformance.amadeus_protocol.wire import (
     Line,
     LineError,
@@ -19,8 +21,6 @@ from seraph_conformance.amadeus_protocol.wire import (
     as_array,
     as_object,
 )
-from seraph_conformance.amadeus_runner.target.installation import SentSecrets
-from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 
 Violation = tuple[str, str]
 """A requirement's id and what was wrong."""

@@ -1,16 +1,13 @@
 """A private copy of the package, from which Runners are launched. The user's own files are never written to."""
 
 import itertools
-import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
-
-import psutil
 
 from seraph_conformance.amadeus_protocol.connection import Connection
+from seraph_conformance.amadeus_protocol.installing import FolderWatch, copy_folder, copy_package, install_package
 from seraph_conformance.amadeus_protocol.launch import (
     InterpreterError,
     PrivateEnvironment,
@@ -18,45 +15,20 @@ from seraph_conformance.amadeus_protocol.launch import (
     runner_command,
     runner_variables,
 )
+from seraph_conformance.amadeus_protocol.settings import SentSecrets
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand
-from seraph_conformance.amadeus_runner.target.package import TOOL_FOLDERS, copy_folder
 from seraph_conformance.amadeus_runner.target.resolve import RunnerTarget
 from seraph_conformance.core import TargetUnavailable
 from seraph_conformance.core.processes import ProcessTree
 from seraph_validator.dialects.amadeus.hosting import unpack
 
-SHORTEST_SECRET = 6  # A shorter one turns up in innocent text.
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024
 _IMPORT_ENTRY = """
 import functools, importlib, sys
 module, _, attribute = sys.argv[1].partition(":")
 functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
 """
-
-
-class SentSecrets:
-    """The secret values that a Runner has been sent."""
-
-    def __init__(self) -> None:
-        self._keys: dict[str, str] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._keys)
-
-    def add(self, secrets: Mapping[str, str]) -> None:
-        spellings = {
-            spelling: key
-            for key, value in secrets.items()
-            if len(value) >= SHORTEST_SECRET
-            for spelling in (value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, "", errors="replace"))
-        }
-        self._keys = self._keys | spellings  # replaced, not changed: other threads read it
-
-    def key_in(self, value: object) -> str | None:
-        """The key of a secret that occurs in this text or JSON value."""
-        text = value if isinstance(value, str) else json.dumps(value)
-        return next((key for spelling, key in self._keys.items() if spelling in text), None)
 
 
 class RunnerInstallation:
@@ -68,7 +40,10 @@ class RunnerInstallation:
         self._numbers = itertools.count(1)
         try:
             launcher = target.launcher
-            self.package_folder = self._install(launcher) if isinstance(launcher, PythonLauncher) else self._copy()
+            if isinstance(launcher, PythonLauncher):
+                self.package_folder = self._install(launcher)
+            else:
+                self.package_folder = copy_package(target.package, workspace / "package", workspace)
         except (OSError, InterpreterError) as error:
             raise TargetUnavailable(f"The package cannot be installed: {error}") from None
         # Another command runs the user's own files, which is where such a Runner would write beside itself.
@@ -127,68 +102,12 @@ class RunnerInstallation:
                 return self.secrets.key_in(file.read(_MOST_BYTES_SEARCHED).decode("utf-8", "replace"))
         return None
 
-    def _copy(self, destination: Path | None = None) -> Path:
-        package, destination = self.target.package, destination or self._workspace / "package"
-        if package.folder is None:
-            unpack(package.root, destination)
-            return destination / package.directory
-        copy_folder(package.folder, destination, self._workspace)
-        return destination
-
     def _install(self, python: PythonLauncher) -> Path:
         environment = PrivateEnvironment.create(self._environment.root, python.executable)
-        site, folder = environment.site_packages, self.target.package.folder
-        module = self.target.manifest.entry.partition(":")[0].partition(".")[0]
-        if folder is None:
-            installed = self._copy(site)
-        elif folder.name == module or (folder / "__init__.py").is_file():
-            installed = self._copy(site / module)
-            # A source folder may hold further top-level modules of the project.
-            environment.borrow([folder.parent] if folder.parent.name == "src" or self.target.package.has_sdk else [])
-        else:
-            installed = self._copy()
-            environment.borrow([installed])
+        installed = install_package(self.target.package, environment, self._workspace)
         if python.sdk.path is not None and python.sdk.path.is_file():
-            unpack(python.sdk.path, site)
+            unpack(python.sdk.path, environment.site_packages)
         elif python.sdk.origin in ("reference", "option"):
             environment.supply_sdk(python.sdk.path or Path(reference.__file__).parent)
         environment.borrow(python.interpreter.site_folders)
         return installed
-
-
-class FolderWatch:
-    """Tells what has changed in a folder since the watch was made. The caches of Python and its tools do not count."""
-
-    def __init__(self, folder: Path, ignored: Path) -> None:
-        self.folder = folder
-        self._ignored = ignored
-        self._before = dict(self._snapshot(folder))
-
-    def changes(self) -> list[Path]:
-        now = dict(self._snapshot(self.folder))
-        changed = {path for path in now.keys() | self._before.keys() if now.get(path) != self._before.get(path)}
-        return sorted(changed - _own_logs()) if changed else []
-
-    def _snapshot(self, folder: Path) -> Iterator[tuple[Path, tuple[int, ...]]]:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                path = Path(entry.path)
-                if entry.name in TOOL_FOLDERS or path == self._ignored:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    yield path, ()
-                    yield from self._snapshot(path)
-                else:
-                    status = entry.stat(follow_symlinks=False)
-                    yield path, (status.st_size, status.st_mtime_ns, status.st_mode)
-
-
-def _own_logs() -> set[Path]:
-    """The files that this pytest run has open, as in `pytest > log` or `pytest | tee log`."""
-    me = psutil.Process()
-    parent = me.parent()
-    paths: set[Path] = set()
-    for process in {me, *([parent, *parent.children()] if parent else [])}:
-        with suppress(psutil.Error):
-            paths.update(Path(file.path) for file in process.open_files())
-    return paths

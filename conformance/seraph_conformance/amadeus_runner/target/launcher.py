@@ -14,8 +14,8 @@ import pytest
 
 from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_NAME
 from seraph_conformance.amadeus_protocol.launch import Interpreter
+from seraph_conformance.amadeus_protocol.package import TargetPackage
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.package import RunnerPackage
 from seraph_conformance.core import TargetUnavailable
 from seraph_conformance.core.processes import split_command
 
@@ -53,7 +53,7 @@ class PythonLauncher:
     sdk: Sdk
 
 
-def choose_launcher(config: pytest.Config, package: RunnerPackage, folder: Path) -> RunnerCommand | PythonLauncher:
+def choose_launcher(config: pytest.Config, package: TargetPackage, folder: Path) -> RunnerCommand | PythonLauncher:
     command, python, sdk = (config.getoption(PREFIX + suffix) for suffix in ("-command", "-python", "-sdk"))
     if command is not None:
         if python or sdk:
@@ -111,7 +111,7 @@ def _in_script(word: str, folder: Path) -> str:
     return shlex.quote(_absolute(word, folder)) if word != "." and _names_a_path(word, folder) else word
 
 
-def _choose_sdk(package: RunnerPackage, interpreter: Interpreter, option: str | None, folder: Path) -> Sdk:
+def _choose_sdk(package: TargetPackage, interpreter: Interpreter, option: str | None, folder: Path) -> Sdk:
     if option is not None and package.has_sdk:
         raise TargetUnavailable(f"The package has its own `{SDK_MODULE}`, so {PREFIX}-sdk cannot apply.")
     if option == "reference":

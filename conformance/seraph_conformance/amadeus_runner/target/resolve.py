@@ -12,9 +12,9 @@ import pytest
 
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, TTS_CONTRACT
 from seraph_conformance.amadeus_protocol.launch import InterpreterError
+from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest, TargetPackage, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand, choose_launcher
-from seraph_conformance.amadeus_runner.target.package import Contribution, RunnerManifest, RunnerPackage, is_remote
 from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
 
@@ -52,7 +52,7 @@ class RunnerLimits:
 
 @dataclass(frozen=True)
 class RunnerTarget:
-    package: RunnerPackage
+    package: TargetPackage
     settings: RunnerSettings
     limits: RunnerLimits
     launcher: RunnerCommand | PythonLauncher
@@ -128,7 +128,7 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
     limits = replace(RunnerLimits(), work=_positive(config, "-timeout", RunnerLimits.work)).scaled(
         _positive(config, "-time-scale", 1)
     )
-    package = RunnerPackage.open(Path(os.path.abspath(folder / os.path.expanduser(config.getoption(PREFIX)))))
+    package = TargetPackage.open(Path(os.path.abspath(folder / os.path.expanduser(config.getoption(PREFIX)))))
     manifest = package.manifest
     if not (manifest.contributions and manifest.entry):
         raise TargetUnavailable(

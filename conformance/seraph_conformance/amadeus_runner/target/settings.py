@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import json
-import os
-import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pytest
 
+from seraph_conformance.amadeus_protocol.package import RunnerManifest
+from seraph_conformance.amadeus_protocol.settings import Values, made_up_secret, read_values
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.package import RunnerManifest
 from seraph_conformance.core import TargetUnavailable, conceal
 from seraph_validator.dialects.amadeus.hosting import config as config_rules
-
-Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,12 +29,12 @@ class RunnerSettings:
     @classmethod
     def of(cls, config: pytest.Config, manifest: RunnerManifest) -> RunnerSettings:
         def read(suffix: str) -> Values:
-            return dict(_read(config, manifest, PREFIX + suffix))
+            return dict(read_values(config, manifest, PREFIX, suffix))
 
         given = read("-config") | read("-secret") | read("-secret-env")
         # With no secret declared, one is sent all the same, to see whether errors repeat what the Host sent.
         unset = [key for key in manifest.secret_keys or ["conformance_canary"] if not given.get(key)]
-        made_up = {key: _made_up_secret(manifest.fields.get(key, {})) for key in unset}
+        made_up = {key: made_up_secret(manifest.fields.get(key, {})) for key in unset}
         for secret in made_up.values():
             conceal(config, secret)
             conceal(config, rotated(secret))
@@ -88,37 +84,3 @@ def _other_values(field: dict[str, Any], value: Any) -> list[Any]:
 def rotated(secret: str) -> str:
     """The successor of a made-up secret."""
     return secret[::-1]
-
-
-def _made_up_secret(field: Mapping[str, Any]) -> str:
-    return f"canary-{secrets.token_hex(8)}"[-int(field.get("max_length", config_rules.DEFAULT_MAX_LENGTH)) :]
-
-
-def _read(config: pytest.Config, manifest: RunnerManifest, option: str) -> Iterator[tuple[str, Any]]:
-    for pair in config.getoption(option) or ():
-        key, equals, text = pair.partition("=")
-        if not equals or key not in manifest.fields:
-            known = ", ".join(manifest.fields) or "none"
-            raise pytest.UsageError(
-                f"{option} takes KEY=VALUE with a key from the manifest's config. Its keys: {known}"
-            )
-        field = manifest.fields[key]
-        if "-secret" in option and not field.get("secret"):
-            raise pytest.UsageError(f"{option}: `{key}` is not a secret in the manifest; use {PREFIX}-config")
-        if option.endswith("-env"):
-            text = os.environ.get(text, "")
-            if not text:
-                raise pytest.UsageError(f"{option}: the variable named for `{key}` is not set")
-        if field.get("secret"):
-            conceal(config, text)
-        value = _typed(field, text)
-        if refused := config_rules.refusal(field, value):
-            raise pytest.UsageError(f"{option}: the value of `{key}` {refused.reason}")
-        yield key, value
-
-
-def _typed(field: Mapping[str, Any], text: str) -> Any:
-    try:
-        return json.loads(text) if field["type"] in ("boolean", "integer", "number") else text
-    except (ValueError, RecursionError):
-        return text

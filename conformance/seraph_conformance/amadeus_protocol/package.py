@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +13,6 @@ from seraph_conformance.core import TargetUnavailable
 from seraph_validator.dialects.amadeus.hosting import PackageError, open_package, ranges
 
 Contribution = dict[str, Any]
-
-TOOL_FOLDERS = frozenset({"__pycache__", ".git", ".venv", ".pytest_cache", ".hypothesis", ".mypy_cache", ".ruff_cache"})
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def is_remote(contribution: Contribution) -> bool:
 
 
 @dataclass(frozen=True)
-class RunnerPackage:
+class TargetPackage:
     manifest: RunnerManifest
     root: Path
     """The folder or archive."""
@@ -86,7 +83,7 @@ class RunnerPackage:
     """Whether it brings a module of the SDK's name, beside its own."""
 
     @classmethod
-    def open(cls, path: Path) -> RunnerPackage:
+    def open(cls, path: Path) -> TargetPackage:
         """Raises `TargetUnavailable`."""
         if not path.exists():
             raise TargetUnavailable(f"{path} does not exist.")
@@ -103,13 +100,3 @@ class RunnerPackage:
     def folder(self) -> Path | None:
         """The user's own folder with the manifest in it, unless the package is an archive."""
         return self.root / self.directory if self.root.is_dir() else None
-
-
-def copy_folder(folder: Path, destination: Path, workspace: Path) -> None:
-    """Copy all but the folders of tools, and the `workspace` that the copy may itself lie in."""
-
-    def ignored(parent: str, names: list[str]) -> list[str]:
-        return [name for name in names if name in TOOL_FOLDERS or Path(parent, name) == workspace]
-
-    shutil.copytree(folder, destination, symlinks=True, ignore=ignored)
-    destination.chmod(0o700)  # the original may be read-only
