@@ -153,7 +153,7 @@ class Scope:
 
     def _returns_text(self, step: Fields) -> bool:
         """Seraph's own tools do. What a server's tool returns is not known."""
-        return self._source.release.tool(as_text(step.get("tool"))).signature is not None
+        return self._source.release.tool(as_text(step.get("tool"))).parameters is not None
 
     @cached_property
     def _input_names(self) -> Vocabulary:

@@ -1,6 +1,6 @@
 """A workflow's own checks: what makes Seraph refuse it, its inputs, and the arguments that its steps pass to tools."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
@@ -14,7 +14,7 @@ from seraph_validator.dialects.seraph.checks.scope import Scope
 from seraph_validator.dialects.seraph.model.permissions import COMMAS_HINT, run_together
 from seraph_validator.dialects.seraph.model.templates import BUILT_IN_NAMES, CONTROL_INPUTS, sole_placeholder, step_id
 from seraph_validator.dialects.seraph.reading.source import ContributionSource
-from seraph_validator.dialects.seraph.releases.tools import Parameter
+from seraph_validator.dialects.seraph.releases.signatures import Parameter
 from seraph_validator.dialects.seraph.rules import contributions as rules
 
 # With an input of one of these names, no run can finish.
@@ -140,13 +140,13 @@ def _step(source: ContributionSource, scope: Scope, route: Route, step: Fields) 
             yield from _argument_type(source, scope, (*route, "arguments", key), arguments[key], parameters[key])
 
 
-def _misplaced_arguments(step: Fields, parameters: dict[str, Parameter]) -> str | None:
+def _misplaced_arguments(step: Fields, parameters: Mapping[str, Parameter]) -> str | None:
     usual = ("args", "params", "parameters", "with", "input", "inputs")
     return next((key for key in step if key in parameters or (key in usual and step[key])), None)
 
 
 def _argument_names(
-    source: ContributionSource, route: Route, name: str, arguments: Fields, parameters: dict[str, Parameter]
+    source: ContributionSource, route: Route, name: str, arguments: Fields, parameters: Mapping[str, Parameter]
 ) -> Iterator[Diagnostic]:
     unused = [key for key in parameters if key not in arguments]
     lacking = [key for key in unused if parameters[key].required]

@@ -5,7 +5,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from seraph_validator.dialects.seraph.releases.contribution_types import ROWS, ContributionType
-from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX, MCP_TOOL, TOOLS, UNKNOWN_TOOL, Tool
+from seraph_validator.dialects.seraph.releases.signatures import Tool
+from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX, MCP_TOOL, TOOLS, UNKNOWN_TOOL
 
 MANIFEST_NAMES = ("manifest.yaml", "manifest.yml")
 FIRST_PARTY_PREFIX = "seraph."
