@@ -1,0 +1,1 @@
+# Why no peer could see each surviving mutant, as `ID: reason`.
