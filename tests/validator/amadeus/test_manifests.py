@@ -194,11 +194,11 @@ def test_another_json_file_gets_one_finding(tmp_path):
     [
         (MANIFEST, 262_144, "P1.manifest_too_large"),
         ("skills/notes/SKILL.md", 262_144, None),
-        ("skills/notes/data", 16 * 2**20 - len(SKILL), "P2.skill_too_large"),
+        ("skills/notes/data.bin", 16 * 2**20 - len(SKILL), "P2.skill_too_large"),
     ],
 )
 def test_size_limits_are_inclusive(name, limit, code, tmp_path):
-    path = folder(tmp_path, {"skills/notes/data": ""}) / name
+    path = folder(tmp_path, {"skills/notes/data.bin": ""}) / name
     path.write_bytes(path.read_bytes().ljust(limit))
     assert verdicts(tmp_path) == []
     path.write_bytes(path.read_bytes() + b" ")

@@ -4,10 +4,10 @@ import pytest
 
 from seraph_validator import reporters, validate
 from tests.validator.seraph.packages import assert_one, findings, package, skill, write
+from tests.validator.tokens import TOKEN
 
 CONNECTED = "{execution_boundaries: [external_mcp, secret_management], network: true}"
 READS = "{tools: [read_file], execution_boundaries: [workspace_read]}"
-TOKEN = "ghp_" + "a1B2" * 9
 
 
 def server(fields="", url="https://mcp.example.com/"):
@@ -120,7 +120,7 @@ def test_one_mistake_gives_one_finding(tmp_path, files, expected, words):
     [
         (server("headers: {Authorization: Bearer hunterhunter}"), "hunterhunter"),
         (server("headers: {X-Team-Key: open sesame}"), "open sesame"),
-        (server("headers: {Cookie: 918273645}"), "918273645"),
+        (server("headers: {Cookie: 908172354}"), "908172354"),
         (server(f"headers: {{Authorization: token {TOKEN}}}"), TOKEN),
         (server(url="https://me:hunterhunter@localhost/"), "hunterhunter"),
         (server(url="https://mcp.example.com/?a=1&api_key=hunterhunter"), "hunterhunter"),

@@ -11,3 +11,5 @@ EXPANDED_CHARACTERS = 16 * MIB
 NUMBER_DIGITS = 4300
 """Python, and so both hosts, refuse to convert a longer integer."""
 PACKAGE_FILES = 50_000
+SEARCHED_BYTES = 4 * MIB
+"""The text of one package that is searched for credentials."""

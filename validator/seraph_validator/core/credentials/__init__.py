@@ -9,9 +9,9 @@ from seraph_validator.core.credentials.detection import (
     in_header,
     in_named_value,
     in_text,
-    is_secret_name,
 )
 from seraph_validator.core.credentials.masking import Masker, mask, mask_source
+from seraph_validator.core.credentials.names import is_secret_name
 from seraph_validator.core.credentials.placeholders import is_plain_words
 
 __all__ = [

@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from seraph_validator.core.credentials.detection import Confidence, in_text
+from seraph_validator.core.credentials.placeholders import is_placeholder
 
 _SHORTEST = 4
+_SHORTEST_WORD = 6
 _SHORTEST_CUT = 8
 _PIECE = 32
 
@@ -20,7 +22,10 @@ def mask_source(source: str, known: Iterable[str] = ()) -> tuple[str, set[str]]:
     """A file's text without credentials or values under names such as `password`, and the credentials it held."""
     found = list(in_text(source))
     secrets = {*known, *(each.value for each in found if each.confidence >= Confidence.LIKELY)}
-    return _starred(source, [*((each.start, each.end) for each in found), *Masker(secrets).spans(source)]), secrets
+    masked = _starred(source, [*((each.start, each.end) for each in found), *Masker(secrets).spans(source)])
+    # A password that is a word is masked only under its name, but no message may quote it.
+    words = {each.value for each in found if len(each.value) >= _SHORTEST_WORD} - secrets
+    return masked, secrets | {word for word in words if not is_placeholder(word)}
 
 
 class Masker:

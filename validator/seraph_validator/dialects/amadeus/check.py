@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from seraph_validator.core.context import Context
+from seraph_validator.core.credential_search import check_shipped_files
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.core.wording import quote
@@ -97,9 +98,9 @@ def _checks(manifest: Manifest, profile: str) -> Iterator[Diagnostic]:
     yield from declarations.check_licence(manifest)
     yield from _check_config(manifest, reference=False)
     yield from _check_kinds(manifest, lambda kind: kind.checks, "images.check_image_names", "images.check_image_files")
-    yield from _check_credentials(manifest)
     if for_host or manifest.runtime("entry") or manifest.layout.form not in ("manifest", "folder"):
         yield from _check_installation(manifest, for_host=for_host, for_catalog=for_catalog)
+    yield from _check_credentials(manifest)
 
 
 def _check_config(manifest: Manifest, *, reference: bool) -> Iterator[Diagnostic]:
@@ -165,6 +166,13 @@ def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
         from seraph_validator.dialects.amadeus.checks.credentials import check_credentials
 
         yield from check_credentials(manifest)
+    # A project ships its import package. What lies beside a manifest that was named by itself may be anything.
+    folder = {"manifest": None, "project": manifest.layout.directory}.get(manifest.layout.form, "")
+    hint = 'remove it, and revoke it if it was shared; a setting with `"secret": true` asks each user for their own'
+    # The error about a token in one of these says where a secret belongs.
+    refused = (each.place.route or () for each in manifest.context.diagnostics if each.is_error)
+    explained = [manifest.at(*route) for route in refused if route[-1:] in (("default",), ("bearer_token",))]
+    yield from check_shipped_files(manifest.context, folder, rules.PASTED_CREDENTIAL, hint, explained)
 
 
 def _conceal_secrets(context: Context, layout: Layout, manifest: Manifest | None) -> None:

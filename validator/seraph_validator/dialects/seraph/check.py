@@ -67,6 +67,7 @@ def _check_all(package: PackageSource, location: PackageLocation, failed_gates: 
     yield from clashes.check_slots(package)
     yield from trust.check_trust(package)
     yield from layout.check_location(location)
+    yield from credentials.check_files(package)
 
 
 def _check_as_seraph(package: PackageSource, failed_gates: list[_Gate]) -> Iterator[Diagnostic]:

@@ -1,4 +1,4 @@
 name: wiki
 url: http://localhost:8080/mcp
 headers:
-  X-Api-Key: not-a-real-key
+  X-Api-Key: open-sesame-42

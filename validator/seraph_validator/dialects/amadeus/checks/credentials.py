@@ -121,14 +121,17 @@ def _in_arguments(text: str) -> Iterator[str]:
 def check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
     """Where the schema cannot refuse a credential, because ordinary text is allowed there too."""
     for route, server in manifest.contributions("mcp_server"):
+        option = ""
         for inner, text in templates.templated_strings(server):
-            name = str(inner[-1]) if inner[0] != "args" else ""
+            # An argument is named by the option before it.
+            name = option if inner[0] == "args" else str(inner[-1])
+            option = text if text.startswith("-") else ""
             if _is_credential(text, name):
                 yield _pasted(manifest, (*route, *inner), subject(inner))
     for key, field in manifest.settings().items():
         default = field.get("default")
-        is_reported = field["type"] == "url" and "@" in str(default)
-        if isinstance(default, str) and not is_reported and _is_credential(default, ""):
+        is_reported = field.get("secret") or (field["type"] == "url" and "@" in str(default))
+        if isinstance(default, str) and not is_reported and _is_credential(default, key):
             yield _pasted(manifest, ("config", key, "default"), subject(("config", key, "default")))
 
 

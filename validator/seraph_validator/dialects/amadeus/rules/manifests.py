@@ -189,8 +189,9 @@ BEARER_NOT_SECRET = amadeus_rule(
 PASTED_CREDENTIAL = amadeus_rule(
     "pasted-credential",
     "warning",
-    "A manifest seems to hold a credential",
-    "Everyone who has the package can read its manifest. Reports never show the value.",
+    "A package seems to hold a credential",
+    "Everyone who has the package can read it. The manifest's servers and defaults are checked, and every text file "
+    "that ships is searched for real-looking tokens. Placeholders and examples pass. Reports never show the value.",
     "seraph-kit itself",
     http("https://reader:swordfish@example.com/mcp"),
 )

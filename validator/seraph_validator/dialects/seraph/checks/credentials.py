@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from seraph_validator.core import credentials
 from seraph_validator.core.context import Context
+from seraph_validator.core.credential_search import check_shipped_files
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.values import as_mapping, leaves
 from seraph_validator.core.wording import quote
@@ -24,13 +24,13 @@ def check_credentials(package: PackageSource) -> Iterator[Diagnostic]:
             yield from _check_headers(context, source)
         if source.type.url_search:
             for place, secret in _url_secrets(source):
-                yield _exposed(context, place, secret, "this address holds a credential", _USE_VAULT)
-    for text in filter(None, [manifest.document.text, *(source.text for source in sources)]):
-        for found in credentials.certain_in_text(text.content):
-            if found.value not in context.secrets:
-                place = text.at(found.start, found.end)
-                hint = "remove it, and revoke it if it was shared; operators keep secrets in Seraph's vault"
-                yield _exposed(context, place, found.value, "this looks like a real credential", hint)
+                yield _exposed(context, place, secret, "this address holds a credential")
+
+
+def check_files(package: PackageSource) -> Iterator[Diagnostic]:
+    """Installing copies the whole folder, hidden files included."""
+    hint = "remove it, and revoke it if it was shared; operators keep secrets in Seraph's vault"
+    return check_shipped_files(package.context, "", rules.LITERAL_CREDENTIAL, hint)
 
 
 def _conceal_values(context: Context, manifest: ManifestSource) -> None:
@@ -42,35 +42,37 @@ def _conceal_values(context: Context, manifest: ManifestSource) -> None:
 
 
 def _check_headers(context: Context, source: ContributionSource) -> Iterator[Diagnostic]:
+    from seraph_validator.core.credentials import Confidence, auth_scheme, in_header, is_secret_name
+
     for name, value in as_mapping(source.fields.get("headers")).items():
         route = ("headers", name)
         written = value if isinstance(value, str) else source.document.typed(*route)
         literal = re.sub(_VARIABLE, "", written).strip()
-        if isinstance(value, str) and re.search(
-            _OTHER_VARIABLE, literal.removeprefix(credentials.auth_scheme(literal))
-        ):
+        literal = literal.removeprefix(auth_scheme(literal))
+        if isinstance(value, str) and re.search(_OTHER_VARIABLE, literal):
             message = f"Seraph does not expand this form, so the header {quote(name)} is sent exactly as written"
             hint = "write `${VARIABLE}` for the environment, or `${vault:KEY}` for the vault"
             yield Diagnostic(rules.UNEXPANDED_VARIABLE, source.document.at(*route), message, hint)
             continue
-        for found in credentials.in_header(str(name), written):
-            if found.confidence is credentials.Confidence.CERTAIN:
+        for found in in_header(str(name), written):
+            if found.confidence is Confidence.CERTAIN:
                 what = f"the header {quote(name)} holds a literal credential"
-                yield _exposed(context, source.document.within(route, found.value), found.value, what, _USE_VAULT)
-            elif found.confidence is credentials.Confidence.LIKELY and credentials.is_secret_name(str(name)):
+                yield _exposed(context, source.document.within(route, found.value), found.value, what)
+            elif found.confidence is Confidence.LIKELY and is_secret_name(str(name)):
                 context.conceal(found.value)
 
 
 def _url_secrets(source: ContributionSource) -> Iterator[tuple[Place, str]]:
     for route, value in leaves(source.document.value):
         if isinstance(value, str) and "://" in value:
-            found = credentials.in_address(value)
-            if secret := next(
-                (each.value for each in found if each.confidence is credentials.Confidence.CERTAIN), None
-            ):
+            from seraph_validator.core.credentials import Confidence, in_address
+
+            found = in_address(value)
+            if secret := next((each.value for each in found if each.confidence is Confidence.CERTAIN), None):
                 yield source.document.within(route, secret), secret
 
 
-def _exposed(context: Context, place: Place, secret: str, what: str, hint: str) -> Diagnostic:
+def _exposed(context: Context, place: Place, secret: str, what: str) -> Diagnostic:
     context.conceal(secret)
-    return Diagnostic(rules.LITERAL_CREDENTIAL, place, f"{what}, which everyone who gets the package can read", hint)
+    message = f"{what}, which everyone who gets the package can read"
+    return Diagnostic(rules.LITERAL_CREDENTIAL, place, message, _USE_VAULT)

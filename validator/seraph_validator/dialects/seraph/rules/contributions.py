@@ -170,9 +170,11 @@ LITERAL_CREDENTIAL = seraph_rule(
     "literal-credential",
     "warning",
     "A credential is written into the package",
-    "A package is copied, shared and shown in Seraph's source view. The kit masks the value in everything it prints.",
+    "A package is copied, shared and shown in Seraph's source view. MCP headers and addresses are checked, and every "
+    "text file in the folder, listed or not, is searched for real-looking tokens. Placeholders and examples pass. "
+    "The kit masks the value in everything it prints.",
     "seraph-kit itself",
-    _mcp_server("url: https://mcp.example.com/mcp\nheaders:\n  X-Api-Key: not-a-real-key"),
+    _mcp_server("url: https://mcp.example.com/mcp\nheaders:\n  X-Api-Key: open-sesame-42"),
 )
 CLEAR_SECRET_FIELD = seraph_rule(
     "clear-secret-field",

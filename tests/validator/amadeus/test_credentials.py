@@ -7,9 +7,10 @@ import pytest
 from seraph_validator import validate
 from seraph_validator.reporters import formats, render
 from tests.validator.amadeus.builders import MANIFEST, PYTHON, SECRET, folder, http, manifest, stdio, verdicts, wheel
+from tests.validator.tokens import fill
 
 TOKENS = [
-    "sk-" + "live0123456789abcdefXYZ",
+    fill("sk-<a48>"),
     "9f86d081884c7d659a2feaa0c55ad015",
     "123e4567-e89b-12d3-a456-426614174000",
     "Zm9vYmFy+YmF6cXV4==",

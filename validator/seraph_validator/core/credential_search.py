@@ -1,0 +1,85 @@
+"""Searching every text file that a package ships, listed or not.
+
+The detector is imported only for a file with a random word in it, which most packages do not have.
+"""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from seraph_validator.core import limits, wording
+from seraph_validator.core.context import Context
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
+from seraph_validator.core.files import walk
+from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.parsing.text import Text, decode_for_display
+from seraph_validator.core.randomness import has_random_word
+
+_BINARY = (
+    ".png .jpg .jpeg .gif .webp .avif .ico .wav .mp3 .ogg .flac .mp4 .webm .ttf .otf .woff .woff2 .pdf .zip .whl .gz "
+    ".xz .7z .pyc .pyd .so .dll .dylib .exe .wasm .bin .onnx .pt .pth .safetensors .gguf .npy .npz"
+)
+_BINARY_SUFFIXES = tuple(_BINARY.split())
+_MOST_IN_A_FILE = 20
+_MOST_IN_A_PACKAGE = 100
+
+
+def check_shipped_files(
+    context: Context, folder: str | None, rule: Rule, hint: str, explained: Iterable[Place] = ()
+) -> Iterator[Diagnostic]:
+    """Search the files that were read so far, and those below `folder`.
+
+    Run it last. It is silent where `rule` has been reported, and at the `explained` places.
+    """
+    known = [*explained, *(earlier.place for earlier in context.diagnostics if earlier.rule is rule)]
+    return islice(_search(context, folder, rule, hint, known), _MOST_IN_A_PACKAGE)
+
+
+def _search(context: Context, folder: str | None, rule: Rule, hint: str, known: list[Place]) -> Iterator[Diagnostic]:
+    sizes = {name: len(text.content) for name, text in context.texts.items()}
+    if folder is not None:
+        sizes |= {name: context.files.size(name) for name in _file_names(context, folder) if name not in sizes}
+    # Smallest first, so that one large file cannot crowd out a `.env`.
+    names, left = sorted(sizes, key=sizes.__getitem__), limits.SEARCHED_BYTES
+    for index, name in enumerate(names):
+        left -= sizes[name]
+        if left < 0:
+            yield _not_searched(rule, names[index:])
+            return
+        text = context.texts.get(name) or _read_text(context, name)
+        if text and has_random_word(text.content):
+            from seraph_validator.core.credentials import certain_in_text
+
+            for found in islice(certain_in_text(text.content), _MOST_IN_A_FILE):
+                place = text.at(found.start, found.end)
+                if not any(_overlap(place, other) for other in known):
+                    context.conceal(found.value)
+                    message = "this looks like a real credential, which everyone who gets the package can read"
+                    yield Diagnostic(rule, place, message, hint)
+
+
+def _file_names(context: Context, folder: str) -> Iterator[str]:
+    # A folder that cannot be listed is for the format's own checks to report.
+    with suppress(ReadError):
+        for name, kind in walk(context.files, folder, prune=lambda name: is_tool_folder(posixpath.basename(name))):
+            if kind == "file" and not name.lower().endswith(_BINARY_SUFFIXES):
+                yield name
+
+
+def _read_text(context: Context, name: str) -> Text | None:
+    try:
+        text = decode_for_display(name, context.files.read(name))
+    except ReadError:
+        return None
+    return None if "\0" in text.content else text
+
+
+def _overlap(one: Place, other: Place) -> bool:
+    return one.file == other.file and (one.start or 0) < (other.end or 0) and (other.start or 0) < (one.end or 0)
+
+
+def _not_searched(rule: Rule, names: list[str]) -> Diagnostic:
+    which = wording.quote(names[0]) if len(names) == 1 else f"the {len(names):,} largest files"
+    message = f"the search for credentials ends after {wording.size(limits.SEARCHED_BYTES)}, and left out {which}"
+    return Diagnostic(rule, Place(""), message, "if that is text, search it with a secret scanner", severity="note")
