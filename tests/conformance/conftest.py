@@ -60,3 +60,14 @@ def run_conformance(tmp_path_factory):
         return ConformanceRun(int(status), written, output.getvalue())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sdk_url():
+    """The address of a server on the official MCP SDK, in this process."""
+    pytest.importorskip("mcp", reason="the official MCP SDK needs Python 3.11")
+    from seraph_conformance.seraph_host.reference.serve import running
+    from tests.conformance.mcp import sdk_server
+
+    with running(sdk_server.create().streamable_http_app()) as address:
+        yield f"{address}/mcp"

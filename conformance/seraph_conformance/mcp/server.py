@@ -8,6 +8,10 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from seraph_conformance.amadeus_protocol.constants import ErrorCode
+from seraph_conformance.amadeus_protocol.wire import as_object
+from seraph_conformance.mcp.protocol import LATEST_VERSION, VERSIONS
+
 
 class McpTestServer(ThreadingHTTPServer):
     """Listens from its creation until `close`. `url` is the address to give to the host."""
@@ -47,9 +51,10 @@ class McpTestServer(ThreadingHTTPServer):
         if not self._flowing.is_set():
             self.stalled.set()
             self._flowing.wait()
+        offered = as_object(request.get("params")).get("protocolVersion")
         results = {
             "initialize": {
-                "protocolVersion": (request.get("params") or {}).get("protocolVersion", "2025-03-26"),
+                "protocolVersion": offered if offered in VERSIONS else LATEST_VERSION,
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "seraph-kit", "version": "1"},
             },
@@ -64,10 +69,13 @@ class McpTestServer(ThreadingHTTPServer):
                 ]
             },
         }
-        envelope = {"jsonrpc": "2.0", "id": request["id"]}
-        if request.get("method") in results:
-            return {**envelope, "result": results[request["method"]]}
-        return {**envelope, "error": {"code": -32601, "message": "Method not found"}}
+        if request["method"] in results:
+            return {"jsonrpc": "2.0", "id": request["id"], "result": results[request["method"]]}
+        return _error(request["id"], ErrorCode.METHOD_NOT_FOUND, "Method not found")
+
+
+def _error(request_id: object, code: ErrorCode, message: str) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -77,17 +85,33 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         try:
-            request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-        except ValueError:
-            request = None
+            message = json.loads(self._body())
+        except (ValueError, RecursionError):
+            self._send(400, _error(None, ErrorCode.PARSE_ERROR, "Parse error"))
+            return
+        members = as_object(message)
+        version = self.headers.get("MCP-Protocol-Version", LATEST_VERSION)
         if self.server.rejects_credentials:
             self._send(401, {"error": "invalid_token"})
-        elif not isinstance(request, dict):
-            self._send(400, {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "Invalid request"}})
-        elif "id" in request:
-            self._send(200, self.server.answer(request))
+        elif not (isinstance(members.get("method"), str) or "result" in members or "error" in members):
+            self._send(400, _error(None, ErrorCode.INVALID_REQUEST, "Invalid request"))
+        elif version not in VERSIONS and members.get("method") != "initialize":
+            self._send(400, _error(members.get("id"), ErrorCode.INVALID_REQUEST, "Unsupported protocol version"))
+        elif "id" in members and isinstance(members.get("method"), str):
+            self._send(200, self.server.answer(members))
         else:
             self._send(202)
+
+    def _body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while size := int(self.rfile.readline().partition(b";")[0], 16):
+            body += self.rfile.read(size)
+            self.rfile.readline()
+        while self.rfile.readline().strip():  # Trailers, up to the blank line.
+            pass
+        return body
 
     def do_GET(self) -> None:
         self._send(405)

@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from seraph_conformance.mcp import connections
 from seraph_conformance.mcp.connections import McpConnections, McpEndpoint
+from seraph_conformance.mcp.http import LARGEST_ANSWER
 from seraph_conformance.seraph_host.reference.mcp_servers import address_error
 from seraph_conformance.seraph_host.reference.serve import running
 
@@ -36,12 +37,14 @@ async def keep_alives():
 
 STYLES = {
     "json": JSONResponse,
+    "toolless": JSONResponse,
+    "unknown-version": lambda reply: JSONResponse({**reply, "result": {"protocolVersion": "1999-01-01"}}),
     "sse": lambda reply: as_events(reply, "\n"),
     "sse-crlf": lambda reply: as_events(reply, "\r\n"),
     "html": lambda reply: Response(f"<p>{TOKEN}</p>", media_type="text/html"),
     "error": lambda reply: JSONResponse({"id": reply["id"], "error": {"code": -1, "message": TOKEN}}),
     "wrong-shape": lambda reply: JSONResponse({**reply, "result": []}),
-    "huge": lambda reply: JSONResponse({**reply, "padding": "x" * connections.LARGEST_ANSWER}),
+    "huge": lambda reply: JSONResponse({**reply, "padding": "x" * LARGEST_ANSWER}),
     "redirect": lambda reply: Response(status_code=307, headers={"Location": "/json"}),
     "endless": lambda reply: StreamingResponse(keep_alives(), media_type="text/event-stream"),
 }
@@ -57,7 +60,7 @@ def url():
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             return Response(status_code=401)
         if message["method"] == "initialize":
-            result = {"protocolVersion": "2025-03-26"}
+            result = {"protocolVersion": "2025-03-26", "capabilities": {} if style == "toolless" else {"tools": {}}}
         elif (headers.get("Mcp-Session-Id"), headers.get("MCP-Protocol-Version")) != ("s1", "2025-03-26"):
             return Response(status_code=400)
         elif "id" not in message:
@@ -65,7 +68,7 @@ def url():
         elif "cursor" in message["params"]:
             result = {"tools": [{"name": "second"}]}
         else:
-            result = {"tools": [{"name": "first"}], "nextCursor": "more"}
+            result = {"tools": [{"name": "first"}], "nextCursor": ""}
         response = STYLES[style]({"jsonrpc": "2.0", "id": message["id"], "result": result})
         response.headers["Mcp-Session-Id"] = "s1"
         return response
@@ -86,11 +89,16 @@ def test_lists_every_page_of_tools_within_one_session(url, style):
     assert (connection.status, connection.tools) == ("connected", ("first", "second"))
 
 
-@pytest.mark.parametrize("style", ["html", "error", "wrong-shape", "huge", "redirect"])
+@pytest.mark.parametrize("style", ["html", "error", "wrong-shape", "huge", "redirect", "unknown-version"])
 def test_a_bad_answer_is_an_error_that_quotes_nothing(url, style):
     connection = connect(f"{url}/{style}")
     assert connection.status == "error"
     assert TOKEN not in connection.message
+
+
+def test_a_server_without_the_capability_is_not_asked_for_tools(url):
+    connection = connect(f"{url}/toolless")
+    assert (connection.status, connection.tools) == ("connected", ())
 
 
 def test_a_stream_that_never_answers_meets_the_deadline(url, monkeypatch):
