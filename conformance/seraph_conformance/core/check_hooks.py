@@ -13,7 +13,7 @@ from types import ModuleType
 import pytest
 
 from seraph_conformance.core import failure
-from seraph_conformance.core.evidence import presentable
+from seraph_conformance.core.evidence import evidence_of, presentable
 from seraph_conformance.core.outcomes import TargetUnavailable, skip, untestable
 from seraph_conformance.core.requirements import MARKER, Group, Requirement, Suite, groups_in, requirement_of
 from seraph_conformance.core.results import CheckResult, PhaseResult, fails_the_run
@@ -152,7 +152,9 @@ class CheckHooks:
         elif result.outcome != "passed":
             self._rewrite_report(report, requirement, result)
         report.sections = [(title, presentable(item.config, text, 20_000)) for title, text in report.sections]
-        PhaseResult(requirement=requirement.id, tests=self._tests[requirement.id], result=result).attach_to(report)
+        notes = tuple(" ".join(presentable(item.config, note).split()) for note in evidence_of(item).notes)
+        tests = self._tests[requirement.id]
+        PhaseResult(requirement=requirement.id, tests=tests, result=result, notes=notes).attach_to(report)
 
     def _rewrite_report(self, report: pytest.TestReport, requirement: Requirement, result: CheckResult) -> None:
         if result.outcome in ("skipped", "untestable"):

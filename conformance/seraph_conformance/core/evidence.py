@@ -36,6 +36,8 @@ class Evidence:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._entries: list[Exchange | Callable[[], Iterable[Exchange]]] = []
+        self.notes: list[str] = []
+        """What a check has measured. Each is a line among the report's notes, whether the check passes or not."""
 
     def add(self, exchange: Exchange) -> None:
         self._entries.append(exchange)

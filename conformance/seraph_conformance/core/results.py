@@ -127,6 +127,7 @@ class PhaseResult(BaseModel):
     tests: int
     """How many tests the requirement has, selected or not."""
     result: CheckResult
+    notes: tuple[str, ...] = ()
 
     def attach_to(self, report: pytest.TestReport) -> None:
         setattr(report, _ATTRIBUTE, self.model_dump(mode="json"))

@@ -71,6 +71,7 @@ class RunHooks:
         self._started = time.time()
         self._ran_own_tests = False
         self._run_errors: list[str] = []
+        self._measured: list[str] = []
         self._report: ConformanceReport | None = None
         self._written: list[str] = []
 
@@ -80,6 +81,7 @@ class RunHooks:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if phase := PhaseResult.on(report):
             self._tally.add(phase, report.when)
+            self._measured += phase.notes
         elif not report.nodeid.startswith("conformance/"):
             self._ran_own_tests = True
         elif report.failed:
@@ -131,7 +133,7 @@ class RunHooks:
             started=datetime.fromtimestamp(self._started, timezone.utc).isoformat(timespec="seconds"),
             seconds=round(time.time() - self._started, 3),
             problems=problems,
-            notes=tuple(self._notes(results)),
+            notes=(*dict.fromkeys(self._measured), *self._notes(results)),
             counts=count(results),
             suites=self._suites(),
             requirements=tuple(results),
