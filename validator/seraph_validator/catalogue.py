@@ -1,5 +1,7 @@
 """Every rule, for `explain`, the rules page and SARIF."""
 
+from functools import cache
+
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import Rule, rules_in
 from seraph_validator.core.diagnostics import rules as common
@@ -14,6 +16,7 @@ def by_dialect() -> dict[str | None, list[Rule]]:
     return groups
 
 
+@cache
 def all_rules() -> dict[str, Rule]:
     """Every rule, by id."""
     return {rule.id: rule for group in by_dialect().values() for rule in group}

@@ -1,11 +1,10 @@
 """How a run is to judge."""
 
-from __future__ import annotations
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
-
-if TYPE_CHECKING:
-    from seraph_validator.results import Finding, Severity
+from seraph_validator.results import BaselineEntry, Finding, Severity
 
 NEWEST_SERAPH = "2026.6.30"
 
@@ -24,6 +23,21 @@ class Filters(Protocol):
         """The severity to report, or None to suppress the finding."""
 
 
+class Baseline(NamedTuple):
+    """Known findings, which are not to be reported."""
+
+    file: str
+    """As findings show it."""
+    folder: str
+    """The real path from which its entries' paths start."""
+    entries: Counter[BaselineEntry]
+    written: Mapping[BaselineEntry, Sequence[tuple[int | None, str]]]
+    """The line and the message of each entry, as often as the file has it."""
+    profile: str
+    """The profile under which it was written."""
+    reports_unused: bool = True
+
+
 class Options(NamedTuple):
     profile: str = "runtime"
     dialect: str | None = None
@@ -33,6 +47,9 @@ class Options(NamedTuple):
     filters: Filters | None = None
     package_prompt_budget: int | None = None
     tree_prompt_budget: int | None = None
+    baseline: Baseline | None = None
+    ignore_comments: bool = True
+    """Whether a package's own comments may hide its findings. They never do under the reference profile."""
 
     @property
     def reference(self) -> bool:

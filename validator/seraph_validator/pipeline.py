@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +22,7 @@ from seraph_validator.core.files import Files, join
 from seraph_validator.core.wording import printable, quote, series
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
-from seraph_validator.results import Finding, PackageReport, Report
+from seraph_validator.results import BaselineEntry, Finding, IgnoreComment, PackageReport, Report
 from seraph_validator.search import SearchResult, search
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class PackageResult(NamedTuple):
     """Counted only when a budget is set."""
     description: Description | str | None = None
     """Only when asked for. A text says which file kept it from being made."""
+    ignore_comments: tuple[IgnoreComment, ...] = ()
 
     @property
     def manifest(self) -> str:
@@ -58,6 +61,12 @@ class LoadedPackage(NamedTuple):
     secrets: set[str]
 
 
+class _Judged(NamedTuple):
+    report: PackageReport
+    result: PackageResult | None
+    used_entries: Counter[BaselineEntry]
+
+
 Map = Callable[[Callable[[PackageLocation], PackageResult], Sequence[PackageLocation]], Iterable[PackageResult]]
 """Like `map`. The command line passes one that uses every core and shows progress."""
 
@@ -74,13 +83,16 @@ def check_targets(
     searches = [search(target, options) for target in targets]
     installed = _installed(options)
     locations = [*installed, *(package for found in searches for package in found.packages)]
-    results = iter(list(map_packages(partial(check_package, options=options, describe=describe), locations)))
+    # The baseline may be large, and other processes have no use for it.
+    check = partial(check_package, options=options._replace(baseline=None), describe=describe)
+    results = iter(list(map_packages(check, locations)))
     alongside = list(islice(results, len(installed)))
-    judged: list[tuple[PackageReport, PackageResult | None]] = []
+    judged: list[_Judged] = []
     for found in searches:
         judged += _judge_target(found, list(islice(results, len(found.packages))), alongside, options)
+    judged += _judge_baseline(judged, options)
     skipped = tuple(skipped for found in searches for skipped in found.skipped)
-    return CheckedTargets(Report(tuple(report for report, _ in judged), skipped), [result for _, result in judged])
+    return CheckedTargets(Report(tuple(each.report for each in judged), skipped), [each.result for each in judged])
 
 
 def load_package(location: PackageLocation, files: Files, options: Options) -> LoadedPackage:
@@ -124,13 +136,14 @@ def _context(location: PackageLocation, options: Options, files: Files | None = 
 def _load(location: PackageLocation, context: Context, files: Files | None = None) -> LoadedPackage:
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
-    [(report, _)] = _judge_target(found, [result], [], context.options, files)
-    return LoadedPackage(report, package, result.secrets)
+    [judged] = _judge_target(found, [result], [], context.options, files)
+    return LoadedPackage(judged.report, package, result.secrets)
 
 
 def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, Any]:
     dialect, options = dialects.load(location.dialect), context.options
     summary, package, prompt_tokens = Summary(), None, 0
+    comments: tuple[IgnoreComment, ...] = ()
     with _reporting_crashes(context, location.manifest):
         summary, package = dialect.check(location, context)
         if package is not None and (options.package_prompt_budget, options.tree_prompt_budget) != (None, None):
@@ -139,7 +152,12 @@ def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, 
             parts = dialect.parts(package, context.files)
             prompt_tokens = sum(part.prompt.always for part in parts)
             context.report_all(check_package_budget(parts, options, summary.manifest or location.manifest))
-    return PackageResult(location, summary, _findings(location, context), context.secrets, prompt_tokens), package
+        if any("seraph-kit:" in text.content for text in context.texts.values()):
+            from seraph_validator.suppression.comments import find_comments
+
+            comments = tuple(find_comments(context))
+    findings = _findings(location, context)
+    return PackageResult(location, summary, findings, context.secrets, prompt_tokens, None, comments), package
 
 
 def _findings(location: PackageLocation, context: Context) -> list[Finding]:
@@ -185,7 +203,7 @@ def _judge_target(
     alongside: list[PackageResult],
     options: Options,
     files: Files | None = None,
-) -> list[tuple[PackageReport, PackageResult | None]]:
+) -> list[_Judged]:
     if alongside:
         # A package inside the installed tree is not its own rival.
         own_manifests = {_real_manifest(package.location) for package in own}
@@ -197,7 +215,7 @@ def _judge_target(
     ]
     if own and options.tree_prompt_budget is not None:
         _check_tree_budget(own, tree, options)
-    judged: list[tuple[PackageReport, PackageResult | None]] = []
+    judged: list[_Judged] = []
     for dialect in dict.fromkeys(package.location.dialect for package in own):
         related = [package for package in tree if package.location.dialect == dialect]
         with _reporting_crashes(related[0].context, related[0].location.manifest):
@@ -205,14 +223,30 @@ def _judge_target(
         for result, package in zip((each for each in own if each.location.dialect == dialect), related, strict=False):
             with package.context as context:
                 context.secrets |= result.secrets
-                findings = result.findings + _findings(result.location, context)
-            judged.append((_verdict(found.target, result, findings, options), result))
+                judged.append(_verdict(found.target, result, context, has_neighbours=len(related) > 1))
     for error in found.errors:
-        kept, ok, suppressed = _apply_severities([error], options)
-        ok = ok and bool(judged)
-        report = PackageReport(found.target, error.file, None, None, None, ok, kept, suppressed=suppressed)
-        judged.append((report, None))
+        report = _report_without_package(found.target, error.file, [error], options)
+        judged.append(_Judged(replace(report, ok=report.ok and bool(judged)), None, Counter()))
     return judged
+
+
+def _judge_baseline(judged: list[_Judged], options: Options) -> list[_Judged]:
+    """The baseline gets a verdict of its own if some of its entries match nothing."""
+    if (baseline := options.baseline) is None or not baseline.reports_unused:
+        return []
+    from seraph_validator.suppression.baseline import unused_entries
+
+    # Overlapping targets give one package twice, so the counts are not added up.
+    used = Counter({entry: count for each in judged for entry, count in each.used_entries.items()})
+    unused = list(unused_entries(baseline, used, [each.report for each in judged], options))
+    report = _report_without_package(baseline.file, baseline.file, unused, options)
+    return [_Judged(report, None, Counter())] if report.findings else []
+
+
+def _report_without_package(target: str, path: str, found: list[Finding], options: Options) -> PackageReport:
+    kept = _apply_severities(found, options)
+    ok = _passes(kept, options)
+    return PackageReport(target, path, None, None, None, ok, tuple(kept), suppressed=len(found) - len(kept))
 
 
 def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], options: Options) -> None:
@@ -225,11 +259,24 @@ def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], option
     package.context.report_all(check_tree_budget(list(costs.values()), options, costliest.manifest))
 
 
-def _verdict(target: str, package: PackageResult, found: list[Finding], options: Options) -> PackageReport:
-    location, summary = package.location, package.summary
+def _verdict(target: str, package: PackageResult, context: Context, *, has_neighbours: bool) -> _Judged:
+    """`context` holds what was found among the package's neighbours."""
+    location, summary, options = package.location, package.summary, context.options
+    found = shown = list(dict.fromkeys(package.findings + _findings(location, context)))
+    used_entries: Counter[BaselineEntry] = Counter()
+    comments = package.ignore_comments if options.ignore_comments and not options.reference else ()
+    if comments:
+        from seraph_validator.suppression.comments import without_ignored
+
+        shown = without_ignored(shown, comments, location.root)
+    if shown and options.baseline:
+        from seraph_validator.suppression.baseline import match
+
+        shown, used_entries = match(shown, options.baseline)
+    about_comments = _check_comments(package, found, shown, context, has_neighbours=has_neighbours) if comments else []
+    kept = _apply_severities(shown + about_comments, options)
     manifest = join(location.root, package.manifest)
-    found.sort(key=lambda finding: (finding.file != manifest, finding.file, finding.line or 0, finding.column or 0))
-    findings, ok, suppressed = _apply_severities(found, options)
+    kept.sort(key=lambda finding: (finding.file != manifest, finding.file, finding.line or 0, finding.column or 0))
     labels = [summary.id, summary.version, summary.name]
     if found:
         from seraph_validator.core.credentials import Masker
@@ -237,21 +284,45 @@ def _verdict(target: str, package: PackageResult, found: list[Finding], options:
         masker = Masker(package.secrets)
         labels = [label and masker.mask(label) for label in labels]
     identifier, version, name = labels
-    return PackageReport(
-        target, location.root, location.dialect, identifier, version, ok, findings, name, manifest, suppressed
+    still_errors = {finding for finding in kept if finding.severity == "error"}
+    report = PackageReport(
+        target,
+        location.root,
+        location.dialect,
+        identifier,
+        version,
+        _passes(kept, options),
+        tuple(kept),
+        name,
+        manifest,
+        suppressed=len(found) + len(about_comments) - len(kept),
+        suppressed_errors=sum(finding.severity == "error" and finding not in still_errors for finding in found),
     )
+    return _Judged(report, package, used_entries)
 
 
-def _apply_severities(found: list[Finding], options: Options) -> tuple[tuple[Finding, ...], bool, int]:
-    """The findings as the settings would have them, whether they pass, and how many were suppressed."""
-    kept = found = list(dict.fromkeys(found))
-    if options.filters:
-        from dataclasses import replace
+def _check_comments(
+    package: PackageResult, found: list[Finding], shown: list[Finding], context: Context, *, has_neighbours: bool
+) -> list[Finding]:
+    from seraph_validator.suppression import could_have_fired
+    from seraph_validator.suppression.comments import check_comments
 
-        severities = map(options.filters.severity, found)
-        kept = [replace(f, severity=severity) for f, severity in zip(found, severities, strict=True) if severity]
+    could_fire = partial(could_have_fired, shown=shown, options=context.options, has_neighbours=has_neighbours)
+    context.diagnostics = list(check_comments(package.ignore_comments, found, context, could_fire))
+    return _findings(package.location, context)
+
+
+def _apply_severities(found: list[Finding], options: Options) -> list[Finding]:
+    """The findings as the settings would have them."""
+    if options.filters is None:
+        return found
+    severities = map(options.filters.severity, found)
+    return [replace(f, severity=severity) for f, severity in zip(found, severities, strict=True) if severity]
+
+
+def _passes(findings: list[Finding], options: Options) -> bool:
     failing = ("error", "warning") if options.strict else ("error",)
-    return tuple(kept), not any(finding.severity in failing for finding in kept), len(found) - len(kept)
+    return not any(finding.severity in failing for finding in findings)
 
 
 @contextmanager

@@ -50,6 +50,25 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class IgnoreComment(NamedTuple):
+    """A line that ends in `# seraph-kit: ignore[RULE, ...]`."""
+
+    file: str
+    """Relative to the package."""
+    line: int
+    rules: tuple[str, ...]
+    text: str
+    """The whole line, stripped, with secrets masked."""
+
+
+class BaselineEntry(NamedTuple):
+    """A known finding. `file` starts from the baseline's folder."""
+
+    file: str
+    rule: str
+    fingerprint: str
+
+
 @dataclass(frozen=True)
 class Finding:
     """One mistake. Lines and columns count characters from 1; `end_column` is one past the end."""
@@ -71,6 +90,8 @@ class Finding:
     fix: Fix | None = field(default=None, repr=False)
     upstream_details: tuple[tuple[str, object], ...] = field(default=(), repr=False)
     """What the format's own report says beside the code."""
+    identity: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """What a baseline knows it by when lines move: its own severity, the keys that lead to it, and its text."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +108,9 @@ class PackageReport:
     name: str | None = None
     manifest: str | None = None
     suppressed: int = 0
-    """Findings that the settings hid."""
+    """Findings that the settings, the baseline or a comment hid."""
+    suppressed_errors: int = 0
+    """Errors that were hidden, or given a lower severity. A host still trips on them."""
 
 
 @dataclass(frozen=True)

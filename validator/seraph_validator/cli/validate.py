@@ -1,10 +1,12 @@
 """Check that packages will install and work. Exit status: 0 no error, 1 errors or no package, 2 wrong usage."""
 
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from seraph_validator import reporters, settings
-from seraph_validator.cli.common import add_settings_options, settings_file, wants_colour
+from seraph_validator.cli.common import add_settings_options, settings_file, show, wants_colour
 from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.core.wording import counted, printable
 from seraph_validator.dialects import DIALECTS, profiles
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
 from seraph_validator.pipeline import validate_targets
@@ -20,6 +22,10 @@ def configure(parser: ArgumentParser) -> None:
     add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
     add("--format", choices=reporters.formats(), default="text", help="the form of the output (default: text)")
     add("--strict", action=BooleanOptionalAction, help="warnings fail too")
+    add("--baseline", metavar="FILE", help="hide the findings that this file lists")
+    add("--no-baseline", dest="baseline", action="store_const", const="", help="use no baseline")
+    add("--write-baseline", metavar="FILE", help="list today's findings in this file, so that only new ones fail")
+    add("--no-ignore-comments", action="store_true", help="show what `# seraph-kit: ignore[RULE]` comments hide")
     add("--fix", action="store_true", help="apply the safe fixes in place, then report what is left")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
     add("--jobs", type=int, metavar="N", help="processes to use (default: every core, for a large tree)")
@@ -29,12 +35,18 @@ def configure(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UsageError("--jobs must be 1 or more")
+    if arguments.write_baseline is not None and (arguments.baseline or arguments.fix or arguments.diff):
+        raise UsageError("--write-baseline cannot be combined with --baseline, --fix or --diff")
+    if arguments.write_baseline == "":
+        raise UsageError("--write-baseline needs the name of a file")
     targets, options = _resolve(arguments)
     parallel_map = ParallelMap(arguments.jobs)
     if arguments.fix or arguments.diff:
         from seraph_validator.cli.fix import fix_targets
 
         report = fix_targets(targets, options, parallel_map, arguments)
+    elif arguments.write_baseline:
+        report = _write_baseline(arguments.write_baseline, targets, options, parallel_map)
     else:
         report = validate_targets(targets, options, parallel_map)
     if not arguments.diff:
@@ -51,7 +63,22 @@ def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
         seraph_version=arguments.seraph_version,
         installed=arguments.installed and tuple(arguments.installed),
         strict=arguments.strict,
+        baseline="" if arguments.write_baseline else arguments.baseline,
+        ignore_comments=not arguments.no_ignore_comments,
     )
+
+
+def _write_baseline(file: str, targets: list[str], options: Options, parallel_map: ParallelMap) -> Report:
+    """The report on what the new baseline does not hide."""
+    from seraph_validator.settings.baseline import baseline_to_replace, load_baseline, write_baseline
+
+    old = baseline_to_replace(file)
+    report = validate_targets(targets, options, parallel_map)
+    if not any(package.dialect for package in report.packages):
+        return report
+    entries = write_baseline(old, report, options)
+    show(f"Wrote {counted(entries, 'finding')} to {printable(file)}.\n", sys.stderr)
+    return validate_targets(targets, options._replace(baseline=load_baseline(file)), parallel_map)
 
 
 def _render(report: Report, output_format: str) -> str:

@@ -9,11 +9,13 @@ from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.parsing.text import Text, decode_for_display
+from seraph_validator.core.values import as_mapping, as_text
 from seraph_validator.core.wording import printable
 from seraph_validator.results import Excerpt, Finding
 
 _WHOLE_LINE = 110
 _CONTEXT = 40
+_IDENTIFYING = 500
 
 
 def resolve(context: Context, archive: str | None) -> list[Finding]:
@@ -57,16 +59,20 @@ class _Resolver:
 
     def finding(self, diagnostic: Diagnostic) -> Finding:
         rule, place, message, hint, fix, severity, upstream, details = diagnostic
+        severity = "error" if upstream else severity or rule.severity
         line = column = end_line = end_column = excerpt = None
+        identity: tuple[str, ...] = (severity,)
         if place.start is not None and place.file in self._sources:
             text, masked = self._sources[place.file]
             start = min(place.start, len(masked.rstrip("\n")) if place.start >= len(masked) else place.start)
             end = max(start, min(place.end or start, len(masked)))
             (line, column), (end_line, end_column) = text.position(start), text.position(end)
             excerpt = _excerpt(text, masked, start, end)
+            keys, source = _identity(text, masked, start, end, place.route)
+            identity += (self._shown(keys), source)
         return Finding(
             rule=rule.id,
-            severity="error" if upstream else severity or rule.severity,
+            severity=severity,
             message=self._shown(message),
             hint=self._shown(hint),
             file=join(self._root, place.file) or self._root,
@@ -80,6 +86,7 @@ class _Resolver:
             excerpt=excerpt,
             fix=fix and fix._replace(summary=self._shown(fix.summary)),
             upstream_details=tuple((key, self._detail(value)) for key, value in (details or {}).items()),
+            identity=identity,
         )
 
     def _shown(self, text: str) -> str:
@@ -103,6 +110,24 @@ def _read_again(context: Context, name: str) -> Text | None:
 
 def _pointer(route: Route) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in route)
+
+
+def _identity(text: Text, masked: str, start: int, end: int, route: Route | None) -> tuple[str, str]:
+    """The keys that lead to a place, and its text. An item of a list goes by its id or name, since indexes shift."""
+    value, keys = text.value, []
+    for step in route or ():
+        if isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+            keys.append(as_text(as_mapping(value).get("id") or as_mapping(value).get("name")))
+        else:
+            value = as_mapping(value).get(step)
+            keys.append("" if isinstance(step, int) else str(step))
+    line_start, line_end = text.line_around(start)
+    if route is None:
+        start, end = max(line_start, start - _IDENTIFYING), line_end
+    elif isinstance(value, dict | list):
+        end = min(end, line_end)
+    return _pointer(tuple(keys)), " ".join(masked[start : min(end, start + 2 * _IDENTIFYING)].split())
 
 
 def _excerpt(text: Text, masked: str, start: int, end: int) -> Excerpt | None:

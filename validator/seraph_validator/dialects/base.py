@@ -100,6 +100,11 @@ class Dialect(ABC, Generic[Package]):
     def rules(self) -> Iterable[Rule]:
         """Every rule that belongs to this dialect alone."""
 
+    tree_rules: frozenset[str] = frozenset()
+    """Ids of the rules that may fire only because of another package."""
+    unchecked_rules: frozenset[str] = frozenset()
+    """Ids of the rules that say that something was not checked. No comment or baseline hides them."""
+
     def render_report(self, report: Report) -> str:
         """`--format DIALECT`: the report in the shape of the format's own validator."""
         raise UsageError("this format has no report of its own: choose another `--format`")

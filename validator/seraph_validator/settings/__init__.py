@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from seraph_validator.core.files.discovery import PYPROJECT
@@ -11,27 +11,48 @@ from seraph_validator.options import Options
 OWN_FILE = "seraph-kit.toml"
 
 
-def resolve(paths: Sequence[str], file: str | None, **flags: Any) -> tuple[list[str], Options]:
-    """The targets and options of a run. `flags` are fields of `Options`; any that is not None beats the settings."""
-    targets, options = list(paths) or ["."], Options()
+def resolve(
+    paths: Sequence[str],
+    file: str | None,
+    read_from: Callable[[str], str | os.PathLike[str]] = str,
+    *,
+    baseline: str | None = None,
+    **flags: Any,
+) -> tuple[list[str], Options]:
+    """The targets and options of a run. `flags` are fields of `Options`; any that is not None beats the settings.
+
+    So does `baseline`, which is a path, or `""` for none. `read_from` maps the absolute path of the settings, and of
+    the baseline, to where the content is really read. Their paths and patterns still start from the original place.
+    """
+
+    def source(path: str) -> str:
+        return os.fspath(read_from(os.path.abspath(path)))
+
+    targets, options, named_baseline = list(paths) or ["."], Options(), None
     if file is not None:
         from seraph_validator.settings.applying import apply
 
-        targets, options = apply(file, paths)
+        targets, options, named_baseline = apply(file, source(file), paths)
+    if baseline := named_baseline if baseline is None else baseline:
+        from seraph_validator.settings.baseline import load_baseline
+
+        options = options._replace(baseline=load_baseline(baseline, source(baseline)))
     return targets, options._replace(**{name: value for name, value in flags.items() if value is not None})
 
 
-def find() -> str | None:
-    """The nearest settings at or above the working directory, within its repository.
+def find(start: str | os.PathLike[str] | None = None, stop: str | os.PathLike[str] | None = None) -> str | None:
+    """The nearest settings at or above `start`, the working directory, up to `stop` or the root of its repository.
 
     A target's own folder is never searched, so a package from elsewhere cannot switch off the rules that judge it.
     """
-    for folder in folders_up_to_repository_root(os.getcwd()):
+    for folder in folders_up_to_repository_root(os.path.abspath(start or ".")):
         own, pyproject = os.path.join(folder, OWN_FILE), os.path.join(folder, PYPROJECT)
         if os.path.lexists(own):
             return own
         if _has_our_table(pyproject):
             return pyproject
+        if stop is not None and folder == os.path.abspath(stop):
+            break
     return None
 
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
+from seraph_validator.core.diagnostics.rules import UNCHECKED
 from seraph_validator.core.wording import quote
 from seraph_validator.options import NEWEST_SERAPH, Options
 from seraph_validator.results import Finding, Severity
-from seraph_validator.settings.reading import UNCHECKED, from_here, read, refuse
+from seraph_validator.settings.reading import from_here, read, refuse
 
 
-def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:
-    settings = read(file)
+def apply(file: str, source: str, paths: Sequence[str]) -> tuple[list[str], Options, str | None]:
+    """The targets, the options, and the path of the baseline, which is not read yet."""
+    settings = read(file, source)
     folder = os.path.dirname(os.path.abspath(file))
 
     def located(key: str) -> list[str]:
@@ -20,7 +22,7 @@ def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:
 
     targets = list(paths) or located("paths") or ["."]
     budgets = {name: int(tokens) for name, tokens in settings.get("prompt-budget", {}).items()}
-    return targets, Options(
+    options = Options(
         profile=settings.get("profile", "runtime"),
         dialect=settings.get("dialect"),
         seraph_version=settings.get("seraph-version", NEWEST_SERAPH),
@@ -30,6 +32,7 @@ def apply(file: str, paths: Sequence[str]) -> tuple[list[str], Options]:
         package_prompt_budget=budgets.get("package"),
         tree_prompt_budget=budgets.get("tree"),
     )
+    return targets, options, os.path.join(folder, settings["baseline"]) if "baseline" in settings else None
 
 
 class _Patterns:

@@ -19,15 +19,14 @@ from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
 
 VERSION = 1
-UNCHECKED = (common.NO_PACKAGE.id, common.LIMIT_EXCEEDED.id, common.INTERNAL_ERROR.id)
-"""These rules say that something was not checked, which no setting may turn into a pass."""
 
 _TABLE = "seraph-kit"
 _IGNORE_HINT = "write each entry under `[[ignore]]`, with `rules = [...]`, `paths = [...]` or both"
 
 
-def read(file: str) -> dict[str, Any]:
-    table = table_in(file)
+def read(file: str, source: str | None = None) -> dict[str, Any]:
+    """`source` is where the content is read, if not from `file` itself."""
+    table = table_in(file, source)
     if table is None:
         refuse(file, f"there is no [tool.{_TABLE}] table; add one, or name another file")
     version = table.get("version") if isinstance(table, dict) else None
@@ -50,18 +49,18 @@ def from_here(path: str) -> str:
         return path
 
 
-def table_in(file: str) -> Any:
+def table_in(file: str, source: str | None = None) -> Any:
     """The settings as written, or None for a pyproject.toml that has none."""
-    folder, name = os.path.split(os.path.abspath(file))
+    name, source = os.path.basename(file), os.path.abspath(source or file)
     text = None
     try:
-        text = decode(name, Folder(folder).read(name))
+        text = decode(name, Folder(os.path.dirname(source)).read(os.path.basename(source)))
         data = read_toml(text, common.INVALID_VALUE)
     except ReadError as error:
         _, place, message, hint, *_ = error.diagnostic
         if text and place.start is not None:
             message += " (at line {}, column {})".format(*text.position(place.start))
-        refuse(file, f"{message}; {hint}" if os.path.exists(file) else "no such file")
+        refuse(file, f"{message}; {hint}" if os.path.exists(source) else "no such file")
     tools = data.get("tool")
     if not isinstance(tools, dict):
         return None if name == PYPROJECT else data
@@ -90,7 +89,7 @@ def _rule_errors(table: dict[str, Any]) -> Iterator[str]:
     named += [("ignore", rule) for entry in table.get("ignore", ()) for rule in entry.get("rules", ())]
     known = catalogue.all_rules() if named else {}
     for key, rule in dict.fromkeys(named):
-        if rule in UNCHECKED:
+        if rule in common.UNCHECKED:
             yield f"{quote(rule)} in `{key}` cannot be changed, as it means that nothing was checked; use `exclude`"
         elif rule not in known:
             hint = Vocabulary(known).hint(rule, "`seraph-kit explain` lists the rules")

@@ -26,6 +26,8 @@ class Inspected(NamedTuple):
 
 
 def inspect(targets: Sequence[str], options: Options, map_packages: Map = map) -> list[Inspected]:
+    if options.baseline:
+        options = options._replace(baseline=options.baseline._replace(reports_unused=False))
     report, results = check_targets(targets, options, map_packages, describe=True)
     return list(map(_inspected, report.packages, results))
 

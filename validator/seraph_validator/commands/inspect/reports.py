@@ -67,6 +67,7 @@ def _fields(inspected: Inspected, package: Description) -> dict[str, Any]:
         "path": inspected.verdict.path,
         "dialect": package.dialect,
         "ok": inspected.verdict.ok,
+        "suppressed_errors": inspected.verdict.suppressed_errors,
         **formatting.package_fields(package),
         "trust": package.trust,
         "signature": package.signature,
@@ -88,17 +89,25 @@ def _package(inspected: Inspected) -> Iterator[str]:
     yield "\nPermissions" if package.permissions else "\nPermissions: none"
     yield from columns(row for permission in package.permissions for row in _permission_rows(permission))
     always, on_demand = _numbers(package.prompt)
-    errors = f"{counted(inspected.errors, 'error')}: `seraph-kit validate` shows where"
     facts = {
         "Risk": package.risk,
         "Installing": _approval(package),
         "Prompt": f"about {always} tokens always, and {on_demand} on demand",
-        "Validation": errors if inspected.errors else "no errors",
+        "Validation": _validation(inspected),
         **({"Signature": package.signature.replace("_", " ")} if package.signature else {}),
         **{_DIGEST_LABELS.get(key, key): digest for key, digest in package.digests.items()},
     }
     yield ""
     yield from (f"{label + ':':24}{fact}" for label, fact in facts.items())
+
+
+def _validation(inspected: Inspected) -> str:
+    verdicts = []
+    if inspected.errors:
+        verdicts.append(f"{counted(inspected.errors, 'error')}: `seraph-kit validate` shows where")
+    if hidden := inspected.verdict.suppressed_errors:
+        verdicts.append(f"{counted(hidden, 'error')} suppressed by the settings, the baseline or a comment")
+    return "; ".join(verdicts) or "no errors"
 
 
 def _tree(packages: list[Description]) -> list[str]:

@@ -225,3 +225,32 @@ TREE_PROMPT_BUDGET = Rule(
     _BUDGETS,
     "Three packages of 500 tokens each, under a tree budget of 1,000 tokens.",
 )
+
+INVALID_IGNORE = Rule(
+    "invalid-ignore",
+    "warning",
+    "An ignore comment names no rule that it can hide",
+    "The form is `# seraph-kit: ignore[RULE, ...]`. A rule which says that something was not checked cannot be hidden.",
+    _KIT,
+    {"manifest.yaml": "trust: local  # seraph-kit: ignore[unkown-key]\n"},
+)
+UNUSED_IGNORE = Rule(
+    "unused-ignore",
+    "warning",
+    "An ignore comment hides nothing",
+    "A comment hides findings on its own line only. One that outlives its finding would hide the next mistake there.",
+    _KIT,
+    {"manifest.yaml": "trust: local  # seraph-kit: ignore[unknown-key]\n"},
+)
+UNUSED_BASELINE_ENTRY = Rule(
+    "unused-baseline-entry",
+    "warning",
+    "An entry of the baseline matches no finding",
+    "The mistake was fixed or changed, or its file was moved or removed. While the entry stays, the mistake can come "
+    "back unseen.",
+    _KIT,
+    "A baseline that was written before one of its findings was fixed.",
+)
+
+UNCHECKED = (NO_PACKAGE.id, LIMIT_EXCEEDED.id, INTERNAL_ERROR.id)
+"""These rules say that something was not checked, which no setting may turn into a pass."""

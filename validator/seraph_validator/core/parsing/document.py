@@ -37,7 +37,7 @@ class Document:
     def __init__(self, text: Text, syntax: str, value: Any, root: Node, diagnostics: list[Diagnostic]) -> None:
         self.text = text
         self.syntax = syntax
-        self.value = value
+        self.value = text.value = value
         self.root = root
         self.diagnostics = diagnostics
         # What messages call its parts. Whoever knows better words, as for front matter, replaces them.

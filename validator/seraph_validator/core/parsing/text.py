@@ -25,6 +25,9 @@ class Text:
         self.name = name
         self.has_byte_order_mark = content.startswith("\ufeff")
         self.content = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        # Known once the file is parsed: its value, and the offsets between which it is YAML.
+        self.value: object = None
+        self.yaml_span: tuple[int, int] | None = None
 
     def at(self, start: int, end: int | None = None) -> Place:
         return Place(self.name, start, start + 1 if end is None else end)
@@ -39,6 +42,10 @@ class Text:
         starts = self._line_starts
         line = bisect_right(starts, offset)
         return starts[line - 1], starts[line] - 1 if line < len(starts) else len(self.content)
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        """As `line_around`, for a line's number."""
+        return self.line_around(self._line_starts[min(line, len(self._line_starts)) - 1])
 
     def byte_order_mark(self, consequence: str) -> Diagnostic:
         """For a host that trips on the mark. `consequence` completes "..., so"."""

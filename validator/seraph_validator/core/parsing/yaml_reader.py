@@ -21,6 +21,7 @@ def read_yaml(text: Text, start: int = 0, end: int | None = None, *, libyaml: bo
         from seraph_validator.core.parsing.yaml_full import read_full
 
         document = read_full(text, source, start)
+    text.yaml_span = start, start + len(source)
     if any(map(source.__contains__, _TELLTALES)) or _DEEPER_ITEM.search(source):
         from seraph_validator.core.parsing.yaml_surprises import lost_text
 

@@ -26,6 +26,8 @@ class Amadeus(Dialect[AmadeusPackage]):
     check = staticmethod(check_package)
     relate = staticmethod(relate)
 
+    tree_rules = frozenset({"same-package-id", "skill-name-clash"})
+    unchecked_rules = frozenset({"not-checked", "too-large"})
     starter_types = tuple(STARTER_KINDS)
     default_starter = "skill"
     scaffold_options = ("wheel",)

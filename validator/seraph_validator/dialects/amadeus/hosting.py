@@ -46,7 +46,9 @@ def open_package(path: str) -> Iterator[tuple[AmadeusPackage, PackageReport]]:
     """
     with ExitStack() as stack:
         try:
-            report, package, _ = stack.enter_context(pipeline.open_package(path, Options(dialect="amadeus")))
+            report, package, _ = stack.enter_context(
+                pipeline.open_package(path, Options(dialect="amadeus", ignore_comments=False))
+            )
         except UsageError as error:
             raise PackageError(str(error)) from None
         if package is None:

@@ -49,6 +49,7 @@ def _is_content(release: Release, file: FoundFile, packages: set[tuple[str, ...]
 class Seraph(Dialect[SeraphPackage]):
     find = staticmethod(_find)
 
+    tree_rules = frozenset({"name-clash", "package-id-clash"})
     rules_broken_by_any_edit = frozenset({packages.BAD_SIGNATURE.id})
     refuses_downgrades = True
     starter_types = tuple(DEFAULT_RELEASE.types)

@@ -1,0 +1,91 @@
+"""Matching findings to a baseline. `settings/baseline.py` reads and writes its file."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath, PurePosixPath
+from typing import NamedTuple
+
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.wording import quote
+from seraph_validator.options import Baseline, Options
+from seraph_validator.results import BaselineEntry, Finding, PackageReport
+from seraph_validator.suppression import could_have_fired, never_hidden, profile_has, tree_rules
+
+
+def entry_for(finding: Finding, folder: str) -> BaselineEntry | None:
+    """None for a finding that no baseline may hide.
+
+    Stored baselines depend on this recipe. It leaves out what changes while the mistake stays: positions, list
+    indexes, and a message's wording, though not the names that the message quotes.
+    """
+    if finding.rule in never_hidden() or not finding.identity:
+        return None
+    # A clash quotes the other package's path, which depends on where the command was run.
+    names = [] if finding.rule in tree_rules() else re.findall("`[^`]*`", finding.message)
+    parts = [finding.rule, *finding.identity, *(re.sub(r"\[[0-9]+\]", "[]", name) for name in names)]
+    digest = hashlib.sha256("\n".join(parts).encode("utf-8", "backslashreplace"))
+    return BaselineEntry(path_from(folder, finding.file), finding.rule, digest.hexdigest()[:16])
+
+
+def path_from(folder: str, path: str) -> str:
+    """A linked package keeps the name that it has below the folder, since its real place differs between machines."""
+    full = PurePath(os.path.abspath(path))
+    if not full.is_relative_to(folder):
+        full = PurePath(os.path.realpath(path))
+    if full.anchor != PurePath(folder).anchor:  # On another Windows drive.
+        return full.as_posix()
+    return PurePath(os.path.relpath(full, folder)).as_posix()
+
+
+class Matched(NamedTuple):
+    new: list[Finding]
+    entries: Counter[BaselineEntry]
+    """Those that hid a finding."""
+
+
+def match(findings: Iterable[Finding], baseline: Baseline) -> Matched:
+    """For one package. An entry hides one finding, so a second of the very same kind is new."""
+    matched = Matched([], Counter())
+    for finding in findings:
+        entry = entry_for(finding, baseline.folder)
+        if entry and matched.entries[entry] < baseline.entries[entry]:
+            matched.entries[entry] += 1
+        else:
+            matched.new.append(finding)
+    return matched
+
+
+def settled(baseline: Baseline, packages: Sequence[PackageReport], options: Options) -> Iterator[BaselineEntry]:
+    """The entries about which a run has the last word: it checked for them, or their files are gone."""
+    judged = [package for package in packages if package.dialect]
+    by_root = {PurePosixPath(path_from(baseline.folder, package.path)): package for package in judged}
+    sizes = Counter(package.target for package in judged)
+    targets = {PurePosixPath(path_from(baseline.folder, target)) for target in sizes}
+    for entry in baseline.entries:
+        places = [PurePosixPath(entry.file), *PurePosixPath(entry.file).parents]
+        if owner := next((by_root[place] for place in places if place in by_root), None):
+            has_neighbours = sizes[owner.target] > 1
+            is_sought = options.profile == baseline.profile or profile_has(options.profile, entry.rule)
+            if is_sought and could_have_fired(entry.rule, owner.findings, options, has_neighbours=has_neighbours):
+                yield entry
+        elif not targets.isdisjoint(places) and _is_gone([os.path.join(baseline.folder, place) for place in places]):
+            yield entry
+
+
+def _is_gone(places: list[str]) -> bool:
+    """A member of an archive is there for as long as the archive is."""
+    return not os.path.lexists(places[0]) and not any(map(os.path.isfile, places))
+
+
+def unused_entries(
+    baseline: Baseline, used: Counter[BaselineEntry], packages: Sequence[PackageReport], options: Options
+) -> Iterator[Finding]:
+    rule, hint = common.UNUSED_BASELINE_ENTRY, "remove the entry, or write the baseline again with `--write-baseline`"
+    unused = baseline._replace(entries=baseline.entries - used)
+    for entry in settled(unused, packages, options):
+        message = f"the entry for {quote(entry.rule)} in {quote(entry.file, 200)} matches no finding"
+        for line, _ in baseline.written[entry][used[entry] :]:
+            yield Finding(rule.id, rule.severity, message, hint, baseline.file, line, line and 1, line, line and 1)

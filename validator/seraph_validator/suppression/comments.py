@@ -1,0 +1,107 @@
+"""`# seraph-kit: ignore[RULE, ...]` at the end of a line of YAML."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import yaml
+
+from seraph_validator import catalogue
+from seraph_validator.core.context import Context
+from seraph_validator.core.credentials import mask_source
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
+from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import join
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.wording import quote
+from seraph_validator.results import Finding, IgnoreComment
+from seraph_validator.suppression import never_hidden, profile_has
+
+_COMMENT = re.compile(r"#[ \t]*seraph-kit:[ \t]*ignore(?:[ \t]*\[([^]\[\n]*)\])?")
+
+
+def find_comments(context: Context) -> Iterator[IgnoreComment]:
+    """In every file that was read as YAML, or had its front matter read."""
+    for name, text in sorted(context.texts.items()):
+        if matches := _real_comments(text):
+            masked, _ = mask_source(text.content, context.secrets)
+            by_line: dict[tuple[int, int], list[str]] = {}
+            for match in matches:
+                by_line.setdefault(text.line_around(match.start()), []).extend(
+                    (match[1] or "").replace(",", " ").split()
+                )
+            for (start, end), rules in by_line.items():
+                line, _ = text.position(start)
+                yield IgnoreComment(name, line, tuple(dict.fromkeys(rules)), masked[start:end].strip())
+
+
+def _real_comments(text: Text) -> list[re.Match[str]]:
+    """The same words inside a quoted or block scalar are a part of its value."""
+    if text.yaml_span is None or not (matches := list(_COMMENT.finditer(text.content, *text.yaml_span))):
+        return []
+    offset, source = text.yaml_span[0], text.content[slice(*text.yaml_span)]
+    edges = []
+    for token in yaml.scan(source, yaml.SafeLoader):
+        if isinstance(token, yaml.ScalarToken):
+            start, end = token.start_mark.index, token.end_mark.index
+            if token.style in ("|", ">"):
+                # A comment may follow the `|` on its own line.
+                start += len(source[start:end].partition("\n")[0])
+            edges += [offset + start, offset + end]
+    return [match for match in matches if bisect_right(edges, match.start()) % 2 == 0]
+
+
+def without_ignored(findings: Sequence[Finding], comments: Sequence[IgnoreComment], root: str) -> list[Finding]:
+    ignored = {(join(root, comment.file), comment.line, rule) for comment in comments for rule in comment.rules}
+    return [
+        each for each in findings if (each.file, each.line, each.rule) not in ignored or each.rule in never_hidden()
+    ]
+
+
+def check_comments(
+    comments: Sequence[IgnoreComment],
+    findings: Sequence[Finding],
+    context: Context,
+    could_have_fired: Callable[[str], bool],
+) -> Iterator[Diagnostic]:
+    """What is wrong with the comments themselves. `findings` are all that the package has, hidden or not."""
+    fired = {(finding.file, finding.line, finding.rule) for finding in findings}
+    known = catalogue.all_rules()
+
+    def diagnostic(kind: Rule, comment: IgnoreComment, rule: str, message: str, hint: str) -> Diagnostic:
+        return Diagnostic(kind, _place(context, comment, rule), message, hint)
+
+    for comment in comments:
+        if not comment.rules:
+            hint = "write it as `# seraph-kit: ignore[RULE]`"
+            yield diagnostic(
+                common.INVALID_IGNORE, comment, "", "this comment names no rule, so it hides nothing", hint
+            )
+        for rule in comment.rules:
+            if rule not in known:
+                hint = Vocabulary(known).hint(rule, "`seraph-kit explain` lists the rules")
+                yield diagnostic(common.INVALID_IGNORE, comment, rule, f"unknown rule {quote(rule)}", hint)
+            elif rule in never_hidden():
+                message = f"{quote(rule)} cannot be hidden by a comment"
+                yield diagnostic(common.INVALID_IGNORE, comment, rule, message, "remove it from the comment")
+            elif (join(context.root, comment.file), comment.line, rule) in fired:
+                continue
+            elif profile_has(context.options.profile, rule) and could_have_fired(rule):
+                message = f"there is no {quote(rule)} finding on this line to ignore"
+                hint = "remove it, or move the comment to the end of the line that the finding points at"
+                yield diagnostic(common.UNUSED_IGNORE, comment, rule, message, hint)
+
+
+def _place(context: Context, comment: IgnoreComment, rule: str) -> Place:
+    """The rule's name in the comment, or else the whole comment."""
+    with suppress(ReadError):
+        text = context.text(comment.file)
+        for match in _COMMENT.finditer(text.content, *text.line_span(comment.line)):
+            for name in re.finditer(r"[^\s,]+", match[1] or ""):
+                if name[0] == rule:
+                    return text.at(match.start(1) + name.start(), match.start(1) + name.end())
+            if not rule:
+                return text.at(*match.span())
+    return Place(comment.file)
