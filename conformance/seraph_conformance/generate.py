@@ -48,7 +48,9 @@ def core_files() -> dict[str, str]:
 
 def suite_files(suite: Suite) -> dict[str, str]:
     schemas = [_schema("wire", name, model) for name, model in suite.wire_models().items()]
-    return dict([(f"docs/requirements/{suite.name}.md", _requirements_page(suite)), *schemas])
+    return dict(
+        [(f"docs/requirements/{suite.name}.md", _requirements_page(suite)), *schemas, *suite.generated_files().items()]
+    )
 
 
 class _PlainSchema(GenerateJsonSchema):

@@ -107,6 +107,8 @@ class Suite:
     is_met: Callable[[pytest.Config, Need], bool] = lambda config, need: True
     wire_models: Callable[[], Mapping[str, Any]] = dict
     """The pydantic types to publish, by the name of their schema under `wire/`."""
+    generated_files: Callable[[], Mapping[str, str]] = dict
+    """Any further texts that `generate` writes, by their path from the repository root."""
 
     def requirements(self) -> list[Requirement]:
         """Every requirement: by module, then by prefix in order of appearance, then by number."""

@@ -67,9 +67,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="ADDRESS",
         help="address to listen on; there is no authentication (default: %(default)s)",
     )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="answer to this name too, besides localhost, IP addresses and --host; may be repeated",
+    )
+    parser.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="take requests with this Origin header, such as http://localhost:3001; may be repeated",
+    )
     options = parser.parse_args(argv)
     try:
-        app = create_app(options.workspace)
+        names = [options.host, *options.allow_host]
+        app = create_app(options.workspace, allowed_hosts=names, allowed_origins=options.allow_origin)
         listener = _listen(options.host, options.port)
     except WorkspaceError as error:
         print(f"error: {error}", file=sys.stderr)

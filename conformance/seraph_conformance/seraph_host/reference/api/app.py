@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from seraph_conformance.seraph_host.reference.api import (
     records,
     sources,
 )
+from seraph_conformance.seraph_host.reference.api.guard import RequestGuard
 from seraph_conformance.seraph_host.reference.api.wire import AsciiJSONResponse
 from seraph_conformance.seraph_host.reference.errors import RequestRefused, WorkspaceError
 from seraph_conformance.seraph_host.reference.host import SeraphHost
@@ -29,9 +30,12 @@ from seraph_conformance.seraph_host.reference.judge import HOST_VERSION
 ROUTES = (connectors, lifecycle, extensions, sources, governance, capabilities, mcp, records)
 
 
-def create_app(workspace: str | os.PathLike[str]) -> FastAPI:
+def create_app(
+    workspace: str | os.PathLike[str], *, allowed_hosts: Iterable[str] = (), allowed_origins: Iterable[str] = ()
+) -> FastAPI:
     """Return a host that keeps its state in `workspace`, which is created if need be.
 
+    It answers to `localhost`, IP addresses and `allowed_hosts`, and to no web page outside `allowed_origins`.
     Raises `WorkspaceError` if the workspace is damaged, of a newer format or not writable.
     """
     app = FastAPI(
@@ -43,6 +47,7 @@ def create_app(workspace: str | os.PathLike[str]) -> FastAPI:
         exception_handlers={RequestRefused: _refused, RequestValidationError: _malformed, WorkspaceError: _unavailable},
     )
     app.state.host = SeraphHost(Path(workspace))
+    app.add_middleware(RequestGuard, hosts=tuple(allowed_hosts), origins=tuple(allowed_origins))
     app.add_api_route("/health", health, tags=["health"])
     for module in ROUTES:
         app.include_router(module.router)
