@@ -56,7 +56,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(dist, pytes
     assert "conformance" in metadata.get_all("Provides-Extra")
 
 
-def test_the_pre_commit_hook_notices_a_deleted_file(dist, tmp_path, offline_environment):
+def test_the_pre_commit_hook_notices_a_deleted_and_an_untracked_file(dist, tmp_path, offline_environment):
     with tarfile.open(next(dist.glob("*.tar.gz"))) as sdist:
         sdist.extractall(tmp_path / "kit", filter="data")
     kit = Repository(next((tmp_path / "kit").iterdir()))
@@ -68,9 +68,17 @@ def test_the_pre_commit_hook_notices_a_deleted_file(dist, tmp_path, offline_envi
     write_files(project.root, {"seraph-kit.toml": 'paths = ["packs"]'})
     project.commit()
     project.git("rm", "packs/other/skills/notes.md")
+    write_files(project.root / "packs/new", renamed(SOUND, "new"))
+    write_files(project.root / "packs/scratch", BROKEN)
+    project.git("add", "packs/new/manifest.yaml")
 
     environment = offline_environment | {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
     status, output = python("-m", "pre_commit", "try-repo", kit.root, cwd=project.root, env=environment)
     assert status == 1, output
-    assert "error[missing-file]" in output
-    assert "2 packages checked, 1 failed" in output
+    assert output.count("error[missing-file]") == 2
+    assert "3 packages checked, 2 failed" in output
+
+    (project.root / "message").write_text("Change")
+    stage = ["--hook-stage=commit-msg", "--commit-msg-filename=message"]
+    status, output = python("-m", "pre_commit", "try-repo", kit.root, *stage, cwd=project.root, env=environment)
+    assert (status, "packages checked" in output) == (0, False), output

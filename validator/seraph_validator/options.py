@@ -1,7 +1,7 @@
 """How a run is to judge."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from seraph_validator.results import BaselineEntry, Finding, Severity
@@ -50,6 +50,8 @@ class Options(NamedTuple):
     baseline: Baseline | None = None
     ignore_comments: bool = True
     """Whether a package's own comments may hide its findings. They never do under the reference profile."""
+    is_tracked: Callable[[str], bool] | None = None
+    """If given, a file or folder that it denies counts as absent."""
 
     @property
     def reference(self) -> bool:

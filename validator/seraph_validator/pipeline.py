@@ -19,6 +19,7 @@ from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join
+from seraph_validator.core.files.git import TrackedFolder
 from seraph_validator.core.wording import printable, quote, series
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
@@ -127,10 +128,18 @@ def check_package(location: PackageLocation, options: Options, *, describe: bool
     return result
 
 
+def open_files(location: PackageLocation, options: Options) -> Files:
+    """Raises a `ReadError` for an archive that cannot be opened."""
+    # An installed package need not be tracked.
+    if options.is_tracked and not location.is_archive and options.is_tracked(join(location.root, location.manifest)):
+        return TrackedFolder(location.root, options.is_tracked)
+    return dialects.load(location.dialect).open_files(location)
+
+
 def _context(location: PackageLocation, options: Options, files: Files | None = None) -> Context:
     if files is not None:
         return Context(location.root, options, lambda: nullcontext(files))
-    return Context(location.root, options, partial(dialects.load(location.dialect).open_files, location))
+    return Context(location.root, options, partial(open_files, location, options))
 
 
 def _load(location: PackageLocation, context: Context, files: Files | None = None) -> LoadedPackage:
@@ -188,7 +197,7 @@ def _installed(options: Options) -> list[PackageLocation]:
     for path in options.installed:
         if not os.path.exists(path):
             raise UsageError(f"the installed packages at {quote(path, 200)} do not exist")
-        for package in search(path, options._replace(filters=None)).packages:
+        for package in search(path, options._replace(filters=None, is_tracked=None)).packages:
             packages.setdefault(_real_manifest(package), package)
     return list(packages.values())
 

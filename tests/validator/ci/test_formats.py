@@ -1,4 +1,4 @@
-"""`--format github`, `sarif`, `junit` and `markdown`."""
+"""`--format concise`, `github`, `sarif`, `junit` and `markdown`, `--statistics`, and folding."""
 
 import json
 import zipfile
@@ -128,6 +128,58 @@ def test_sarif_keeps_to_the_rules_of_code_scanning(tree, validate_command):
     ]
     assert located(output)[1] == ("packs/a%20doubtful%20%C3%A9/skills/notes.md", 4, 1, 4, 15)
     assert json.loads(validate_command("packs/sound", "--format=sarif").out)["runs"][0]["results"] == []
+
+
+def test_sarif_doubles_braces(repository):
+    (run,) = json.loads(sarif.render(report_of(finding("a.md", 1, 1, message="`{{ a }}` {0}"))))["runs"]
+    assert run["results"][0]["message"]["text"].startswith("`{{{{ a }}}}` {{0}}")
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "fingerprint"),
+    [
+        ("", 1, "c129715d7a2bc9a3:1"),
+        (" a\nb\n  \t\tc\n d", 2, "54703d4cd895b18:1"),
+        ("a\r\nb\rc\nd", 4, "a23a3dc5e078b07b:1"),
+        ("Lorem ipsum dolor sit amet.\n" * 10, 3, "a7f2ff13bc495cf2:3"),
+    ],
+    ids=range(4),
+)
+def test_sarif_has_the_fingerprints_that_githubs_uploader_computes(repository, content, line, fingerprint):
+    write_files(repository, {"a.md": content})
+    (run,) = json.loads(sarif.render(report_of(finding("a.md", line, 1))))["runs"]
+    assert run["results"][0]["partialFingerprints"] == {"primaryLocationLineHash": fingerprint}
+
+
+def test_concise_is_one_line_for_each_finding(tree, validate_command):
+    assert validate_command("packs/broken", "--format=concise").out.splitlines() == [
+        "packs/broken/manifest.yaml:12:1: error[unknown-key] unknown key `permisions`",
+        "1 package checked, 1 failed: 1 error.",
+    ]
+    output = reporters.render(report_of(finding(" ::error::\n##[error]", 1, 1)), "concise")
+    assert output.startswith("./ ::error::\\n##\\[error]:1:1: ")
+
+
+def test_statistics_count_findings_and_packages(tree, validate_command):
+    write_files(tree / "more", renamed(SOUND, "more") | {"skills/a.md": "---", "skills/b.md": "---"})
+    run = validate_command("--statistics")
+    assert [line.split()[:4] for line in run.out.splitlines()[1:4]] == [
+        ["2", "1", "warning", "unlisted-file"],
+        ["1", "1", "warning", "misspelt-key"],
+        ["1", "1", "error", "unknown-key"],
+    ]
+    assert (run.status, validate_command("--statistics", "--format=json").status) == (1, 2)
+
+
+@pytest.mark.parametrize(("packages", "frames"), [(4, 4), (30, 1)])
+def test_a_finding_that_many_packages_share_is_shown_once(repository, validate_command, packages, frames):
+    for number in range(packages):
+        write_files(repository / f"p{number:02}", renamed(BROKEN, f"p{number}"))
+    write_files(repository / "z", SOUND | {"manifest.yaml": SOUND["manifest.yaml"] + "other: 1"})
+    output = validate_command().out
+    assert (output.count("unknown key `permisions`"), output.count("unknown key `other`")) == (frames, 1)
+    assert ("also: p01/manifest.yaml:12:1" in output) == ("also: 26 more" in output) == (frames == 1)
+    assert f"{packages + 1} errors." in output
 
 
 def test_sarif_over_the_limit_keeps_the_errors_and_says_so(repository, monkeypatch):

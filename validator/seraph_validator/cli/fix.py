@@ -10,11 +10,10 @@ from pathlib import Path
 from seraph_validator.cli.common import show
 from seraph_validator.commands.fix import Draft, Drafts, FileNote, fix_package
 from seraph_validator.core.credentials import mask_source
-from seraph_validator.core.files import Folder
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import counted, printable
 from seraph_validator.options import Options
-from seraph_validator.pipeline import Map, check_targets, validate_targets
+from seraph_validator.pipeline import Map, check_targets, open_files, validate_targets
 from seraph_validator.results import Report
 
 
@@ -29,7 +28,7 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
     notes: list[FileNote] = []
     for package, result in zip(report.packages, results, strict=True):
         if result and not result.location.is_archive and any(finding.fix for finding in package.findings):
-            outcome = fix_package(result.location, Folder(result.location.root), options, drafts)
+            outcome = fix_package(result.location, open_files(result.location, options), options, drafts)
             drafts = outcome.drafts
             secrets |= outcome.secrets
             fixed += outcome.fixed

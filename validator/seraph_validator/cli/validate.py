@@ -1,11 +1,13 @@
 """Check that packages will install and work. Exit status: 0 no error, 1 errors or no package, 2 wrong usage."""
 
+import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from seraph_validator import reporters, settings
 from seraph_validator.cli.common import add_settings_options, settings_file, show, wants_colour
 from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.core.files.git import Commit, Git, repository_root
 from seraph_validator.core.wording import counted, printable
 from seraph_validator.dialects import DIALECTS, profiles
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
@@ -21,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
     add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
     add("--format", choices=reporters.formats(), default="text", help="the form of the output (default: text)")
+    add("--statistics", action="store_true", help="count the findings by rule, in place of showing them")
     add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add("--baseline", metavar="FILE", help="hide the findings that this file lists")
     add("--no-baseline", dest="baseline", action="store_const", const="", help="use no baseline")
@@ -28,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--no-ignore-comments", action="store_true", help="show what `# seraph-kit: ignore[RULE]` comments hide")
     add("--fix", action="store_true", help="apply the safe fixes in place, then report what is left")
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
+    add("--tracked-only", action="store_true", help="treat files that git does not track as absent")
     add("--jobs", type=int, metavar="N", help="processes to use (default: every core, for a large tree)")
     add_settings_options(parser)
 
@@ -39,6 +43,8 @@ def execute(arguments: Namespace) -> int:
         raise UsageError("--write-baseline cannot be combined with --baseline, --fix or --diff")
     if arguments.write_baseline == "":
         raise UsageError("--write-baseline needs the name of a file")
+    if arguments.statistics and arguments.format not in ("text", "concise"):
+        raise UsageError(f"--statistics is for people, and cannot be combined with --format {arguments.format}")
     targets, options = _resolve(arguments)
     parallel_map = ParallelMap(arguments.jobs)
     if arguments.fix or arguments.diff:
@@ -50,7 +56,7 @@ def execute(arguments: Namespace) -> int:
     else:
         report = validate_targets(targets, options, parallel_map)
     if not arguments.diff:
-        print(_render(report, arguments.format), end="")
+        print(_render(report, "statistics" if arguments.statistics else arguments.format), end="")
     return 0 if report.ok else 1
 
 
@@ -65,7 +71,15 @@ def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
         strict=arguments.strict,
         baseline="" if arguments.write_baseline else arguments.baseline,
         ignore_comments=not arguments.no_ignore_comments,
+        is_tracked=_next_commit() if arguments.tracked_only else None,
     )
+
+
+def _next_commit() -> Commit:
+    root = repository_root(os.getcwd())
+    if root is None or (index := Git().index_at(root)) is None:
+        raise UsageError("--tracked-only needs a git repository, and `git ls-files` does not work in this folder")
+    return Commit(root, index)
 
 
 def _write_baseline(file: str, targets: list[str], options: Options, parallel_map: ParallelMap) -> Report:
@@ -85,5 +99,5 @@ def _render(report: Report, output_format: str) -> str:
     if output_format == "text":
         from seraph_validator.reporters import text
 
-        return text.render(report, colour=wants_colour())
+        return text.render(report, colour=wants_colour(), fold=True)
     return reporters.render(report, output_format)

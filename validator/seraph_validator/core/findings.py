@@ -43,6 +43,7 @@ class _Resolver:
     def __init__(self, context: Context, archive: str | None) -> None:
         self._root = context.root
         self._archive = archive
+        self._is_tracked_only = context.options.is_tracked is not None
         self._masked: dict[str, str] = {}
         self._sources: dict[str, tuple[Text, str]] = {}
         # A value may stand in its file with escapes.
@@ -60,6 +61,8 @@ class _Resolver:
     def finding(self, diagnostic: Diagnostic) -> Finding:
         rule, place, message, hint, fix, severity, upstream, details = diagnostic
         severity = "error" if upstream else severity or rule.severity
+        if self._is_tracked_only and rule is common.MISSING_FILE:
+            hint = f"if it is there but untracked, `git add` it; otherwise {hint}"
         line = column = end_line = end_column = excerpt = None
         identity: tuple[str, ...] = (severity,)
         if place.start is not None and place.file in self._sources:

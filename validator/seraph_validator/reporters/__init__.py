@@ -5,7 +5,7 @@ from importlib import import_module
 from seraph_validator import dialects
 from seraph_validator.results import Report
 
-_MODULES = ("text", "json", "github", "sarif", "junit", "markdown")
+_MODULES = ("text", "concise", "json", "github", "sarif", "junit", "markdown")
 
 
 def formats() -> tuple[str, ...]:

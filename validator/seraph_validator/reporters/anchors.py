@@ -4,15 +4,17 @@ import os
 from pathlib import PurePath
 from typing import NamedTuple
 
+from seraph_validator.core.files.git import repository_root
 from seraph_validator.reporters.text import location
 from seraph_validator.results import Finding, PackageReport, Report
-from seraph_validator.settings import folders_up_to_repository_root, is_repository_root
 
 _GRAVEST_FIRST = ("error", "warning", "note")
 
 
 class Anchor(NamedTuple):
     finding: Finding
+    file: str
+    """The file that is pointed at, from the working directory."""
     path: PurePath
     """Absolute only for a file that is in no repository and not below the working directory."""
     message: str
@@ -33,10 +35,10 @@ def _anchor(package: PackageReport, finding: Finding) -> Anchor:
     if finding.archive or not finding.line:
         file = finding.archive or package.manifest or finding.file
         message = finding.message if file == finding.file else f"{location(finding)}: {finding.message}"
-        return Anchor(finding, from_repository_root(file), message)
+        return Anchor(finding, file, from_repository_root(file), message)
     start = (finding.line, finding.column or 1)
     end = max((finding.end_line or 0, finding.end_column or 1), (start[0], start[1] + 1))
-    return Anchor(finding, from_repository_root(finding.file), finding.message, *start, *end)
+    return Anchor(finding, finding.file, from_repository_root(finding.file), finding.message, *start, *end)
 
 
 def from_repository_root(file: str) -> PurePath:
@@ -47,8 +49,3 @@ def from_repository_root(file: str) -> PurePath:
         if path.is_relative_to(root):
             return path.relative_to(root)
     return path
-
-
-def repository_root(path: str) -> str | None:
-    *_, top = folders_up_to_repository_root(path)
-    return top if is_repository_root(top) else None

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from seraph_validator import catalogue
 from seraph_validator.core.diagnostics import Rule
 from seraph_validator.reporters.anchors import Anchor, anchors
+from seraph_validator.reporters.line_hashes import line_hashes
 from seraph_validator.results import Report
 from seraph_validator.version import __version__
 
@@ -26,26 +27,30 @@ def render(report: Report) -> str:
     if len(found) > _MOST_RESULTS:
         text = f"Only the gravest {_MOST_RESULTS:,} of {len(found):,} findings are listed."
         invocation["toolExecutionNotifications"] = [{"level": "warning", "message": {"text": text}}]
+    listed = found[:_MOST_RESULTS]
+    last_lines = {anchor.file: anchor.line for anchor in sorted(listed, key=lambda anchor: anchor.line)}
+    hashes = {file: line_hashes(file, line) for file, line in last_lines.items()}
     run = {
         "tool": {"driver": {"name": "seraph-kit", "version": __version__, "rules": list(map(_rule, rules.values()))}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(anchor, indexes[anchor.finding.rule]) for anchor in found[:_MOST_RESULTS]],
+        "results": [_result(anchor, indexes[anchor.finding.rule], hashes[anchor.file]) for anchor in listed],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
+    help_text = f"{rule.explanation}\n\nBasis: {rule.basis}\n\nFor an example: seraph-kit explain {rule.id}"
     return {
         "id": rule.id,
-        "shortDescription": {"text": rule.summary[:_LONGEST_DESCRIPTION]},
-        "fullDescription": {"text": rule.explanation[:_LONGEST_DESCRIPTION]},
-        "help": {"text": f"{rule.explanation}\n\nBasis: {rule.basis}\n\nFor an example: seraph-kit explain {rule.id}"},
+        "shortDescription": {"text": _plain(rule.summary)[:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": _plain(rule.explanation)[:_LONGEST_DESCRIPTION]},
+        "help": {"text": _plain(help_text)},
         "defaultConfiguration": {"level": rule.severity},
     }
 
 
-def _result(anchor: Anchor, rule_index: int) -> dict[str, Any]:
+def _result(anchor: Anchor, rule_index: int, hashes: list[str]) -> dict[str, Any]:
     path = anchor.path
     uri = Path(path).as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
     region = {
@@ -54,11 +59,18 @@ def _result(anchor: Anchor, rule_index: int) -> dict[str, Any]:
         "endLine": anchor.end_line,
         "endColumn": anchor.end_column,
     }
-    return {
+    result: dict[str, Any] = {
         "ruleId": anchor.finding.rule,
         "ruleIndex": rule_index,
         "level": anchor.finding.severity,
-        # SARIF reads `[text](target)` as a link, even in a plain message.
-        "message": {"text": f"{anchor.message}\nhelp: {anchor.finding.hint}".replace("](", "] (")},
+        "message": {"text": _plain(f"{anchor.message}\nhelp: {anchor.finding.hint}")},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
     }
+    if anchor.line <= len(hashes):
+        result["partialFingerprints"] = {"primaryLocationLineHash": hashes[anchor.line - 1]}
+    return result
+
+
+def _plain(text: str) -> str:
+    """Even in a plain message, SARIF reads `{0}` as a placeholder and `[text](target)` as a link."""
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")

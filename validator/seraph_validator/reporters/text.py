@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from seraph_validator.core.wording import counted, escape_ci_commands, printable
@@ -15,17 +16,22 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "frame": "34", "strong": "1", "dim": "2"}
 _LISTED_PACKAGES = 40
+_FOLDED_FROM = 5
+_LISTED_REPEATS = 3
 
 
-def render(report: Report, *, colour: bool = False) -> str:
+def render(report: Report, *, colour: bool = False, fold: bool = False) -> str:
+    """With `fold`, a finding that many packages share is shown once."""
+
     def paint(style: str, text: str) -> str:
         return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
 
-    lines = [line for finding in report.findings for line in _finding(finding, paint)]
+    groups = _folded(report) if fold else [[finding] for finding in report.findings]
+    lines = [line for first, *repeats in groups for line in _finding(first, repeats, paint)]
     packages = [package for package in report.packages if package.dialect]
     listed = packages if len(packages) <= _LISTED_PACKAGES else [package for package in packages if not package.ok]
     lines += [_package(package, paint) for package in listed]
-    lines += [paint("dim", f"skip  {printable(path)}: {printable(reason)}") for path, reason in report.skipped]
+    lines += [paint("dim", line) for line in skipped_lines(report)]
     if lines and lines[-1]:
         lines.append("")
     lines.append(paint("ok" if report.ok else "error", summary(report)))
@@ -45,6 +51,10 @@ def summary(report: Report) -> str:
     return f"{checked}: {', '.join(counts) or 'no findings'}."
 
 
+def skipped_lines(report: Report) -> list[str]:
+    return [f"skip  {printable(path)}: {printable(reason)}" for path, reason in report.skipped]
+
+
 def location(finding: Finding) -> str:
     return printable(finding.file) + (f":{finding.line}:{finding.column}" if finding.line else "")
 
@@ -55,7 +65,20 @@ def _package(package: PackageReport, paint: Paint) -> str:
     return f"{verdict}  {printable(package.path)}" + (paint("dim", f"  ({label})") if label else "")
 
 
-def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
+def _folded(report: Report) -> list[list[Finding]]:
+    """In order, each finding with its repeats."""
+
+    def words(finding: Finding) -> tuple[str, ...]:
+        return finding.rule, finding.severity, finding.message, finding.hint
+
+    packages = Counter(key for package in report.packages for key in set(map(words, package.findings)))
+    groups: dict[object, list[Finding]] = {}
+    for index, finding in enumerate(report.findings):
+        groups.setdefault(words(finding) if packages[words(finding)] >= _FOLDED_FROM else index, []).append(finding)
+    return list(groups.values())
+
+
+def _finding(finding: Finding, repeats: list[Finding], paint: Paint) -> Iterator[str]:
     number = str(finding.line or "")
     gutter = " " * max(len(number), 2)
     yield paint(finding.severity, f"{finding.severity}[{finding.rule}]") + paint("strong", f": {finding.message}")
@@ -66,6 +89,10 @@ def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
         yield f"{paint('frame', f'{number:>2} |')} {source}".rstrip()
         yield f"{paint('frame', f'{gutter} |')} {' ' * indent}{paint(finding.severity, '^' * width)}"
     yield f"{gutter} {paint('frame', '=')} {paint('strong', 'help')}: {finding.hint}"
+    places = [location(repeat) for repeat in repeats[:_LISTED_REPEATS]]
+    if len(repeats) > _LISTED_REPEATS:
+        places.append(f"{len(repeats) - _LISTED_REPEATS:,} more, which `--format concise` lists")
+    yield from (f"{gutter} {paint('frame', '=')} {paint('strong', 'also')}: {place}" for place in places)
     yield ""
 
 

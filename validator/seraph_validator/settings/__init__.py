@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.files.git import folders_up_to_repository_root
 from seraph_validator.options import Options
 
 OWN_FILE = "seraph-kit.toml"
@@ -54,18 +55,6 @@ def find(start: str | os.PathLike[str] | None = None, stop: str | os.PathLike[st
         if stop is not None and folder == os.path.abspath(stop):
             break
     return None
-
-
-def folders_up_to_repository_root(folder: str) -> Iterator[str]:
-    """An absolute folder and its parents, ending at the one that holds `.git`, or else at the top."""
-    while True:
-        yield folder
-        if is_repository_root(folder) or folder == (folder := os.path.dirname(folder)):
-            return
-
-
-def is_repository_root(folder: str) -> bool:
-    return os.path.lexists(os.path.join(folder, ".git"))
 
 
 def _has_our_table(pyproject: str) -> bool:

@@ -6,21 +6,21 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from seraph_validator.core.files import join, kind_of_entry
+from seraph_validator.core.files.git import Git
+from seraph_validator.core.files.gitignore import Parts, ignored_folders
 from seraph_validator.options import Options
 from seraph_validator.results import Skipped
 
 PYPROJECT = "pyproject.toml"
-_CACHES = frozenset(
-    {".git", ".hg", ".svn", ".jj", "__pycache__", "__MACOSX", ".hypothesis"}
-    | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
-)
+_VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
+_CACHES = frozenset({"__pycache__", "__MACOSX", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache"})
 _ENVIRONMENTS = frozenset({".venv", "venv", ".tox", ".nox", ".direnv", "node_modules", "site-packages"})
 
 
 class FoundFile(NamedTuple):
     folder: str
     """As findings show it: the target, then `parts`."""
-    parts: tuple[str, ...]
+    parts: Parts
     name: str
 
     @property
@@ -42,36 +42,47 @@ class FoundFiles(NamedTuple):
 
 def is_tool_folder(name: str) -> bool:
     """Whether a folder's name shows that it belongs to version control, a cache or an environment."""
-    return name in _CACHES or name in _ENVIRONMENTS
+    return name in _VERSION_CONTROL or name in _CACHES or name in _ENVIRONMENTS
 
 
 def find_files(target: str, names: frozenset[str], suffixes: tuple[str, ...], options: Options) -> FoundFiles:
-    """Under the reference profile tool folders are searched and linked folders are not, as upstream does."""
+    """Under the reference profile every folder is searched but a linked one, as upstream does."""
     path = PurePath(target)
     if not os.path.isdir(target):
         exists = bool(target) and os.path.lexists(target)
-        return FoundFiles(
-            target, exists, [FoundFile(path.parent.as_posix(), (), path.name)] if exists else [], [], [], []
-        )
-    walk = _Walk(FoundFiles(target, False, [], [], [], []), names, suffixes, options)
-    walk.search(path.as_posix())
-    walk.found.files.sort(key=lambda file: (*file.parts, file.name))
-    walk.found.skipped.sort()
-    return walk.found
+        files = [FoundFile(path.parent.as_posix(), (), path.name)] if exists else []
+        found = FoundFiles(target, exists, files, [], [], [])
+    else:
+        found = FoundFiles(target, False, [], [], [], [])
+        _Walk(found, names, suffixes, options).search()
+    if options.is_tracked:
+        untracked = {file for file in found.files if not options.is_tracked(file.path)}
+        found.files[:] = [file for file in found.files if file not in untracked]
+        found.misnamed[:] = [(file, meant) for file, meant in found.misnamed if options.is_tracked(file.path)]
+        found.unreadable[:] = filter(options.is_tracked, found.unreadable)
+        found.skipped.extend(Skipped(file.path, "git does not track it") for file in untracked)
+    found.files.sort(key=lambda file: (*file.parts, file.name))
+    found.skipped.sort()
+    return found
 
 
 class _Walk:
     def __init__(self, found: FoundFiles, names: frozenset[str], suffixes: tuple[str, ...], options: Options) -> None:
-        self.found = found
+        self._found = found
         self._names = names
         self._suffixes = suffixes
         self._options = options
-        self._links: deque[tuple[str, tuple[str, ...]]] = deque()
+        self._root = PurePath(found.target).as_posix()
+        self._real_root = os.path.realpath(found.target)
+        self._git = Git()
+        self._links: deque[tuple[str, Parts]] = deque()
         self._searched: set[str] = set()
+        self._unreadable: list[tuple[str, Parts]] = []
+        self._marked: set[Parts] = set()
+        """The folders at which other ignore patterns come into force."""
 
-    def search(self, root: str) -> None:
-        real_root = os.path.realpath(root)
-        self._descend(root, (), real_root)
+    def search(self) -> None:
+        self._descend(self._root, (), self._real_root)
         # Links come last, so a package that is also there for real is shown at its real path.
         while self._links:
             link, parts = self._links.popleft()
@@ -79,51 +90,115 @@ class _Walk:
             if real in self._searched:
                 continue
             if self._options.reference:
-                self.found.skipped.append(Skipped(link, "the reference profile does not enter linked folders"))
-            elif PurePath(real_root).is_relative_to(real):
-                self.found.skipped.append(Skipped(link, "it links to a folder above the one being searched"))
+                self._found.skipped.append(Skipped(link, "the reference profile does not enter linked folders"))
+            elif PurePath(self._real_root).is_relative_to(real):
+                self._found.skipped.append(Skipped(link, "it links to a folder above the one being searched"))
             else:
                 self._descend(link, parts, real)
+        if not self._options.reference:
+            self._drop_ignored()
+        self._found.unreadable.extend(folder for folder, _ in self._unreadable)
 
-    def _descend(self, root: str, root_parts: tuple[str, ...], real_root: str) -> None:
+    def _descend(self, root: str, root_parts: Parts, real_root: str) -> None:
         pending = [(root, root_parts, real_root, False)]
         while pending:
             folder, parts, real, in_package = pending.pop()
             entries = {} if real in self._searched else self._enter(folder, parts)
-            self._searched.add(real)
+            # A folder that was passed over may still be reached by a link.
+            if entries:
+                self._searched.add(real)
+            if ".gitignore" in entries or ".git" in entries:
+                self._marked.add(parts)
             in_package = in_package or not self._names.isdisjoint(entries)
             for name in sorted(entries):
-                kind = kind_of_entry(entries[name])
-                if self._options.filters and self._options.filters.excludes(join(folder, name)):
+                kind, may_mark = kind_of_entry(entries[name]), self._may_mark_package(name)
+                if (kind == "file" and not may_mark) or self._is_excluded(join(folder, name)):
                     continue
-                self._note_file(folder, parts, name, entries)
+                if may_mark:
+                    self._note_file(FoundFile(folder, parts, name), entries)
                 if kind == "folder":
                     pending.append((join(folder, name), (*parts, name), os.path.join(real, name), in_package))
                 elif kind == "link" and not in_package and os.path.isdir(entries[name].path):
                     self._links.append((join(folder, name), (*parts, name)))
 
-    def _enter(self, folder: str, parts: tuple[str, ...]) -> dict[str, os.DirEntry[str]]:
+    def _enter(self, folder: str, parts: Parts) -> dict[str, os.DirEntry[str]]:
+        """A folder's entries, or none if it is passed over."""
         may_skip = bool(parts) and not self._options.reference
-        if may_skip and parts[-1] in _CACHES:
-            return {}
         try:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
         except OSError:
-            self.found.unreadable.append(folder)
+            if not (may_skip and (parts[-1] in _VERSION_CONTROL or parts[-1] in _CACHES)):
+                self._unreadable.append((folder, parts))
             return {}
-        is_named_like_one = may_skip and parts[-1] in _ENVIRONMENTS
-        # Somebody may well call a package `venv`; nobody hides one.
-        if is_named_like_one and not parts[-1].startswith(".") and not self._names.isdisjoint(entries):
-            is_named_like_one = False
-        if is_named_like_one or (may_skip and ("pyvenv.cfg" in entries or "conda-meta" in entries)):
-            self.found.skipped.append(Skipped(folder, "it holds installed tools"))
+        if not may_skip or not self._names.isdisjoint(entries):
+            return entries
+        if parts[-1] in _VERSION_CONTROL:
+            return entries if parts[-1] != ".git" and self._tracks_a_package_in(parts) else {}
+        is_environment = parts[-1] in _ENVIRONMENTS or "pyvenv.cfg" in entries or "conda-meta" in entries
+        if is_environment and not self._tracks_a_package_in(parts):
+            self._found.skipped.append(Skipped(folder, "it holds installed tools"))
             return {}
         return entries
 
-    def _note_file(self, folder: str, parts: tuple[str, ...], name: str, entries: dict[str, os.DirEntry[str]]) -> None:
-        lowered = name.lower()
-        if name in self._names or (lowered.endswith(self._suffixes) and not name.startswith("._")):
-            self.found.files.append(FoundFile(folder, parts, name))
-        elif (meant := lowered.removesuffix(".txt")) in self._names and self._names.isdisjoint(entries):
-            self.found.misnamed.append((FoundFile(folder, parts, name), meant))
+    def _tracks_a_package_in(self, parts: Parts) -> bool:
+        """Git's list is asked, since walking an environment takes long, and finds only other people's packages."""
+        folder = self._path(parts)
+        if (index := self._git.index(folder)) is None:
+            return False
+        # Only a link or a submodule is tracked and a folder, and either may hold anything.
+        return any(
+            self._may_mark_package(os.path.basename(path)) or os.path.isdir(path) for path in index.below(folder)
+        )
+
+    def _drop_ignored(self) -> None:
+        """Leave out what lies in git-ignored folders and is not tracked. A built archive, as in `dist`, is no copy."""
+        found = self._found
+        manifests = [file for file in found.files if file.name in self._names]
+        candidates = [(file.parts, file.name) for file in (*manifests, *(file for file, _ in found.misnamed))]
+        candidates += [(parts, "") for _, parts in self._unreadable]
+        ignored = ignored_folders(self._real_root, (parts for parts, _ in candidates), self._marked)
+        folders = {
+            ignored[parts]
+            for parts, name in candidates
+            if parts in ignored and self._is_untracked(ignored[parts], parts, name)
+        }
+
+        def is_dropped(parts: Parts, name: str = "") -> bool:
+            around = (parts[:depth] for depth in range(1, len(parts) + 1))
+            return any(folder in folders and self._is_untracked(folder, parts, name) for folder in around)
+
+        # Where every package is ignored, they are what the user came for.
+        if not folders or (manifests and all(is_dropped(file.parts, file.name) for file in manifests)):
+            return
+        found.files[:] = [file for file in found.files if not is_dropped(file.parts, file.name)]
+        found.misnamed[:] = [(file, meant) for file, meant in found.misnamed if not is_dropped(file.parts, file.name)]
+        self._unreadable = [(folder, parts) for folder, parts in self._unreadable if not is_dropped(parts)]
+        paths = [join(self._root, "/".join(parts)) for parts in folders]
+        found.skipped[:] = [each for each in found.skipped if not each.path.startswith(tuple(f"{p}/" for p in paths))]
+        found.skipped.extend(
+            Skipped(path, "git ignores it, so only what is tracked there is checked") for path in paths
+        )
+
+    def _is_untracked(self, ignored: Parts, parts: Parts, name: str) -> bool:
+        """By the repository that ignores the folder, since a second checkout in it tracks its own files."""
+        index = self._git.index(self._path(ignored))
+        return index is not None and not index.holds(self._path((*parts, name)))
+
+    def _path(self, parts: Parts) -> str:
+        return os.path.join(self._real_root, *filter(None, parts))
+
+    def _is_excluded(self, path: str) -> bool:
+        return self._options.filters is not None and self._options.filters.excludes(path)
+
+    def _may_mark_package(self, name: str) -> bool:
+        return self._is_archive(name) or name.lower().removesuffix(".txt") in self._names
+
+    def _is_archive(self, name: str) -> bool:
+        return name.lower().endswith(self._suffixes) and not name.startswith("._")
+
+    def _note_file(self, file: FoundFile, entries: dict[str, os.DirEntry[str]]) -> None:
+        if file.name in self._names or self._is_archive(file.name):
+            self._found.files.append(file)
+        elif self._names.isdisjoint(entries):
+            self._found.misnamed.append((file, file.name.lower().removesuffix(".txt")))

@@ -6,6 +6,7 @@ from collections import Counter
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT, FoundFile, FoundFiles
+from seraph_validator.core.files.git import Git
 from seraph_validator.dialects import manifest_names
 from seraph_validator.dialects.amadeus.model.package import Layout, archive_form
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
@@ -31,11 +32,11 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         found_files.skipped.extend(Skipped(file.path, why) for file in manifests.values())
         return []
     projects = _projects(manifests)
-    found = []
+    found, git = [], Git()
     for file in found_files.files:
         if file.name != MANIFEST and not _holds_manifest(file.path):
             continue
-        if reason := _reason_to_skip(file, manifests):
+        if reason := _reason_to_skip(file, manifests, git):
             found_files.skipped.append(Skipped(file.path, reason))
         elif file.name != MANIFEST:
             found.append(_archive(file))
@@ -81,14 +82,15 @@ def _projects(manifests: dict[Parts, FoundFile]) -> dict[Parts, PackageLocation]
     return projects
 
 
-def _reason_to_skip(file: FoundFile, manifests: dict[Parts, FoundFile]) -> str | None:
+def _reason_to_skip(file: FoundFile, manifests: dict[Parts, FoundFile], git: Git) -> str | None:
     parts, is_archive = file.parts, file.name != MANIFEST
     for depth in range(len(parts) + is_archive):
         if parts[:depth] in manifests or (is_archive and _is_package(_above(file, len(parts) - depth))):
             return "it is content of another package"
         if not is_archive and parts[depth] in _BUILD_FOLDERS:
             beside = _above(file, len(parts) - depth)
-            if depth + 1 < len(parts) and any(os.path.isfile(join(beside, name)) for name in (PYPROJECT, "setup.py")):
+            is_project = any(os.path.isfile(join(beside, name)) for name in (PYPROJECT, "setup.py"))
+            if depth + 1 < len(parts) and is_project and not git.tracks(file.path):
                 return "it is a copy that a build left behind"
     return None
 
