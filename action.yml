@@ -31,11 +31,14 @@ inputs:
     description: Write SARIF to this file, for upload to code scanning.
     default: ""
   base-ref:
-    description: A commit, branch or tag to compare with. The summary then shows what each changed package newly asks for.
+    description: A commit, branch or tag to compare with. With fail-on-escalation, by default the base of the pull request, merge queue entry or push.
     default: ""
   fail-on-escalation:
-    description: true to fail when a package asks for more than it did at base-ref.
+    description: true to judge by the base's settings, and to fail when a package asks for more or the change loosens them.
     default: "false"
+  accept-label:
+    description: A label by which a maintainer accepts a pull request's escalations. It counts in the run that adding it starts.
+    default: ""
   python-version:
     description: The Python that runs the validator. The job's own Python is left as it is.
     default: "3.12"
@@ -54,7 +57,7 @@ outputs:
     description: The number of warnings.
     value: ${{ steps.validate.outputs.warnings }}
   escalations:
-    description: The number of packages that ask for more than they did at base-ref.
+    description: One for each package that asks for more than at the base or was not judged, and one for looser settings.
     value: ${{ steps.validate.outputs.escalations }}
   sarif-file:
     description: The absolute path of the SARIF file, if one was written.
@@ -76,6 +79,9 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # setup-python was told to leave the job alone, and its Python needs its own libraries in a container.
+        export LD_LIBRARY_PATH="${PYTHON:+${PYTHON%/bin/*}/lib}${PYTHON:+${LD_LIBRARY_PATH:+:}}${LD_LIBRARY_PATH:-}"
+        echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
         environment="$RUNNER_TEMP/seraph-kit-environment"
         "${PYTHON:-python3}" -I -m venv --clear "$environment"
         python="$environment/bin/python"
@@ -89,6 +95,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_DIALECT: ${{ inputs.dialect }}
@@ -97,6 +104,7 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_BASE_REF: ${{ inputs.base-ref }}
+        INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_FAIL_ON_ESCALATION: ${{ inputs.fail-on-escalation }}
       run: |
         "$PYTHON" -I -X utf8 -m seraph_validator.action

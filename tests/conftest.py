@@ -1,9 +1,11 @@
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from seraph_validator import pipeline
+from seraph_validator.cli import main
 
 settings.register_profile(
     "kit", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -50,3 +52,22 @@ def _marked_rules_fire(request, monkeypatch):
         )
     yield
     assert claimed <= fired, f"marked as firing, but did not: {sorted(claimed - fired)}"
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def kit(capsys, monkeypatch, tmp_path):
+    """Runs `seraph-kit` in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return Run(status, *capsys.readouterr())
+
+    return run

@@ -1,11 +1,14 @@
 """Installs the kit as its users do, but offline: dependencies come from wheels repacked from this environment."""
 
 import os
+import shutil
 import zipfile
 from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
+
+from tests.distribution.runner import Job
 
 
 def with_dependencies(names):
@@ -44,3 +47,10 @@ def offline_environment(tmp_path_factory):
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "VIRTUALENV_NO_PERIODIC_UPDATE": "1",
     }
+
+
+@pytest.fixture(scope="session")
+def job(tmp_path_factory, pytestconfig, offline_environment):
+    if not shutil.which("bash"):
+        pytest.skip("bash is not on PATH")
+    return Job(pytestconfig.rootpath, tmp_path_factory.mktemp("runner"), offline_environment)

@@ -1,14 +1,10 @@
-"""Runs the steps of action.yml as GitHub's runner would, against temporary git repositories."""
+"""The Action's steps, against temporary git repositories."""
 
 import json
 import re
 import shutil
-import subprocess
-import sys
-from types import SimpleNamespace
 
 import pytest
-import yaml
 
 from seraph_validator.action import runner
 from tests.distribution.repositories import Repository
@@ -16,67 +12,6 @@ from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
 from tests.validator.packages import amadeus_package, write_files
 
 GREEDY = SOUND | {"manifest.yaml": SOUND["manifest.yaml"].replace("1.0.0", "1.1.0") + "permissions: {network: true}\n"}
-
-
-class Job:
-    """Just enough of a runner for a composite action. The install step is run once, and its outputs are kept."""
-
-    def __init__(self, action_folder, scratch, environment):
-        self._action = yaml.safe_load((action_folder / "action.yml").read_bytes())
-        self._scratch = scratch
-        self._environment = environment | {"GITHUB_ACTION_PATH": str(action_folder), "RUNNER_TEMP": str(scratch)}
-        self._context = {"steps.python.outputs.python-path": sys.executable}
-        setup, install, self._validate = self._action["runs"]["steps"]
-        assert setup["uses"].startswith("actions/setup-python@")
-        workspace = write_files(
-            scratch / "workspace", {"venv.py": "raise SystemExit(9)", "pip.py": "raise SystemExit(9)"}
-        )
-        installed = self._step(install, workspace, self._context)
-        assert installed.status == 0, installed.log
-
-    def run(self, workspace, **given):
-        inputs = {name: spec["default"] for name, spec in self._action["inputs"].items()}
-        given = {name.replace("_", "-"): value for name, value in given.items()}
-        assert given.keys() <= inputs.keys()
-        context = self._context | {f"inputs.{name}": value for name, value in (inputs | given).items()}
-        result = self._step(self._validate, workspace, context)
-        result.outputs = {name: expand(spec["value"], context) for name, spec in self._action["outputs"].items()}
-        result.commands = obeyed(result.log)
-        return result
-
-    def _step(self, step, workspace, context):
-        write_files(self._scratch, {"step.sh": step["run"], "output": "", "summary": ""})
-        environment = self._environment | {name: expand(value, context) for name, value in step["env"].items()}
-        environment |= {
-            "GITHUB_WORKSPACE": str(workspace),
-            "GITHUB_OUTPUT": str(self._scratch / "output"),
-            "GITHUB_STEP_SUMMARY": str(self._scratch / "summary"),
-        }
-        command = [shutil.which(step["shell"]), "--noprofile", "--norc", "-eo", "pipefail", self._scratch / "step.sh"]
-        folder = workspace / expand(step.get("working-directory", "."), context)
-        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=600)
-        for line in (self._scratch / "output").read_text("utf-8").splitlines():
-            name, value = line.split("=", 1)
-            context[f"steps.{step['id']}.outputs.{name}"] = value
-        summary = (self._scratch / "summary").read_text("utf-8")
-        return SimpleNamespace(status=run.returncode, log=run.stdout + run.stderr, summary=summary)
-
-
-def expand(template, context):
-    return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: context.get(match[1], ""), template)
-
-
-def obeyed(log):
-    """The lines that the runner would take for commands."""
-    heard = re.sub(r"(?ms)^::stop-commands::(\w+)\n.*?^::\1::$", "", log)
-    return [line for line in heard.splitlines() if line.lstrip().startswith("::") or "##[" in line]
-
-
-@pytest.fixture(scope="module")
-def job(tmp_path_factory, pytestconfig, offline_environment):
-    if not shutil.which("bash"):
-        pytest.skip("bash is not on PATH")
-    return Job(pytestconfig.rootpath, tmp_path_factory.mktemp("runner"), offline_environment)
 
 
 @pytest.fixture
@@ -183,7 +118,9 @@ def test_an_amadeus_escalation(job, project, target):
 
 
 def test_an_unreadable_manifest_whose_errors_are_hidden_is_an_escalation(job, project):
-    write_files(project.root, {"seraph-kit.toml": '[[ignore]]\npaths = ["packs"]', "packs/demo/manifest.yaml": "id: ["})
+    write_files(project.root, {"seraph-kit.toml": '[[ignore]]\npaths = ["packs"]'})
+    project.commit()
+    write_files(project.root, {"packs/demo/manifest.yaml": "id: ["})
     run = job.run(project.root, base_ref="HEAD", fail_on_escalation="true")
     assert (run.status, run.outputs["errors"], run.outputs["escalations"]) == (1, "0", "1")
 

@@ -1,30 +1,9 @@
 import json
-from typing import NamedTuple
 
 import pytest
 from jsonschema import Draft202012Validator
 
 import seraph_schema
-from seraph_validator.cli import main
-
-
-class Run(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def kit(capsys, monkeypatch, tmp_path):
-    """Runs `seraph-kit` in the test's own folder."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-
-    def run(*words):
-        status = main([str(word) for word in words])
-        return Run(status, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

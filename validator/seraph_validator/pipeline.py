@@ -118,7 +118,8 @@ def check_package(location: PackageLocation, options: Options, *, describe: bool
         result, package = _check(location, context)
         if describe and package is not None:
             try:
-                return result._replace(description=dialects.load(location.dialect).describe(package, context.files))
+                description = dialects.load(location.dialect).describe(package, context.files)
+                return result._replace(description=description.without(context.secrets))
             except ReadError as error:
                 # Digests cover files that validation has no reason to open.
                 return result._replace(description=str(error))

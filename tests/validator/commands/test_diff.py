@@ -122,12 +122,16 @@ def test_granting_what_was_missing_escalates(kit_json, seraph_pair):
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
-    [("mcp.example.com", "other.example.com", "`other.example.com`"), ("vault:notes_key", "AWS_KEY", "`AWS_KEY`")],
+    [
+        ("mcp.example.com", "other.example.com", "`https://other.example.com/mcp`"),
+        ("vault:notes_key", "AWS_KEY", "`AWS_KEY`"),
+    ],
 )
 def test_a_server_that_goes_elsewhere_or_sends_more_escalates(kit_json, edited, old, new, said):
     edited("mcp_servers", old, new)
-    [escalation] = kit_json("diff", "old", "new")["escalations"]
+    escalation, use = kit_json("diff", "old", "new")["escalations"]
     assert said in escalation
+    assert use.startswith("New use of a secret")
 
 
 @pytest.mark.parametrize("type_key", ["mcp_servers", "managed_connectors", "messaging_connectors"])

@@ -74,6 +74,7 @@ def test_amadeus_grants_and_disclosures(kit_json, tmp_path):
         ("os_network", "example.com"): "stated",
         ("os_write", "~/a"): "stated",
         ("os_process", "node"): "missing",
+        ("command", "node"): "implied",
         ("secret", "key"): "implied",
     }
 

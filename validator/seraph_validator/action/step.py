@@ -1,15 +1,16 @@
-"""The Action's step: one validation, shown as annotations, a log, a job summary, SARIF and outputs."""
+"""The Action's step: one validation or gate, shown as annotations, a log, a job summary, SARIF and outputs."""
 
-from collections.abc import Sequence
-from itertools import groupby, islice
+from collections.abc import Iterable
 from pathlib import Path
 
 from seraph_validator import settings
 from seraph_validator.action import runner
-from seraph_validator.action.changes import Difference
+from seraph_validator.action.event import Event
 from seraph_validator.cli.parallel_map import ParallelMap
+from seraph_validator.commands.gate import GateRequest, reports, run_gate
+from seraph_validator.commands.gate.repository import Repository
 from seraph_validator.core.files.writing import write_atomically
-from seraph_validator.core.wording import counted, printable, quote
+from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import UsageError
 from seraph_validator.pipeline import validate_targets
 from seraph_validator.reporters import github, markdown, sarif, text
@@ -21,52 +22,87 @@ _PINNED_PER_LEVEL = 10
 
 
 def main() -> int:
-    summary: list[str] = []
-    outputs: dict[str, object] = {}
+    step = _Step()
     try:
-        status = 0 if _run(summary, outputs) else 1
+        status = 0 if step.run() else 1
     except UsageError as error:
         print(github.command("error", str(error), title="seraph-kit"))
-        summary[:0] = ["## seraph-kit: the step could not finish", f"Error: {prose(printable(str(error)))}"]
+        step.summary[:1] = ["## seraph-kit: the step could not finish", f"Error: {prose(printable(str(error)))}"]
         status = 2
-    runner.write_summary("\n\n".join(summary) + "\n")
-    runner.set_outputs(outputs | {"ok": "false" if status else "true"})
+    for lines in step.annotations.values():
+        print(*lines[: _PINNED_PER_LEVEL - (status == 2)], sep="\n")
+    runner.write_summary("\n\n".join(step.summary) + "\n")
+    runner.set_outputs(step.outputs | {"ok": "false" if status else "true"})
     return status
 
 
-def _run(summary: list[str], outputs: dict[str, object]) -> bool:
-    """Fills `summary` and `outputs` as it goes, so that a bad base ref does not lose the validation."""
-    base_ref, fail_on_escalation = runner.text_input("base-ref"), runner.boolean_input("fail-on-escalation")
-    if fail_on_escalation and not base_ref:
-        raise UsageError("`fail-on-escalation` needs `base-ref`, which is empty, as it is outside a pull request")
-    targets, options = settings.resolve(
-        runner.list_input("paths"),
-        settings.find(),
-        profile=runner.text_input("profile"),
-        dialect=runner.text_input("dialect"),
-        seraph_version=runner.text_input("seraph-version"),
-        installed=runner.list_input("installed") or None,
-        strict=runner.boolean_input("strict"),
-    )
-    report = validate_targets(targets, options, ParallelMap())
-    runner.log(text.render(report))
-    for _, level in groupby(anchors(report), key=lambda anchor: anchor.finding.severity):
-        print(*map(github.annotation, islice(level, _PINNED_PER_LEVEL)), sep="\n")
-    summary += [markdown.headline(report), markdown.details(report)]
-    outputs["packages"] = sum(package.dialect is not None for package in report.packages)
-    outputs |= {"errors": report.count("error"), "warnings": report.count("warning"), "escalations": 0}
-    if sarif_file := runner.text_input("sarif-file"):
-        outputs["sarif-file"] = _write_sarif(report, Path(sarif_file).absolute())
-    if not base_ref:
+class _Step:
+    """It gathers what to show as it goes, so that a bad base or SARIF file does not lose the validation."""
+
+    def __init__(self) -> None:
+        self.summary: list[str] = []
+        """Blocks of Markdown, the heading first."""
+        self.outputs: dict[str, object] = {}
+        self.annotations: dict[str, list[str]] = {}
+        """By level. GitHub pins only the first ten of each, so what matters most comes first."""
+
+    def run(self) -> bool:
+        event, base_ref, label = Event(), runner.text_input("base-ref"), runner.text_input("accept-label")
+        gates = bool(runner.boolean_input("fail-on-escalation"))
+        if gates and not (base_ref or event.has_base):
+            raise UsageError("`fail-on-escalation` needs `base-ref` outside a pull request, a merge queue or a push")
+        flags = {
+            "profile": runner.text_input("profile"),
+            "dialect": runner.text_input("dialect"),
+            "seraph_version": runner.text_input("seraph-version"),
+            "installed": runner.list_input("installed") or None,
+            "strict": runner.boolean_input("strict"),
+        }
+        request = GateRequest(runner.list_input("paths"), flags, gates and not (label and event.accepts(label)))
+        if not (base_ref or gates):
+            return self._validate(request)
+        try:
+            repository = Repository()
+            base = event.base(repository, base_ref)
+        except UsageError:
+            self._validate(request)
+            raise
+        result = run_gate(repository, base, request, ParallelMap())
+        self._annotate_escalations(list(reports.escalations(result)), "error" if result.enforced else "warning")
+        self._show(result.report, reports.text(result), reports.markdown(result), result.escalations)
+        return result.ok
+
+    def _validate(self, request: GateRequest) -> bool:
+        targets, options = settings.resolve(request.paths, settings.find(), **request.flags)
+        report = validate_targets(targets, options, ParallelMap())
+        self._show(report, text.render(report), markdown.render(report), 0)
         return report.ok
 
-    from seraph_validator.action.changes import since
+    def _show(self, report: Report, log: str, summary: str, escalations: int) -> None:
+        runner.log(log)
+        self.summary = summary.rstrip().split("\n\n", 1)
+        for anchor in anchors(report):
+            self._annotate(anchor.finding.severity, [github.annotation(anchor)])
+        self.outputs["packages"] = sum(package.dialect is not None for package in report.packages)
+        self.outputs |= {"errors": report.count("error"), "warnings": report.count("warning")}
+        self.outputs["escalations"] = escalations
+        if sarif_file := runner.text_input("sarif-file"):
+            self.outputs["sarif-file"] = _write_sarif(report, Path(sarif_file).absolute())
 
-    differences = since(base_ref, targets, report, options)
-    outputs["escalations"] = escalations = sum(bool(difference.escalations) for difference in differences)
-    # Before the findings, which may be many, so that a summary that is cut still shows the changes.
-    summary[1:1] = _show_changes(base_ref, differences, "error" if fail_on_escalation else "warning")
-    return report.ok and not (fail_on_escalation and escalations)
+    def _annotate_escalations(self, found: list[reports.Escalation], level: str) -> None:
+        if len(found) > _PINNED_PER_LEVEL:
+            rest = found[_PINNED_PER_LEVEL - 1 :]
+            lines = [
+                f"{len(rest):,} more escalations are in the job's summary:",
+                *(printable(e.file) for e in rest[:50]),
+            ]
+            found[_PINNED_PER_LEVEL - 1 :] = [reports.Escalation(rest[0].file, "\n".join(lines))]
+        title = "seraph-kit escalation"
+        self._annotate(level, (github.command(level, said, file=file, line=1, title=title) for file, said in found))
+
+    def _annotate(self, level: str, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.annotations.setdefault(level, []).append(line)
 
 
 def _write_sarif(report: Report, path: Path) -> Path:
@@ -76,17 +112,3 @@ def _write_sarif(report: Report, path: Path) -> Path:
     except OSError as error:
         raise UsageError(f"the `sarif-file` {quote(path, 200)} cannot be written: {error.strerror}") from None
     return path
-
-
-def _show_changes(base_ref: str, differences: Sequence[Difference], level: str) -> list[str]:
-    """Logs and annotates them, and returns the blocks for the summary."""
-    escalating = [difference for difference in differences if difference.escalations]
-    headline = (
-        f"Since {quote(base_ref)}: {counted(len(differences), 'package')} changed, {len(escalating):,} asking for more."
-    )
-    runner.log("\n\n".join([headline, *(difference.text.rstrip() for difference in differences)]))
-    for difference in escalating:
-        message = "\n".join(["this package asks for more than it did at the base ref:", *difference.escalations])
-        print(github.command(level, message, file=difference.name, line=1, title="seraph-kit escalation"))
-    verdict = " **That fails this step.**" if escalating and level == "error" else ""
-    return [prose(headline) + verdict, *(difference.markdown for difference in differences)]

@@ -2,17 +2,35 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
-from typing import TextIO
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any, TextIO
 
 from seraph_validator import settings
 from seraph_validator.core.wording import escape_ci_commands
+from seraph_validator.dialects import DIALECTS, profiles
+from seraph_validator.options import NEWEST_SERAPH
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--config", metavar="FILE", help="the settings (default: the nearest seraph-kit.toml or pyproject.toml)")
     add("--no-config", action="store_true", help="use no settings file")
+
+
+def add_validation_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--profile", choices=profiles(), help="whose verdict to give (default: runtime, what a real host would do)")
+    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
+    add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
+    add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
+    add("--strict", action=BooleanOptionalAction, help="warnings fail too")
+    add_settings_options(parser)
+
+
+def validation_flags(arguments: Namespace) -> dict[str, Any]:
+    """As fields of `Options`. One that was not given is None."""
+    flags = {name: getattr(arguments, name) for name in ("profile", "dialect", "seraph_version", "strict")}
+    return flags | {"installed": arguments.installed and tuple(arguments.installed)}
 
 
 def settings_file(arguments: Namespace) -> str | None:

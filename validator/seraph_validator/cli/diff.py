@@ -1,34 +1,59 @@
-"""Show what an update changes and newly asks for.
+"""Show what an update changes and newly asks for: between two packages, or in a git repository since a base.
 
-Exit status: 0 compared, 1 an escalation under --fail-on-escalation, 2 wrong usage or an unreadable package.
+Exit status: 0 compared; 1 an escalation under --fail-on-escalation, or with --base a package that is not valid;
+2 wrong usage or an unreadable package.
 """
 
 from argparse import ArgumentParser, Namespace
 
-from seraph_validator.cli.common import show
+from seraph_validator.cli.common import add_validation_options, show, validation_flags, wants_colour
+from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.commands.diff import compare_paths, reports
-from seraph_validator.dialects import DIALECTS
-from seraph_validator.options import Options
+from seraph_validator.options import Options, UsageError
 
 _FORMATS = {"text": reports.text, "json": reports.json, "markdown": reports.markdown}
 _ABSENT = "-"
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] OLD NEW\n       %(prog)s [options] --base REF [PATH ...]"
     add = parser.add_argument
-    add("old", metavar="OLD", help="the installed version: a manifest, package folder, ZIP or wheel; - for none")
-    add("new", metavar="NEW", help="the version that replaces it; - for none")
+    add("paths", nargs="*", metavar="PATH", help="OLD and NEW: a manifest, package folder, ZIP or wheel; - for none")
+    add("--base", metavar="REF", help="validate the packages at each PATH, and compare them with this commit or branch")
     add("--format", choices=tuple(_FORMATS), default="text", help="the form of the output (default: text)")
-    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
-    add("--fail-on-escalation", action="store_true", help="exit 1 on any new permission or a higher risk")
+    add("--fail-on-escalation", action="store_true", help="exit 1 if more is asked for; the base's settings govern")
+    add_validation_options(parser)
 
 
 def execute(arguments: Namespace) -> int:
-    old, new = (None if path == _ABSENT else path for path in (arguments.old, arguments.new))
-    change = compare_paths(old, new, Options(dialect=arguments.dialect))
-    report = _FORMATS[arguments.format](change)
+    report, passed = _compare(arguments) if arguments.base is None else _gate(arguments)
     if arguments.format == "text":
         show(report)
     else:
         print(report, end="")
-    return int(arguments.fail_on_escalation and bool(change.escalations))
+    return 0 if passed else 1
+
+
+def _compare(arguments: Namespace) -> tuple[str, bool]:
+    if len(arguments.paths) != 2:
+        raise UsageError("name two packages, OLD and NEW, or give `--base REF` to compare with a commit")
+    if arguments.config:
+        raise UsageError("settings apply only with `--base`: leave out `--config`")
+    old, new = (None if path == _ABSENT else path for path in arguments.paths)
+    flags = {name: value for name, value in validation_flags(arguments).items() if value is not None}
+    change = compare_paths(old, new, Options(**flags))
+    return _FORMATS[arguments.format](change), not (arguments.fail_on_escalation and change.escalations)
+
+
+def _gate(arguments: Namespace) -> tuple[str, bool]:
+    from seraph_validator.commands.gate import Base, GateRequest, run_gate
+    from seraph_validator.commands.gate import reports as gate_reports
+    from seraph_validator.commands.gate.repository import Repository
+
+    repository = Repository()
+    flags, enforce = validation_flags(arguments), arguments.fail_on_escalation
+    request = GateRequest(arguments.paths, flags, enforce, arguments.config, arguments.no_config)
+    result = run_gate(repository, Base.of(repository, arguments.base), request, ParallelMap())
+    if arguments.format == "text":
+        return gate_reports.text(result, colour=wants_colour()), result.ok
+    return {"json": gate_reports.json, "markdown": gate_reports.markdown}[arguments.format](result), result.ok

@@ -2,15 +2,14 @@
 
 import os
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, Namespace
 
 from seraph_validator import reporters, settings
-from seraph_validator.cli.common import add_settings_options, settings_file, show, wants_colour
+from seraph_validator.cli.common import add_validation_options, settings_file, show, validation_flags, wants_colour
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.core.files.git import Commit, Git, repository_root
 from seraph_validator.core.wording import counted, printable
-from seraph_validator.dialects import DIALECTS, profiles
-from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import validate_targets
 from seraph_validator.results import Report
 
@@ -18,13 +17,9 @@ from seraph_validator.results import Report
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
-    add("--profile", choices=profiles(), help="whose verdict to give (default: runtime, what a real host would do)")
-    add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
-    add("--seraph-version", metavar="V", help=f"the Seraph version for compatibility (default: {NEWEST_SERAPH})")
-    add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
+    add_validation_options(parser)
     add("--format", choices=reporters.formats(), default="text", help="the form of the output (default: text)")
     add("--statistics", action="store_true", help="count the findings by rule, in place of showing them")
-    add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add("--baseline", metavar="FILE", help="hide the findings that this file lists")
     add("--no-baseline", dest="baseline", action="store_const", const="", help="use no baseline")
     add("--write-baseline", metavar="FILE", help="list today's findings in this file, so that only new ones fail")
@@ -33,7 +28,6 @@ def configure(parser: ArgumentParser) -> None:
     add("--diff", action="store_true", help="show what --fix would change, and write nothing")
     add("--tracked-only", action="store_true", help="treat files that git does not track as absent")
     add("--jobs", type=int, metavar="N", help="processes to use (default: every core, for a large tree)")
-    add_settings_options(parser)
 
 
 def execute(arguments: Namespace) -> int:
@@ -64,14 +58,10 @@ def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
     return settings.resolve(
         arguments.paths,
         settings_file(arguments),
-        profile=arguments.profile,
-        dialect=arguments.dialect,
-        seraph_version=arguments.seraph_version,
-        installed=arguments.installed and tuple(arguments.installed),
-        strict=arguments.strict,
         baseline="" if arguments.write_baseline else arguments.baseline,
         ignore_comments=not arguments.no_ignore_comments,
         is_tracked=_next_commit() if arguments.tracked_only else None,
+        **validation_flags(arguments),
     )
 
 

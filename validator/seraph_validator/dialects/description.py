@@ -1,9 +1,11 @@
 """A package of any dialect as a reviewer sees it. `inspect` shows one of these, and `diff` compares two."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from seraph_validator.core.credentials import Masker, mask
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
@@ -21,6 +23,10 @@ KINDS = {
     "network": "network access",
     "address": "server address",
     "secret": "secret",
+    "secret_destination": "use of a secret",
+    "command": "command line",
+    "dependency": "dependency",
+    "build_hook": "build hook",
     "env": "environment variable",
     "data_access": "data access",
     "mutation_right": "mutation right",
@@ -37,6 +43,12 @@ class Right(NamedTuple):
     kind: str
     """A key of `KINDS`, or a dialect's own word."""
     name: str = ""
+    identity: str = ""
+    """A digest of the whole of it, where the name shows only what is short and safe to show."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.identity or self.name
 
     @property
     def label(self) -> str:
@@ -101,6 +113,16 @@ class Description(NamedTuple):
     """Its form, and a digest of what that form adds around the package, such as a wheel's dependencies."""
     overrides_bundled: bool = False
     """Whether the host ships a package with this id."""
+    content: str = ""
+    """A digest that differs whenever its files do, which a host's own need not."""
+    beside: Mapping[str, str] = {}
+    """The files that are installed or built with it but lie outside its folder, each with a digest."""
+
+    def without(self, secrets: Iterable[str]) -> "Description":
+        """With the package's own secrets taken out of addresses and command lines."""
+        hide = Masker(secrets).mask
+        rights = ((each, each.right._replace(name=hide(each.right.name))) for each in self.permissions)
+        return self._replace(permissions=tuple(p._replace(right=r) if r.identity else p for p, r in rights))
 
     @property
     def risk(self) -> Risk:
@@ -128,6 +150,20 @@ def compare_permissions(
 
     rights = sorted(found, key=lambda right: [*KINDS, right.kind].index(right.kind))
     return tuple(Permission(each, status(each), tuple(dict.fromkeys(c.text for c in found[each]))) for each in rights)
+
+
+def address_right(url: str) -> Right:
+    """A destination is its whole address. The user, the password and the query may be secret, and are not shown."""
+    shown = re.sub(r"(?<=//)[^/?#\\]*@", "", re.sub(r"(?s)([?#]).+", r"\1...", url))
+    return Right("address", mask(shown), content_digest(url))
+
+
+def secret_use(secret: str, destination: Right) -> Right:
+    return Right("secret_destination", f"{secret} to {destination.name}", content_digest(secret, destination.key))
+
+
+def file_digests(files: Files, paths: Iterable[str], below: str = "") -> dict[str, str]:
+    return {path: hashlib.sha256(files.read(join(below, path), _LARGEST_FILE)).hexdigest() for path in sorted(paths)}
 
 
 def content_digest(*values: object) -> str:

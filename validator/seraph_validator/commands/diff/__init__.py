@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from seraph_validator import dialects
+from seraph_validator.commands.diff.policy import Policy, host_covers
 from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import counted, printable, quote, series
@@ -16,6 +17,7 @@ from seraph_validator.options import Options, UsageError
 Relation = Literal["upgrade", "same", "downgrade"]
 Plan = Literal["install", "update", "up_to_date", "override", "downgrade", "remove"]
 _DEFAULTS = Options()
+_NO_POLICY = Policy()
 
 
 class Notice(NamedTuple):
@@ -42,6 +44,8 @@ class Change:
     lost: tuple[Permission, ...]
     escalations: tuple[str, ...]
     """A sentence for each thing that the new package may do and the old one may not, with secrets masked."""
+    allowed: tuple[str, ...]
+    """The same for what the policy allows without a review."""
     notices: tuple[Notice, ...]
 
     @property
@@ -71,7 +75,9 @@ def compare_paths(old: str | None, new: str | None, options: Options = _DEFAULTS
     return compare(before and before.description, after and after.description, notices)
 
 
-def compare(old: Description | None, new: Description | None, notices: Iterable[Notice] = ()) -> Change:
+def compare(
+    old: Description | None, new: Description | None, notices: Iterable[Notice] = (), policy: Policy = _NO_POLICY
+) -> Change:
     if not (old or new):
         raise UsageError("there is nothing to compare: name at least one package")
     if old and new and old.dialect != new.dialect:
@@ -87,6 +93,7 @@ def compare(old: Description | None, new: Description | None, notices: Iterable[
         notices = [*notices, *_release_notices(old, new, plan, order), *_setup_notices(old, new, removed, added)]
     disclosed = [each.right for each in _permissions(old) if each.right.kind.startswith("os_")]
     narrowed = tuple(each for each in gained if any(_covers(wider, each.right) for wider in disclosed))
+    requests = list(_requests(old, new, [each for each in gained if each not in narrowed], policy))
     return Change(
         old=old,
         new=new,
@@ -98,7 +105,8 @@ def compare(old: Description | None, new: Description | None, notices: Iterable[
         gained=gained,
         narrowed=narrowed,
         lost=_beyond(new, old),
-        escalations=tuple(_escalations(old, new, [each for each in gained if each not in narrowed])),
+        escalations=tuple(sentence for sentence, is_allowed in requests if not is_allowed),
+        allowed=tuple(sentence for sentence, is_allowed in requests if is_allowed),
         notices=tuple(notices),
     )
 
@@ -125,8 +133,8 @@ def _plan(old: Description | None, new: Description | None, order: Relation | No
         return "remove"
     if old is None or old.id != new.id:
         return "override" if new.overrides_bundled else "install"
-    is_rewrapped = old.wrapping[0] == new.wrapping[0] and old.wrapping != new.wrapping
-    if old.digests["package"] == new.digests["package"] and not is_rewrapped:
+    is_rewrapped = old.wrapping[0] == new.wrapping[0] and (old.wrapping, old.beside) != (new.wrapping, new.beside)
+    if (old.digests["package"], old.content) == (new.digests["package"], new.content) and not is_rewrapped:
         return "up_to_date"
     if old.trust == "bundled" and (new.overrides_bundled or new.trust != "bundled"):
         return "override"
@@ -135,20 +143,28 @@ def _plan(old: Description | None, new: Description | None, order: Relation | No
 
 def _beyond(base: Description | None, other: Description | None) -> tuple[Permission, ...]:
     """The permissions that `other` declares or uses and `base` does not."""
-    held = {permission.right: permission.status for permission in _permissions(base)}
+    held = {permission.right.key: permission.status for permission in _permissions(base)}
     return tuple(
         permission
         for permission in _permissions(other)
-        if permission.right not in held or (held[permission.right] == "missing" and permission.declared)
+        if permission.right.key not in held or (held[permission.right.key] == "missing" and permission.declared)
     )
 
 
-def _escalations(old: Description | None, new: Description | None, gained: Iterable[Permission]) -> Iterator[str]:
+def _requests(
+    old: Description | None, new: Description | None, gained: Iterable[Permission], policy: Policy
+) -> Iterator[tuple[str, bool]]:
+    """A sentence for each thing that is newly asked for, and whether the policy allows it."""
     for right, _, causes in gained:
-        yield printable(mask(f"New {right.label}" + (f", for {causes[0]}." if causes else ".")))
+        sentence = f"New {right.label}" + (f", for {causes[0]}." if causes else ".")
+        yield printable(mask(sentence)), policy.allows(right)
     before = old.risk if old else RISKS[0]
     if new and RISKS.index(new.risk) > RISKS.index(before):
-        yield f"The risk rises from {before} to {new.risk}." if old else f"The risk is {new.risk}."
+        sentence = f"The risk rises from {before} to {new.risk}." if old else f"The risk is {new.risk}."
+        yield sentence, policy.allows_risk(new.risk)
+    if old and new and (names := [name for name, digest in new.beside.items() if old.beside.get(name) != digest]):
+        files = series(map(mask, names), "and", most=5)
+        yield f"New or changed files ship beside the package, where its digest does not cover them: {files}.", False
 
 
 def _covers(wider: Right, right: Right) -> bool:
@@ -156,8 +172,7 @@ def _covers(wider: Right, right: Right) -> bool:
     if right.kind in ("os_read", "os_write"):
         inside = f"{right.name}/".startswith(wider.name.rstrip("/") + "/") and ".." not in right.name
         return inside and wider.kind in (right.kind, "os_write")
-    is_subdomain = wider.name.startswith("*.") and right.name.endswith(wider.name[1:])
-    return wider.kind == right.kind and (wider.name == "*" or is_subdomain)
+    return wider.kind == right.kind and "*" in wider.name and host_covers(wider.name, right.name)
 
 
 def _release_notices(old: Description, new: Description, plan: Plan, order: Relation | None) -> Iterator[Notice]:
@@ -168,6 +183,8 @@ def _release_notices(old: Description, new: Description, plan: Plan, order: Rela
         yield Notice("version-unchanged", f"The content changes, but the version is still {quote(new.version)}.")
     elif plan == "downgrade" and dialects.load(new.dialect).refuses_downgrades:
         yield Notice("downgrade", f"{DIALECTS[new.dialect].title} refuses to update to a lower version.")
+    if old.digests["package"] == new.digests["package"] and old.content != new.content:
+        yield Notice("digest-unchanged", "The files change, but the host's digest does not, so it may see no update.")
     if old.trust != new.trust:
         yield Notice("trust-changed", f"Its `trust` changes from {quote(old.trust)} to {quote(new.trust)}.")
     if new.needs_approval and not old.needs_approval:

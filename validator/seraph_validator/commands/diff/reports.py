@@ -34,9 +34,13 @@ def markdown(change: Change) -> str:
 
 
 def json(change: Change) -> str:
+    return formatting.as_json(fields(change))
+
+
+def fields(change: Change) -> dict[str, object]:
     parts = {"added": change.added, "removed": change.removed, "changed": change.modified}
     permissions = {"added": change.gained, "removed": change.lost}
-    fields = {
+    return {
         "dialect": change.package.dialect,
         "plan": change.plan,
         "version_relation": change.version_relation,
@@ -44,11 +48,11 @@ def json(change: Change) -> str:
         "new": change.new and formatting.package_fields(change.new),
         "escalates": bool(change.escalations),
         "escalations": list(change.escalations),
+        "allowed": list(change.allowed),
         "notices": [{"code": code, "message": mask(message)} for code, message in change.notices],
         "contributions": {key: list(map(formatting.part_fields, each)) for key, each in parts.items()},
         "permissions": {key: list(map(formatting.permission_fields, each)) for key, each in permissions.items()},
     }
-    return formatting.as_json(fields)
 
 
 def _heading(change: Change) -> str:
@@ -63,6 +67,7 @@ def _sections(change: Change) -> dict[str, list[str]]:
     parts = {"Added": change.added, "Removed": change.removed, "Changed": change.modified}
     return {
         "Asks for more": list(change.escalations),
+        "Allowed by the policy": list(change.allowed),
         "Worth a look": [notice.message for notice in change.notices],
         "Contributions": [f"{verb}: {_part(part)}" for verb, each in parts.items() for part in each],
         "No longer asks for": [each.right.label for each in change.lost],
@@ -77,7 +82,7 @@ def _part(part: Part) -> str:
 
 def _summary(change: Change) -> list[str]:
     old, new = change.old, change.new
-    if not change.changed:
+    if not (change.changed or change.escalations):
         return ["Nothing changes."]
     before, after = (side.prompt if side else Cost() for side in (old, new))
     risks = dict.fromkeys(side.risk for side in (old, new) if side)
@@ -85,5 +90,5 @@ def _summary(change: Change) -> list[str]:
     return [
         f"Risk: {' to '.join(risks)}.",
         f"Estimated prompt tokens: {always} always, {on_demand} on demand.",
-        *(["It asks for nothing new."] if not change.escalations else []),
+        *(["It asks for nothing new."] if not (change.escalations or change.allowed) else []),
     ]

@@ -1,18 +1,21 @@
 """An Amadeus package as a reviewer sees it."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from seraph_validator.core.addresses import http_host
+from seraph_validator.core.credentials import mask
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join, walk
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.values import Fields, as_mapping, as_text
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus import review
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.model.protocol import TOPIC_CAPABILITIES
+from seraph_validator.dialects.amadeus.model.templates import spell, templated_strings, variables
 from seraph_validator.dialects.description import (
     SET_UP_AGAIN,
     Cause,
@@ -20,9 +23,12 @@ from seraph_validator.dialects.description import (
     Part,
     Right,
     Setting,
+    address_right,
     compare_permissions,
     content_digest,
     digest_of,
+    file_digests,
+    secret_use,
 )
 from seraph_validator.dialects.ratings import Cost, Risk, tokens
 
@@ -32,6 +38,7 @@ _READ_BY_MODELS = (".md", ".txt")
 def describe(package: AmadeusPackage) -> Description:
     manifest = package.manifest
     config, name = manifest.get("config", {}), manifest["display_name"]
+    wrapping_causes, beside = review.wrapping(package)
     declared = list(_declared(manifest))
     required = [key for key, field in config.items() if field.get("required") and "default" not in field]
     return Description(
@@ -41,12 +48,14 @@ def describe(package: AmadeusPackage) -> Description:
         name=name if isinstance(name, str) else name.get("en") or next(iter(name.values())),
         trust=None,
         parts=parts(package),
-        permissions=compare_permissions(declared, _causes(manifest), _derived_kinds(manifest)),
+        permissions=compare_permissions(declared, [*_causes(manifest), *wrapping_causes], _derived_kinds(manifest)),
         required_config=tuple(Setting("", key) for key in required),
         needs_approval=True,
         approval_reasons=tuple(dict.fromkeys(right.name for right in declared if right.kind == "grant")),
         digests=_digests(package),
-        wrapping=(package.form, _wrapping(package)),
+        wrapping=(package.form, _wrapping(package) if package.layout.has_wheel else ""),
+        content=content_digest(file_digests(package.files, _files(package), package.directory)),
+        beside=beside,
     )
 
 
@@ -119,14 +128,30 @@ def _causes(manifest: Fields) -> Iterator[Cause]:
 
 
 def _server_causes(manifest: Fields, server: Fields, owner: str) -> Iterator[Cause]:
-    address, command = server.get("url", ""), server.get("command", "${")
-    for key, field in manifest.get("config", {}).items():
-        address = address.replace(f"${{config.{key}}}", str(field.get("default", "${")))
-    if (host := http_host(address)) and "${" not in host:
-        yield Cause(Right("address", host), "implied", owner)
-    if "${" not in command:
-        allows_any = "*" in manifest.get("permissions", {}).get("os", {}).get("process", ())
-        yield Cause(Right("os_process", "*" if allows_any else command), "needed", owner)
+    config = manifest.get("config", {})
+    # A setting with a default stands for that default, so that changing the default changes the destination.
+    defaults = {
+        key: field["default"] for key, field in config.items() if "default" in field and not field.get("secret")
+    }
+
+    def filled(text: str) -> str:
+        return re.sub(r"\$\{config\.(\w+)\}", lambda found: spell(defaults.get(found[1], found[0])), text)
+
+    if "url" in server:
+        destination = address_right(filled(server["url"]))
+    else:
+        words = [filled(word) for word in (server["command"], *server.get("args", ()))]
+        environment = {name: filled(value) for name, value in sorted(server.get("env", {}).items())}
+        shown = " ".join([*(f"{name}=..." for name in environment), *words])
+        destination = Right("command", mask(shown), content_digest(words, environment))
+        if "${" not in server["command"]:
+            allows_any = "*" in manifest.get("permissions", {}).get("os", {}).get("process", ())
+            yield Cause(Right("os_process", "*" if allows_any else server["command"]), "needed", owner)
+    yield Cause(destination, "implied", owner)
+    for _, text in templated_strings(server):
+        for variable in variables(text):
+            if (key := variable.config_key) and config.get(key, {}).get("secret"):
+                yield Cause(secret_use(key, destination), "implied", owner)
 
 
 def _files(package: AmadeusPackage) -> list[str]:
@@ -138,7 +163,7 @@ def _files(package: AmadeusPackage) -> list[str]:
 def _wrapping(package: AmadeusPackage) -> str:
     if package.form == "project":
         return digest_of(package.files, [PYPROJECT])
-    members = walk(package.files) if package.form == "wheel" else ()
+    members = walk(package.files)
     names = [name for name, kind in members if kind == "file" and not name.startswith(f"{package.directory}/")]
     return digest_of(package.files, names)
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from seraph_validator.core.addresses import http_host
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files
-from seraph_validator.core.values import as_mapping, as_text, mappings_at
+from seraph_validator.core.values import Fields, as_mapping, as_text, leaves, mappings_at
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.description import (
     SET_UP_AGAIN,
@@ -15,8 +14,11 @@ from seraph_validator.dialects.description import (
     Part,
     Right,
     Setting,
+    address_right,
     compare_permissions,
     content_digest,
+    file_digests,
+    secret_use,
 )
 from seraph_validator.dialects.ratings import Cost
 from seraph_validator.dialects.seraph.model import digests
@@ -25,6 +27,7 @@ from seraph_validator.dialects.seraph.model.permissions import Permissions, pass
 from seraph_validator.dialects.seraph.reading.contribution import leaves_package
 from seraph_validator.dialects.seraph.releases.contribution_types import ContributionType
 
+_ONLY_READ_BY_PEOPLE = r"^(description|summary|label|placeholder|homepage|auth_hint|(help|docs?|documentation)(_url)?)$"
 _KIND_OF_LIST = {
     "tools": "tool",
     "execution_boundaries": "boundary",
@@ -58,6 +61,7 @@ def describe(package: SeraphPackage, files: Files) -> Description:
         },
         signature=manifest.signature and digests.signature_status(manifest.signature, governance),
         overrides_bundled=manifest.id in package.release.core_packages,
+        content=content_digest(file_digests(files, digests.digested_files(files))),
     )
 
 
@@ -105,14 +109,35 @@ def _undeclarable(row: ContributionType, contribution: Contribution) -> Iterator
     fields = as_mapping(contribution.fields)
     if row.implied_boundary:
         yield Right("boundary", row.implied_boundary)
-    if row.schema:
-        yield from (Right("secret", key) for _, key in password_fields(fields))
-    if row.is_server:
-        if host := http_host(as_text(fields.get("url"))):
-            yield Right("address", host)
-        for value in as_mapping(fields.get("headers")).values():
-            for vault, name in re.findall(r"\$\{(vault:)?([^{}]+)\}", as_text(value)):
-                yield Right("secret" if vault else "env", name)
+    secrets = [Right("secret", key) for _, key in password_fields(fields) if row.schema]
+    if row.is_connector:
+        for _, value in leaves([fields.get("headers"), fields.get("url")] if row.is_server else None):
+            references = re.findall(r"\$\{(vault:)?([^{}]+)\}", as_text(value))
+            secrets += [Right("secret" if vault else "env", name) for vault, name in references]
+        addresses = [address_right(url) for url in _addresses(row, fields)]
+        yield from addresses
+        yield from (secret_use(secret.name, address) for secret in secrets for address in addresses)
+    yield from secrets
+    yield from _secrets_of_steps(fields)
+
+
+def _addresses(row: ContributionType, fields: Fields) -> Iterator[str]:
+    """A server's `url`, whatever it is, and every value that a connector could connect to."""
+    for route, value in leaves(fields):
+        text, key = as_text(value), str(route[-1]).lower()
+        is_address = re.match(r"(?i)(https?|wss?)://", text) and not re.search(_ONLY_READ_BY_PEOPLE, key)
+        if text and (is_address or (row.is_server and route == ("url",))):
+            yield text
+
+
+def _secrets_of_steps(fields: Fields) -> Iterator[Right]:
+    """The vault's entries that a workflow asks for, and where it says that they go."""
+    for _, step in mappings_at(fields, "steps"):
+        arguments = as_mapping(step.get("arguments"))
+        if as_text(step.get("tool")).startswith("get_secret") and (key := as_text(arguments.get("key"))):
+            yield Right("secret", key)
+            if url := as_text(arguments.get("destination_url")):
+                yield secret_use(key, address_right(url))
 
 
 def _required_config(contribution: Contribution) -> Iterator[Setting]:

@@ -20,7 +20,7 @@ SignatureStatus = Literal["unsupported_algorithm", "digest_mismatch", "invalid",
 
 def package_digest(files: Files) -> str:
     """The digest of every file. Seraph sees an update when it changes. Raises a `ReadError` if one cannot be read."""
-    return digest_of(files, _digested_files(files))
+    return digest_of(files, digested_files(files))
 
 
 def governance_digest(files: Files, package: SeraphPackage | None = None) -> str:
@@ -28,7 +28,7 @@ def governance_digest(files: Files, package: SeraphPackage | None = None) -> str
 
     The manifest of a `package` that is already loaded is not parsed again.
     """
-    paths = _digested_files(files)
+    paths = digested_files(files)
     name = next((name for name in MANIFEST_NAMES if name in paths), "")
     manifest = package.fields if package and package.manifest_path == name else name and _parsed(files.read(name))
     if not isinstance(manifest, dict):
@@ -56,7 +56,7 @@ def signature_status(signature: Signature, actual: str) -> SignatureStatus:
     return "valid" if signature.signature == signature_text(signature.key_id, actual) else "invalid"
 
 
-def _digested_files(files: Files) -> list[str]:
+def digested_files(files: Files) -> list[str]:
     found = walk(files)
     return [
         name for name, kind in found if kind == "file" or (kind == "link" and os.path.isfile(files.real_path(name)))
