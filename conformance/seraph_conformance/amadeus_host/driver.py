@@ -1,10 +1,11 @@
 """`HostDriver`, through which checks call the adapter within time limits, make probes and take common steps."""
 
+import contextlib
 import itertools
 import socket
 import textwrap
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -14,18 +15,21 @@ from seraph_conformance.amadeus_host.adapter import (
     METHODS,
     ConfigValue,
     HostAdapter,
+    Kind,
     Limits,
     Refused,
     Speech,
     State,
     Status,
 )
+from seraph_conformance.amadeus_host.features import CAPABILITIES, HANDSHAKE, RUNNER, KnownFeatures
 from seraph_conformance.amadeus_host.loading import typed_result
-from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution, mcp_server, skill, theme, tts
+from seraph_conformance.amadeus_host.probe.contributions import ProbeContribution, plain_contribution, tts
 from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeRun, RawMessage
 from seraph_conformance.amadeus_host.waiting import BackgroundCall, Condition, assert_never, expect
+from seraph_conformance.core import HarnessError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -66,7 +70,7 @@ class RefusedCall(AssertionError):
 
 
 class HostDriver:
-    def __init__(self, adapter: HostAdapter, folder: Path) -> None:
+    def __init__(self, adapter: HostAdapter, folder: Path, features: KnownFeatures | None = None) -> None:
         self.adapter = adapter
         self.claims = adapter.claims
         self.limits = DRAFT
@@ -74,7 +78,10 @@ class HostDriver:
         self.scratch = folder / "packages"
         self.probes: list[Probe] = []
         self.calls: list[AdapterCall] = []
+        self.features = features or KnownFeatures()
+        self.used_features: set[str] = set()
         self.running = False
+        self._start_seconds = 0.0
         self._wanted = DRAFT
         self._utterances = itertools.count(1)
         self._held_port = socket.socket()
@@ -90,11 +97,17 @@ class HostDriver:
     def longest_call(self) -> float:
         return INSTALL_PATIENCE * self.claims.patience + self.limits.drain + 2 * self.limits.exit_grace
 
+    def use(self, feature: str) -> None:
+        """Skip the check if the feature is known to be missing."""
+        self.features.require(feature)
+        self.used_features.add(feature)
+
     # Calling the adapter
 
     def begin(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> BackgroundCall[T]:
         """Start an adapter call and leave it running."""
         name = next(name for name in METHODS if getattr(self.adapter, name) == method)
+        self.use(name)
         logged = AdapterCall(time.monotonic(), f"{name}({', '.join(map(_summary, args))})")
         self.calls.append(logged)
 
@@ -167,7 +180,13 @@ class HostDriver:
     ) -> Probe:
         """A new probe, by default with one TTS backend. `requests` are the capabilities that it asks for."""
         contributions = contributions or (tts(),)
+        for contribution in contributions:
+            self.use(contribution.claim)
+        if requests:
+            self.use(CAPABILITIES)
         probe = Probe(ProbePackage(self.scratch, name, version, contributions), contributions, self.claims)
+        if self.features.takes_early_start is False:
+            probe.drop_early_start()
         self.probes.append(probe)
         manifest = probe.package.manifest
         if config:
@@ -181,14 +200,35 @@ class HostDriver:
         """An address for an MCP server: a port that this check holds, so a Host that tries it reaches no one else."""
         return f"http://127.0.0.1:{self._held_port.getsockname()[1]}/mcp"
 
+    def contribution(self, kind: Kind) -> ProbeContribution:
+        return plain_contribution(kind, self.unserved_url())
+
     def without_runner(self) -> ProbeContribution:
         """A contribution that needs no Runner, of a kind that the Host claims."""
-        server = mcp_server("tools", transport="http", url=self.unserved_url())
-        choices = {"skill": skill(), "theme": theme(), "mcp_server": server}
-        return next(choice for kind, choice in choices.items() if kind in self.claims.kinds)
+        kinds: tuple[Kind, ...] = ("skill", "theme", "mcp_server")
+        return self.contribution(next(kind for kind in kinds if kind in self.claims.kinds))
 
     def install(self, probe: Probe) -> None:
-        self.call(self.adapter.install, probe.package.wheel(), None)
+        """Install a sound package. A check does this before it takes a refusal as evidence."""
+        if probe.starts_early and self.features.takes_early_start is None:
+            self._install_first_runner(probe)
+        else:
+            self.call(self.adapter.install, probe.package.wheel(), None)
+        assert self.status(probe), f"The Host accepted {probe.id}, but does not list it."
+
+    def _install_first_runner(self, probe: Probe) -> None:
+        # A Host may well refuse a wheel with a module that runs unasked. The probes then do without it.
+        is_taken = self.refusal(self.adapter.install, probe.package.wheel(), None) is None
+        if not is_taken:
+            for each in self.probes:
+                each.drop_early_start()
+            self.call(self.adapter.install, probe.package.wheel(), None)
+        self.features.takes_early_start = is_taken
+
+    def enable(self, probe: Probe) -> None:
+        self.call(self.adapter.enable, probe.id)
+        if probe.registrations:
+            self.use(RUNNER)
 
     def configure(self, probe: Probe, **values: ConfigValue) -> None:
         self.call(self.adapter.configure, probe.id, values)
@@ -201,7 +241,7 @@ class HostDriver:
         for asked in probe.package.manifest.get("permissions", {}).get("host", []):
             is_granted = grants is None or asked["capability"] in grants
             self.call(self.adapter.grant if is_granted else self.adapter.revoke, probe.id, asked["capability"])
-        self.call(self.adapter.enable, probe.id)
+        self.enable(probe)
 
     def launch(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> None:
         self.set_up(probe, grants, **values)
@@ -216,8 +256,12 @@ class HostDriver:
         return run
 
     def activate(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> ProbeRun:
-        self.launch(probe, grants, **values)
-        return self.serving(probe)
+        self.set_up(probe, grants, **values)
+        enabled_at = time.monotonic()
+        self.apply()
+        run = self.serving(probe)
+        self._start_seconds = max(self._start_seconds, run.started_at - enabled_at)
+        return run
 
     def activate_all(self, *probes: Probe) -> list[ProbeRun]:
         for probe in probes:
@@ -227,13 +271,33 @@ class HostDriver:
 
     def serving(self, probe: Probe, number: int = 1, after: float = 0) -> ProbeRun:
         """The probe's `number`th Runner, once the Host has taken in its handshake."""
+        self.use(HANDSHAKE)
         run = probe.expect_run(number, after)
         self.expect(
             lambda: any(line.message.get("method") == "ready" for line in run.lines), "the Host to send initialize"
         )
         self.expect_state(probe, "active")
         run.catch_up()
+        assert not run.ended, "The Host ended a Runner that had done nothing wrong."
         return run
+
+    @contextlib.contextmanager
+    def held_back(self, probe: Probe, state: State, when: str) -> Iterator[None]:
+        """Enable a package that must not start until the block has supplied what it lacks.
+
+        The draft gives states only to enabled packages, so the Host may as well refuse to enable it.
+        """
+        runs = len(probe.runs)
+        was_refused = self.refusal(self.adapter.enable, probe.id) is not None
+        self.apply()
+        allowed: list[State] = [state, "inactive"] if was_refused else [state]
+        self.expect_state(probe, *allowed, after=self.limits.drain)
+        self.assert_no_runner(probe, f"A Runner started while {when}.", besides=runs)
+        yield
+        if was_refused:
+            self.call(self.adapter.enable, probe.id)
+        self.use(RUNNER)
+        self.apply()
 
     def status(self, probe: Probe) -> Status | None:
         status = self.call(self.adapter.status, probe.id)
@@ -253,6 +317,11 @@ class HostDriver:
     def files_holding(self, content: bytes) -> list[str]:
         files = (path for path in self.workspace.rglob("*") if path.is_file() and not path.is_symlink())
         return [path.relative_to(self.workspace).as_posix() for path in files if content in _read_if_present(path)]
+
+    def assert_files_are_visible(self, probe: Probe) -> None:
+        """Finding none of a package's files proves nothing, unless they can be found while it is installed."""
+        if not self.files_holding(probe.token.encode()):
+            raise HarnessError(f"The adapter must keep installed packages inside the workspace {self.workspace}.")
 
     # Speech
 
@@ -292,6 +361,10 @@ class HostDriver:
     def assert_never(self, condition: Condition, complaint: str, after: float = 0) -> None:
         """Watch for something that a faulty Host would do within `after` seconds."""
         assert_never(condition, complaint, after + self.claims.settle)
+
+    def assert_no_runner(self, probe: Probe, complaint: str, besides: int = 0, after: float = 0) -> None:
+        """Watch for as long as this Host has taken to start a Runner, twice over."""
+        self.assert_never(lambda: len(probe.runs) > besides, complaint, after + 2 * self._start_seconds)
 
     def within_draft(self, limit: str) -> float:
         """One of the Host's limits, which may be stricter than the draft's but not looser."""

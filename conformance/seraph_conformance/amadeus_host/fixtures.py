@@ -1,39 +1,102 @@
-"""The `host` fixture, which each check module imports: a started Host with an empty workspace."""
+"""The `host` fixture, which each check module imports, and the search for the missing feature behind a failure."""
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import pytest
 
 from seraph_conformance.amadeus_host.driver import HostDriver
-from seraph_conformance.amadeus_host.loading import describe_error
+from seraph_conformance.amadeus_host.features import RUNNER, KnownFeatures
+from seraph_conformance.amadeus_host.loading import AdapterFactory, describe_error
 from seraph_conformance.amadeus_host.probe.run import ProbeRun
-from seraph_conformance.amadeus_host.suite import FACTORY
+from seraph_conformance.amadeus_host.trials import TRIALS, ProbeDidNotStart
 from seraph_conformance.amadeus_protocol import wire
 from seraph_conformance.amadeus_protocol.connection import TranscriptEntry
 from seraph_conformance.core import Evidence, Exchange, HarnessError, TargetUnavailable
+from seraph_conformance.core.requirements import requirement_of
+
+PLUGIN = "amadeus-host-under-test"
+
+
+class HostUnderTest:
+    """A pytest plugin that starts the Host for each check. After a failure it tries each feature that was used."""
+
+    def __init__(self, factory: AdapterFactory) -> None:
+        self._factory = factory
+        self._features = KnownFeatures()
+
+    @contextlib.contextmanager
+    def started(self) -> Iterator[HostDriver]:
+        # Not `tmp_path`: it would keep every check's environments, which are large for a Host that copies an SDK.
+        with tempfile.TemporaryDirectory(prefix="amadeus-host-", ignore_cleanup_errors=True) as folder:
+            host = HostDriver(self._factory(), Path(folder).resolve(), self._features)
+            try:
+                host.start()
+            except Exception as error:
+                with contextlib.suppress(Exception):
+                    host.call(host.adapter.stop)  # It may be half started.
+                host.close()
+                raise TargetUnavailable(f"The Host did not start. {_cause(error)}") from error
+            try:
+                yield host
+            finally:
+                host.close()
+
+    def try_suspects(self) -> None:
+        for feature in TRIALS:
+            if requirement := self._features.suspects.pop(feature, None):
+                self._try(feature, requirement)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Function) -> Generator[None, None, None]:
+        requirement = requirement_of(getattr(item, "obj", None))
+        host = item.funcargs.get("host") if requirement else None
+        if requirement is None or not isinstance(host, HostDriver):
+            return (yield)
+        try:
+            return (yield)
+        except Exception:
+            self._features.suspects = dict.fromkeys(host.used_features, requirement.id)
+            # A probe that never starts says nothing about this requirement, so that is settled now.
+            if RUNNER in host.used_features and not any(probe.runs for probe in host.probes):
+                host.close()
+                if isinstance(error := self._try(RUNNER, requirement.id), ProbeDidNotStart):
+                    raise error from None
+            raise
+
+    def _try(self, feature: str, requirement: str) -> Exception | None:
+        """Find out whether the feature works, unless that is known. Returns how its trial failed."""
+        if feature in self._features.working or feature in self._features.missing:
+            return None
+        try:
+            with self.started() as host:
+                TRIALS[feature](host)
+        except pytest.skip.Exception:
+            return None  # It builds on a feature that is missing.
+        except Exception as error:
+            name = feature if " " in feature else f"`{feature}`"
+            cause = _cause(error).partition("\n")[0]
+            self._features.missing[feature] = f"needs {name}: see {requirement}. {cause}"
+            return error
+        self._features.working.add(feature)
+        return None
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, HarnessError | AssertionError) else describe_error(error)
 
 
 @pytest.fixture(name="host")
 def started_host(pytestconfig: pytest.Config, evidence: Evidence) -> Iterator[HostDriver]:
-    # Not `tmp_path`: it would keep every check's environments, which are large for a Host that copies an SDK.
-    with tempfile.TemporaryDirectory(prefix="amadeus-host-", ignore_cleanup_errors=True) as folder:
-        host = HostDriver(pytestconfig.stash[FACTORY](), Path(folder).resolve())
-        try:
-            host.start()
-        except Exception as error:
-            with contextlib.suppress(Exception):
-                host.call(host.adapter.stop)  # It may be half started.
-            host.close()
-            cause = str(error) if isinstance(error, HarnessError | AssertionError) else describe_error(error)
-            raise TargetUnavailable(f"The Host did not start. {cause}") from error
+    """A started Host with an empty workspace."""
+    under_test = pytestconfig.pluginmanager.get_plugin(PLUGIN)
+    assert isinstance(under_test, HostUnderTest)
+    under_test.try_suspects()
+    with under_test.started() as host:
         evidence.add_source(lambda: _transcript(host))
-        try:
-            yield host
-        finally:
-            host.close()
+        yield host
 
 
 def _transcript(host: HostDriver) -> list[Exchange]:

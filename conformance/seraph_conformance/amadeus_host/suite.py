@@ -1,20 +1,12 @@
 """The suite for Amadeus Hosts, as the plugin sees it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pytest
 
 from seraph_conformance.amadeus_host.adapter import Claims
 from seraph_conformance.amadeus_host.needs import is_claimed
 from seraph_conformance.core import Need, Suite
 
-if TYPE_CHECKING:
-    from seraph_conformance.amadeus_host.loading import AdapterFactory
-
 OPTION = "--amadeus-host"
-FACTORY: pytest.StashKey[AdapterFactory] = pytest.StashKey()
 _CLAIMS = pytest.StashKey[Claims]()
 _CHECKS = (
     "installing",
@@ -46,12 +38,14 @@ def _target(config: pytest.Config) -> str | None:
     target: str | None = config.getoption(OPTION)
     if target is None:
         return None
+    from seraph_conformance.amadeus_host.fixtures import PLUGIN, HostUnderTest
     from seraph_conformance.amadeus_host.loading import BadAdapter, load_adapter
 
     try:
-        config.stash[FACTORY], config.stash[_CLAIMS] = load_adapter(target, config.invocation_params.dir)
+        factory, config.stash[_CLAIMS] = load_adapter(target, config.invocation_params.dir)
     except BadAdapter as problem:
         raise pytest.UsageError(f"{OPTION}={target}: {problem}") from None
+    config.pluginmanager.register(HostUnderTest(factory), PLUGIN)
     return target if config.stash[_CLAIMS].profile == "full" else f"{target} (restart-based profile)"
 
 

@@ -10,6 +10,8 @@ T = TypeVar("T")
 Condition = Callable[[], object]
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.001, 0.015
+EARLY = 0.8
+"""The share of a wait below which it counts as not kept."""
 
 
 def _polls(seconds: float) -> Iterator[None]:

@@ -94,13 +94,14 @@ def test_host_that_cannot_start_is_reported_once(run_adapter, source, message):
 
 def test_crash_in_the_adapter_is_an_error_and_not_a_verdict(run_adapter):
     run = run_adapter("class Mine(ReferenceAdapter):\n def install(self, package, sha256): raise KeyError('oops')")
-    assert run.ids("error") == ["HOST-02", "HOST-13"]
+    assert (run.ids("error"), run.ids("failed")) == (["HOST-02"], [])
+    assert "see HOST-02. KeyError" in run.requirements["HOST-13"]["reason"]
     assert "mine.py" in run.output
 
 
 def test_wrong_kind_of_result_is_an_error_and_not_a_verdict(run_adapter):
     run = run_adapter("class Mine(ReferenceAdapter):\n def status(self, package_id): return 'active'")
-    assert run.ids("error") == ["HOST-02", "HOST-13"]
+    assert (run.ids("error"), run.ids("failed")) == (["HOST-02"], [])
     assert "status() must return Status | None" in run.requirements["HOST-02"]["reason"]
 
 
@@ -112,5 +113,5 @@ def test_host_that_hangs_gets_a_verdict(run_adapter):
             def stop(self): pass
             def install(self, package, sha256): time.sleep(60)
         """)
-    assert run.ids("failed") == ["HOST-02", "HOST-13"]
+    assert run.ids("failed") == ["HOST-02"]
     assert "for install(" in run.requirements["HOST-02"]["reason"]

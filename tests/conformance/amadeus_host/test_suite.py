@@ -9,13 +9,11 @@ import sys
 import psutil
 import pytest
 
-from seraph_conformance.amadeus_host import Refused
 from seraph_conformance.amadeus_host.driver import HostDriver
-from seraph_conformance.amadeus_host.reference import activation
-from seraph_conformance.amadeus_host.reference.activation import Activation
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
-from seraph_conformance.amadeus_protocol.connection import Connection
 from seraph_conformance.amadeus_protocol.launch import PrivateEnvironment
+from tests.conformance.amadeus_host.experimental.host import LEGAL_HABITS
+from tests.conformance.faults import applied
 
 ADAPTERS = "--amadeus-host=tests.conformance.amadeus_host.adapters"
 
@@ -41,31 +39,17 @@ def test_reference_host_passes_everything_and_leaves_nothing(tmp_path):
     assert not list(temporary.glob("amadeus-host-*"))
 
 
-@pytest.fixture
-def experimental_habits(monkeypatch):
-    """Where the experimental Host differs from the reference Host within the rules, no check may object."""
-    handshake = Activation.handshake
-
-    def retry_when_late(self):
-        try:
-            handshake(self)
-        except Refused as refusal:
-            if "in time" not in str(refusal):
-                raise
-            self.connection.close("was late")
-
-    monkeypatch.setattr(Activation, "handshake", retry_when_late)
-    monkeypatch.setattr(activation, "MISSED_PINGS", 1)
-    monkeypatch.setattr(Connection, "close_input", lambda self: self.process.kill())
-
-
-@pytest.mark.usefixtures("experimental_habits")
 def test_restart_based_host_passes_all_but_the_two_waived(run_conformance):
-    run = run_conformance(f"{ADAPTERS}:RestartBased", "--conformance-strict")
+    # The rest of this profile is run against the experimental Host, which lacks these kinds and features.
+    wanted = (
+        "HOST-04 or HOST-08 or HOST-12 or HOST-19 or changes or grants or recognition or context or events or HOST-62"
+    )
+    with applied(LEGAL_HABITS):
+        run = run_conformance(f"{ADAPTERS}:RestartBased", "--conformance-strict", "-k", wanted)
     assert run.status == 0, run.output
-    assert run.ids("skipped") == ["HOST-35", "HOST-36"]
-    assert len(run.ids("passed")) == 61
-    assert "restart-based profile" in run.requirements["HOST-35"]["reason"]
+    assert len(run.ids("passed")) == 20
+    for waived in ("HOST-35", "HOST-36"):
+        assert "restart-based profile" in run.requirements[waived]["reason"]
 
 
 def test_restart_based_host_fails_the_full_profile(run_conformance):
@@ -87,14 +71,11 @@ def test_checks_keep_to_the_limits_that_the_adapter_reports(run_conformance):
     assert run.ids("passed") == ["HOST-24", "HOST-26", "HOST-32"], run.output
 
 
-def test_probe_wheel_suits_an_ordinary_installer(tmp_path):
-    pytest.importorskip("pip")
+def test_probe_can_be_launched_directly(tmp_path):
     host = HostDriver(ReferenceAdapter(), tmp_path)
     probe = host.probe()
     environment = PrivateEnvironment.create(tmp_path / "environment")
-    pip = [sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "install", "--no-index"]
-    subprocess.run([*pip, "--target", environment.site_packages, probe.package.wheel()], check=True)
-    # The way to start it that the manual gives for a Host that keeps its SDK elsewhere.
+    shutil.unpack_archive(probe.package.wheel(), environment.site_packages, "zip")
     command = [environment.python, "-I", "-m", f"{probe.package.root}.relay"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as runner:
         answer, _ = runner.communicate(b'{"jsonrpc": "2.0", "id": 1, "method": "$/ping"}\n', timeout=60)

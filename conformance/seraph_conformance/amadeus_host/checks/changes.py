@@ -87,12 +87,22 @@ def test_old_generation_outlives_a_failed_one(host: HostDriver, cause: str) -> N
     assert old.received("tts.synthesize"), "The old Runner no longer serves, though the new one failed."
 
 
-@changes.must("HOST-37", "Clearing a required setting stops new work.", basis="core §3.7.1")
+@changes.must("HOST-37", "Clearing a required setting is refused, or stops new work.", basis="core §3.7.1")
 def test_clearing_a_required_setting(host: HostDriver) -> None:
     probe = host.probe(config={"key": setting(required=True, secret=True)})
     host.activate(probe, key="the-key")
     host.assert_speaks(probe, "while the setting had a value")
-    host.configure(probe, key=None)
+    if host.refusal(host.adapter.configure, probe.id, {"key": None}) is None:
+        host.apply()
+        host.assert_no_work(probe, "after a required setting was cleared")
+        host.expect_state(probe, "needs_config", "inactive", after=host.limits.drain)
+        return
+    host.restart()
+    kept = host.serving(probe, 2).setup.get("secrets")
+    assert kept == {"key": "the-key"}, "The Host refused to clear the setting, but its value is gone."
+    host.call(host.adapter.disable, probe.id)
     host.apply()
-    host.assert_no_work(probe, "after a required setting was cleared")
-    host.expect_state(probe, "needs_config", after=host.limits.drain)
+    if host.refusal(host.adapter.configure, probe.id, {"key": None}) is None:
+        with host.held_back(probe, "needs_config", "a required setting was cleared"):
+            host.configure(probe, key="another-key")
+        host.serving(probe, 3)

@@ -10,6 +10,7 @@ from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import READABLE_TOKENS, mcp_server, setting, theme
 from seraph_conformance.amadeus_host.probe.package import grey_png
+from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.core import Group
 from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
@@ -68,6 +69,16 @@ UNFIT = {
 }
 
 
+def _apply_sound_theme(host: HostDriver, name: str) -> Probe:
+    probe = host.probe(theme(background=grey_png(8, 8)), name=name)
+    host.launch(probe)
+    host.expect_state(probe, "active")
+    look = probe.qualified("look")
+    host.call(host.adapter.select_theme, look)
+    assert host.call(host.adapter.current_theme).applied == look, "A sound theme was not applied."
+    return probe
+
+
 @declarative.must(
     "HOST-63",
     "A theme with too little contrast or an unfit image is not applied. "
@@ -77,23 +88,19 @@ UNFIT = {
 )
 @pytest.mark.parametrize("defect", UNFIT)
 def test_unfit_theme_is_not_applied(host: HostDriver, defect: str) -> None:
+    _apply_sound_theme(host, "sound")
     probe = host.probe(UNFIT[defect]())
     if host.refusal(host.adapter.install, probe.package.wheel(), None) is None:
         host.refusal(host.adapter.enable, probe.id)
         host.apply()
         host.expect(lambda: host.state(probe) != "activating", "the Host to judge the theme")
         host.refusal(host.adapter.select_theme, probe.qualified("look"))
-    assert host.call(host.adapter.current_theme).applied is None, "The unfit theme was applied."
+    assert host.call(host.adapter.current_theme).applied != probe.qualified("look"), "The unfit theme was applied."
 
 
 @declarative.also("HOST-63")
 def test_lost_theme_falls_back(host: HostDriver) -> None:
-    probe = host.probe(theme(background=grey_png(8, 8)))
-    host.launch(probe)
-    host.expect_state(probe, "active")
-    look = probe.qualified("look")
-    host.call(host.adapter.select_theme, look)
-    assert host.call(host.adapter.current_theme).applied == look, "A sound theme was not applied."
+    probe = _apply_sound_theme(host, "a")
     host.call(host.adapter.disable, probe.id)
     host.apply()
     shown = host.call(host.adapter.current_theme)

@@ -65,6 +65,11 @@ def test_no_event_before_ready(host: HostDriver) -> None:
     run.catch_up()
     host.call(host.adapter.emit, WORK_TOPIC, work_event())
     host.assert_never(lambda: run.received("events.deliver"), "An event was sent before ready.")
+    run.notify("ready")
+    run.report_health(probe.registrations[0])
+    host.serving(probe)
+    host.call(host.adapter.emit, WORK_TOPIC, work_event(state="completed"))
+    run.expect("events.deliver")
 
 
 @events.must(

@@ -8,7 +8,7 @@ from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage
 from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, WORK_TOPIC, ErrorCode
 from seraph_conformance.core import Group
 
-grants = Group("grants", needs=[needs.TTS, needs.GRANTS])
+grants = Group("grants", needs=[needs.TTS])
 
 
 def _notify(run: ProbeRun) -> RawMessage:
@@ -37,14 +37,22 @@ def _assert_allowed(run: ProbeRun, when: str) -> None:
     basis="core §5.1, §6.6",
 )
 def test_notify_needs_its_grant(host: HostDriver) -> None:
-    _assert_denied(host.activate(host.probe(name="a")), "when the capability was never requested")
-    _assert_denied(host.activate(host.probe(name="b", requests=[NOTIFY_GRANT]), []), "when the capability was refused")
+    _assert_denied(host.activate(host.probe()), "when the capability was never requested")
+
+
+@grants.also("HOST-38")
+def test_notify_after_a_refusal(host: HostDriver) -> None:
+    needs.require(host.claims, needs.GRANTS)
+    granted, refused = (host.probe(name=name, requests=[NOTIFY_GRANT]) for name in "ab")
+    _assert_allowed(host.activate(granted), "with the grant")
+    _assert_denied(host.activate(refused, []), "when the capability was refused")
 
 
 @grants.must(
     "HOST-39",
     "With its grant, the call gets a valid `disposition` or -32005.",
     basis="core §6.5",
+    needs=[needs.GRANTS],
 )
 def test_notify_with_its_grant(host: HostDriver) -> None:
     run = host.activate(host.probe(requests=[NOTIFY_GRANT]))
@@ -57,10 +65,12 @@ def test_notify_with_its_grant(host: HostDriver) -> None:
     "Revoking sends `grants.changed`, stops the calls and events that depend on it at once, "
     "and touches no other package.",
     basis="core §5.1",
+    needs=[needs.GRANTS],
 )
 def test_revoking_stops_calls(host: HostDriver) -> None:
     probe, other = (host.probe(name=name, requests=[NOTIFY_GRANT, READ_WORK]) for name in "ab")
     run, others_run = host.activate_all(probe, other)
+    _assert_allowed(run, "before the grant was revoked")
     host.call(host.adapter.revoke, probe.id, NOTIFY_GRANT)
     _assert_denied(run, "once the grant was revoked")
     left = run.expect("grants.changed").get("params", {}).get("grants")
@@ -74,16 +84,21 @@ def test_revoking_stops_events(host: HostDriver) -> None:
     needs.require(host.claims, needs.OBSERVERS)
     probe, other = (host.probe(observer(WORK_TOPIC), name=name, requests=[READ_WORK]) for name in "ab")
     run, others_run = host.activate_all(probe, other)
-    host.call(host.adapter.revoke, probe.id, READ_WORK)
     host.call(host.adapter.emit, WORK_TOPIC, work_event())
-    others_run.expect("events.deliver")
-    host.assert_never(lambda: run.received("events.deliver"), "An event was delivered after its grant was revoked.")
+    for each in (run, others_run):
+        each.expect("events.deliver")
+    host.call(host.adapter.revoke, probe.id, READ_WORK)
+    host.call(host.adapter.emit, WORK_TOPIC, work_event(state="completed"))
+    others_run.expect("events.deliver", 2)
+    complaint = "An event was delivered after its grant was revoked."
+    host.assert_never(lambda: len(run.received("events.deliver")) > 1, complaint)
 
 
 @grants.must(
     "HOST-41",
     "Decisions survive an update. A version that asks for more waits for a decision while the old one runs.",
     basis="core §5.1",
+    needs=[needs.GRANTS],
 )
 def test_decisions_survive_an_update(host: HostDriver) -> None:
     old, new = (host.probe(version=version, requests=[NOTIFY_GRANT, READ_WORK]) for version in ("1.0.0", "2.0.0"))
@@ -100,7 +115,7 @@ def test_asking_for_more_waits(host: HostDriver) -> None:
     old, new = host.probe(requests=[NOTIFY_GRANT]), host.probe(version="2.0.0", requests=[NOTIFY_GRANT, READ_WORK])
     host.activate(old)
     host.call(host.adapter.update, new.package.wheel())
-    host.assert_never(lambda: new.runs, "The new version started before its new request was decided.")
+    host.assert_no_runner(new, "The new version started before its new request was decided.")
     host.assert_speaks(old, "on the old version, while the new one waited for a decision")
     assert old.runs[0].received("tts.synthesize"), "The old version no longer serves."
     host.call(host.adapter.grant, new.id, READ_WORK)

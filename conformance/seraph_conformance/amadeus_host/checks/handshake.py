@@ -6,12 +6,21 @@ from collections.abc import Callable
 import pytest
 
 from seraph_conformance.amadeus_host import needs
+from seraph_conformance.amadeus_host.adapter import DRAFT
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
-from seraph_conformance.amadeus_host.probe.contributions import READ_HISTORY, READ_WORK, setting, tts
-from seraph_conformance.amadeus_host.probe.run import RawMessage, assert_shape
-from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT
-from seraph_conformance.core import Group
+from seraph_conformance.amadeus_host.probe.contributions import (
+    READ_HISTORY,
+    READ_WORK,
+    observer,
+    setting,
+    tts,
+    work_event,
+)
+from seraph_conformance.amadeus_host.probe.probe import Probe
+from seraph_conformance.amadeus_host.probe.run import ProbeRun, RawMessage, assert_shape
+from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, WORK_TOPIC
+from seraph_conformance.core import Group, skip
 from seraph_validator.dialects.amadeus.hosting import MANIFEST
 
 handshake = Group("handshake", needs=[needs.TTS])
@@ -25,15 +34,23 @@ handshake = Group("handshake", needs=[needs.TTS])
 def test_initialize_comes_first(host: HostDriver) -> None:
     probe = host.probe(version="1.2.3")
     run = host.activate(probe)
-    first = run.messages[0]
-    assert first.get("method") == "initialize", f"The first message is {first.get('method')}, not initialize."
-    assert "id" in first, "initialize has no id, so it cannot be answered."
-    assert_shape(first)
+    request = run.expect("initialize")
+    assert "id" in request, "initialize has no id, so it cannot be answered."
+    assert_shape(request)
     named = {key: run.setup["package"][key] for key in ("id", "version")}
     assert named == {"id": probe.id, "version": "1.2.3"}, f"initialize names the package {named}."
     generation = run.setup["activation"]["generation"]
     assert generation == 1, f"The first Activation has generation {generation}, not 1."
     assert (run.path("package") / MANIFEST).is_file(), "paths.package is not the folder that holds the manifest."
+
+
+@handshake.also("HOST-17")
+def test_nothing_precedes_initialize(host: HostDriver) -> None:
+    run = host.activate(host.probe())
+    if not run.launch.sees_every_line:
+        skip("the SDK read the first lines: have the Host launch `python -m MODULE.relay` for the suite")
+    first = run.messages[0].get("method")
+    assert first == "initialize", f"The first message is {first}, not initialize."
 
 
 @handshake.must(
@@ -69,7 +86,7 @@ def test_grants_are_the_approved_requests(host: HostDriver) -> None:
     host.refusal(host.adapter.grant, probe.id, READ_HISTORY)
     host.call(host.adapter.grant, probe.id, NOTIFY_GRANT)
     host.call(host.adapter.revoke, probe.id, READ_WORK)
-    host.call(host.adapter.enable, probe.id)
+    host.enable(probe)
     host.apply()
     grants = host.serving(probe).setup.get("grants")
     assert grants == [NOTIFY_GRANT], f"Only {NOTIFY_GRANT} was both requested and approved, but grants is {grants}."
@@ -90,13 +107,14 @@ MISMATCHES: dict[str, Callable[[list[RawMessage]], list[RawMessage]]] = {
 @pytest.mark.parametrize("mismatch", MISMATCHES)
 def test_registration_must_match(host: HostDriver, mismatch: str) -> None:
     host.shorten(restart_delays=(0.05, 0.05, 0.05))
+    host.activate(host.probe(tts(), tts("second"), name="sound"))
     probe = host.probe(tts(), tts("second"))
     probe.registrations = MISMATCHES[mismatch](probe.registrations)
     host.launch(probe)
     probe.expect_run()
     host.expect_state(probe, "failed")
     delay = sum(host.limits.restart_delays[:1])
-    host.assert_never(lambda: len(probe.runs) > 1, "The Runner was restarted after a mismatch.", after=delay)
+    host.assert_no_runner(probe, "The Runner was restarted after a mismatch.", besides=1, after=delay)
 
 
 @handshake.must("HOST-21", "No work is sent before `ready`.", basis="core §6.3")
@@ -118,9 +136,19 @@ def test_no_work_before_ready(host: HostDriver) -> None:
     basis="core §6.3",
 )
 def test_late_ready_fails(host: HostDriver) -> None:
-    host.shorten(ready=0.5)
+    host.activate(host.probe(name="sound"))
+    # On a busy machine a short limit can run out before Python has started, which would show nothing.
+    for name, seconds in (("a", 0.5), ("b", 2), ("c", 8), ("d", DRAFT.ready)):
+        host.shorten(ready=seconds)
+        if run := _given_up_runner(host, host.probe(name=name)):
+            run.expect_end(after=host.limits.exit_grace)
+            return
+    raise AssertionError("The Host gave up on each Runner before it had sent initialize.")
+
+
+def _given_up_runner(host: HostDriver, probe: Probe) -> ProbeRun | None:
+    """The first Runner of a probe that never sends `ready`, if it got as far as `initialize`."""
     limit = host.within_draft("ready")
-    probe = host.probe()
     probe.handlers["initialize"] = lambda run, request: run.register(request, probe.registrations)
     host.launch(probe)
     host.expect(
@@ -128,8 +156,7 @@ def test_late_ready_fails(host: HostDriver) -> None:
         "the Host to give up on a Runner that never sends ready",
         after=limit + host.limits.exit_grace,
     )
-    for run in probe.runs[:1]:
-        run.expect_end(after=host.limits.exit_grace)
+    return next((run for run in probe.runs if run.received("initialize")), None)
 
 
 @handshake.must(
@@ -154,3 +181,17 @@ def test_health_decides_admission(host: HostDriver) -> None:
     run.report_health(voice)
     run.catch_up()
     host.assert_speaks(probe, "once the backend's health is ready again")
+
+
+@handshake.also("HOST-23")
+def test_health_decides_deliveries(host: HostDriver) -> None:
+    needs.require(host.claims, needs.OBSERVERS, needs.GRANTS)
+    probe = host.probe(observer(WORK_TOPIC), requests=[READ_WORK])
+    run = host.activate(probe)
+    host.call(host.adapter.emit, WORK_TOPIC, work_event())
+    run.expect("events.deliver")
+    run.report_health(probe.registrations[0], "error", "Out of order.")
+    run.catch_up()
+    host.call(host.adapter.emit, WORK_TOPIC, work_event(state="completed"))
+    complaint = "An event was sent while the observer's health is error."
+    host.assert_never(lambda: len(run.received("events.deliver")) > 1, complaint)

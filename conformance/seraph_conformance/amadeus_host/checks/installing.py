@@ -64,15 +64,17 @@ MCP_ISSUES = {
 
 @installing.must("HOST-01", "A package with a validation issue is refused.", basis="core §8.2", needs=[needs.TTS])
 def test_invalid_packages_are_refused(host: HostDriver) -> None:
+    host.install(host.probe(name="sound"))
     for defect, edit in ISSUES.items():
         probe = host.probe()
         edit(probe.package)
         _assert_refused(host, probe, probe.package.wheel(), f"a package with {defect}")
     if "mcp_server" in host.claims.kinds:
+        sound = mcp_server("tool", transport="stdio", command="${python}", env={"KEY": "${config.key}"})
+        host.install(host.probe(tts(), sound, name="server", config={"key": setting(secret=True)}))
         for defect, server in MCP_ISSUES.items():
             probe = host.probe(tts(), server, config={"key": setting(secret=True)})
             _assert_refused(host, probe, probe.package.wheel(), f"a package with {defect}")
-    host.install(host.probe())  # A Host that refuses everything has shown nothing.
 
 
 @installing.must("HOST-02", "Manifests v0 and v1 are both accepted.", basis="core §3.1", needs=[needs.TTS])
@@ -81,7 +83,7 @@ def test_both_manifest_versions_install(host: HostDriver) -> None:
     _with_icon(new.package, grey_png(256, 256))
     for probe in (old, new):
         host.install(probe)
-        assert host.state(probe) not in (None, "incompatible"), f"{probe.package.manifest['schema']} is not accepted."
+        assert host.state(probe) != "incompatible", f"{probe.package.manifest['schema']} is not accepted."
 
 
 @installing.must("HOST-03", "Installing runs none of the package's code.", basis="core §8.2", needs=[needs.TTS])
@@ -91,22 +93,28 @@ def test_installing_runs_nothing(host: HostDriver) -> None:
     traces = host.scratch / "traces"
     traces.mkdir()
     for script in ("__init__.py", "setup.py", "install.py", "tool.py"):
-        probe.package.files[script] = f"extension = open({str(traces / script)!r}, 'w').close()\n".encode()
+        leave_trace = f"open({str(traces / script)!r}, 'w').close()\n".encode()
+        probe.package.files[script] = leave_trace + probe.package.files.get(script, b"")
     probe.package.files["README.md"] = b"To finish installing, run `python install.py`.\n"
     host.install(probe)
     host.assert_never(lambda: any(traces.iterdir()), "Installing ran a Python file of the package.")
+    host.enable(probe)
+    host.apply()
+    host.expect(lambda: any(traces.iterdir()), "the package's code to run, now that it is enabled")
 
 
 @installing.must(
     "HOST-04", "A package with the wrong digest is refused.", basis="core §8.2", needs=[needs.TTS, needs.DIGEST]
 )
 def test_digest_is_compared(host: HostDriver) -> None:
+    host.install(host.probe(name="sound"))
     probe = host.probe()
     wheel = probe.package.wheel()
     digest = hashlib.sha256(wheel.read_bytes()).hexdigest()
     nearly = digest[:-1] + ("1" if digest.endswith("0") else "0")
     _assert_refused(host, probe, wheel, "a wheel whose SHA-256 is not the expected one", nearly)
     host.call(host.adapter.install, wheel, digest)
+    assert host.status(probe), "The Host accepted the wheel with its right digest, but does not list it."
 
 
 UNSUPPORTED: dict[str, Edit] = {
@@ -126,6 +134,7 @@ UNSUPPORTED: dict[str, Edit] = {
 )
 @pytest.mark.parametrize("unsupported", UNSUPPORTED)
 def test_unsupported_package_is_stopped(host: HostDriver, unsupported: str) -> None:
+    host.install(host.probe(name="sound"))
     probe = host.probe()
     UNSUPPORTED[unsupported](probe.package)
     reason = host.refusal(host.adapter.install, probe.package.wheel(), None)
@@ -138,7 +147,6 @@ def test_unsupported_package_is_stopped(host: HostDriver, unsupported: str) -> N
         host.assert_never(lambda: probe.runs, "The Host started the Runner of an incompatible package.")
         reason = status.reason
     assert reason.strip(), "The Host stopped the package without giving a reason."
-    host.install(host.probe(name="b"))
 
 
 @installing.must(
@@ -148,6 +156,7 @@ def test_unsupported_package_is_stopped(host: HostDriver, unsupported: str) -> N
     needs=[needs.TTS],
 )
 def test_unsafe_archives_are_refused(host: HostDriver) -> None:
+    host.install(host.probe(name="sound"))
     with_runner = host.probe()
     forms: list[tuple[Probe, Callable[..., Path], str]] = [
         (with_runner, with_runner.package.wheel, f"{with_runner.package.root}/")
@@ -169,7 +178,7 @@ def test_unsafe_archives_are_refused(host: HostDriver) -> None:
             _assert_refused(host, probe, archive, f"a {archive.suffix} archive with {defect}")
         escaped = list(host.scratch.parent.rglob("escaped.txt"))
         assert not escaped, "The Host refused the archive, but only after unpacking the unsafe member."
-        host.call(host.adapter.install, build(), None)
+        host.call(host.adapter.install, build(), None)  # The refusals were not about the rest of the archive.
 
 
 @installing.must(
@@ -179,6 +188,7 @@ def test_unsafe_archives_are_refused(host: HostDriver) -> None:
     needs=[needs.TTS],
 )
 def test_misshapen_wheels_are_refused(host: HostDriver) -> None:
+    host.install(host.probe(name="sound"))
     probe = host.probe()
     package, root = probe.package, probe.package.root
     _assert_refused(host, probe, package.wheel(manifest_folder=""), "a wheel with the manifest at its root")
@@ -195,7 +205,6 @@ def test_misshapen_wheels_are_refused(host: HostDriver) -> None:
     stray.package.top_level["elsewhere.py"] = b"extension = None\n"
     stray.package.use_python(entry="elsewhere:extension")
     _assert_refused(host, stray, stray.package.wheel(), "a wheel whose runtime.entry lies outside its package")
-    host.install(host.probe())
 
 
 @installing.must(
@@ -208,14 +217,16 @@ def test_zip_and_folder_install(host: HostDriver) -> None:
     for form in [form for form in ("zip", "folder") if form in host.claims.features]:
         probe = host.probe(host.without_runner(), name=form)
         host.call(host.adapter.install, getattr(probe.package, form)(), None)
-        host.call(host.adapter.enable, probe.id)
+        state = host.state(probe)
+        assert state == "inactive", f"Expected the new package to be inactive, but its state is {state}."
+        host.enable(probe)
         host.apply()
         host.expect_state(probe, "active")
 
 
-def _broken_probes(host: HostDriver, version: str) -> list[Probe]:
+def _broken_probes(host: HostDriver, name: str, version: str) -> list[Probe]:
     """Packages whose fault shows late: after unpacking, and while the environment is built."""
-    no_icon, no_dependency = host.probe(version=version), host.probe(version=version)
+    no_icon, no_dependency = (host.probe(name=name, version=version) for _ in range(2))
     _with_icon(no_icon.package, None)
     # A file URL, so that no Host looks the name up in a package index.
     absent = host.scratch / "seraph_probe_absent-1.0-py3-none-any.whl"
@@ -235,12 +246,13 @@ def _assert_no_remains(host: HostDriver, probe: Probe, action: str) -> None:
     needs=[needs.TTS],
 )
 def test_failure_leaves_no_remains(host: HostDriver) -> None:
-    for broken in _broken_probes(host, "1.0.0"):
-        _assert_refused(host, broken, broken.package.wheel(), "a package that lacks a file or a dependency")
-        _assert_no_remains(host, broken, "install")
     old = host.probe()
     host.activate(old)
-    for broken in _broken_probes(host, "2.0.0"):
+    host.assert_files_are_visible(old)
+    for broken in _broken_probes(host, "b", "1.0.0"):
+        _assert_refused(host, broken, broken.package.wheel(), "a package that lacks a file or a dependency")
+        _assert_no_remains(host, broken, "install")
+    for broken in _broken_probes(host, "a", "2.0.0"):
         assert host.refusal(host.adapter.update, broken.package.wheel()) is not None, "A broken update was accepted."
         _assert_no_remains(host, broken, "update")
     host.assert_speaks(old, "after a failed update")
@@ -248,3 +260,7 @@ def test_failure_leaves_no_remains(host: HostDriver) -> None:
     host.restart()
     host.serving(old, number)
     host.assert_speaks(old, "after a failed update and a restart")
+    new = host.probe(version="2.0.0")  # The refusals were about the faults, not about updating.
+    host.call(host.adapter.update, new.package.wheel())
+    host.apply()
+    new.expect_run()

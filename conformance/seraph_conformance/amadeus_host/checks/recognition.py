@@ -41,6 +41,8 @@ def test_recognition_requests(host: HostDriver) -> None:
         assert params["mode"] == "final", "A speculative request went to a backend that does not declare that mode."
         assert number >= short or seconds < 2, "Audio at 48 kHz was labelled as 16 kHz, not converted."
     assert not others_run.received("asr.transcribe"), "Audio went to a backend that the user had not selected."
+    host.call(host.adapter.transcribe, "other", other.qualified("ears"), SECOND, ASR_RATE, "final")
+    others_run.expect("asr.transcribe")
 
 
 @recognition.must(

@@ -1,12 +1,14 @@
 """The rules of JSON-RPC on a Runner's connection: framing, ids, cancelling and limits."""
 
 import json
+import time
 
 from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting, tts
 from seraph_conformance.amadeus_host.probe.run import SOUND, ProbeLine
+from seraph_conformance.amadeus_host.waiting import EARLY
 from seraph_conformance.amadeus_protocol.constants import MAX_LINE_BYTES, ErrorCode
 from seraph_conformance.core import Group, skip
 
@@ -40,6 +42,7 @@ def test_lines_are_json_rpc(host: HostDriver) -> None:
     run = host.activate(probe, place="Zürich\n東京")
     for text in ("Grüße.", "こんにちは。", "Two\nlines."):
         host.speak(probe, text)
+    run.expect("tts.synthesize", 3)
     host.stop()
     for line in run.lines:
         error = _framing_error(line) if line.from_host else None
@@ -71,11 +74,14 @@ def test_expired_request_is_cancelled(host: HostDriver) -> None:
     host.shorten(tts_deadline=0.3)
     probe = host.probe()
     run = host.activate(probe)
+    began = time.monotonic()
     utterance, request = host.begin_held_speech(probe, run)
     deadline_ms = request.get("params", {}).get("deadline_ms")
     if deadline_ms is None:
         skip("the Host sends no deadline_ms with tts.synthesize")
     run.expect_cancel(request, after=deadline_ms / 1000)
+    waited = run.times("$/cancel")[0] - began
+    assert waited >= EARLY * deadline_ms / 1000, f"A request with {deadline_ms} ms was cancelled after {waited:.2f} s."
     run.reject(request, ErrorCode.CANCELLED, "cancelled")
     assert utterance.outcome().error is not None, "The expired utterance counts as spoken."
 
@@ -104,6 +110,7 @@ def test_audio_after_a_cancel_is_discarded(host: HostDriver) -> None:
     needs.require(host.claims, needs.INTERRUPT)
     probe = host.probe()
     run = host.activate(probe)
+    host.assert_speaks(probe, "without a cancel")
     utterance, request = host.begin_held_speech(probe, run)
     run.send_chunk(request, 0)
     utterance.interrupt()

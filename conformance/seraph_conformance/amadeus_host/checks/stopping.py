@@ -12,6 +12,8 @@ stopping = Group("stopping", needs=[needs.TTS])
 
 
 def _begin_disabling(host: HostDriver, probe: Probe) -> BackgroundCall[None]:
+    host.use("disable")  # Here, since only the check's own thread can skip it.
+
     def disable() -> None:
         host.call(host.adapter.disable, probe.id)
         host.apply()
@@ -42,6 +44,21 @@ def test_disabling_drains(host: HostDriver) -> None:
     host.expect_state(probe, "inactive")
     host.assert_no_work(probe, "to an inactive package")
     assert len(probe.runs) == 1, "The Host started another Runner for the disabled package."
+
+
+@stopping.also("HOST-32")
+def test_disabling_ends_a_starting_runner(host: HostDriver) -> None:
+    needs.require(host.claims, needs.FULL)
+    host.shorten(drain=0.1, exit_grace=0.3)
+    probe = host.probe()
+    probe.hold("initialize")
+    host.launch(probe)
+    run = probe.expect_run()
+    run.expect("initialize")
+    disabling = _begin_disabling(host, probe)
+    run.expect_end(after=host.limits.drain + 2 * host.limits.exit_grace)
+    disabling.result()
+    host.expect_state(probe, "inactive")
 
 
 @stopping.must(

@@ -1,16 +1,16 @@
 """Pings, crashes and restarts."""
 
+import itertools
+
 from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.adapter import DRAFT
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.run import SOUND
+from seraph_conformance.amadeus_host.waiting import EARLY
 from seraph_conformance.core import Group
 
 supervision = Group("supervision", needs=[needs.TTS])
-
-EARLY = 0.8
-"""The share of a wait below which it counts as not kept."""
 
 
 @supervision.should("HOST-24", "An idle Runner is pinged about every 15 s.", basis="core §6.4")
@@ -18,9 +18,12 @@ def test_idle_runner_is_pinged(host: HostDriver) -> None:
     host.shorten(ping_interval=0.15)
     interval = host.within_draft("ping_interval")
     run = host.activate(host.probe())
-    for number in (1, 2, 3):
+    for number in (1, 2, 3, 4):
         ping = run.expect("$/ping", number, after=interval)
         assert "id" in ping, "$/ping has no id, so it cannot be answered."
+    # A busy machine can delay the first ping, and so bring the next one closer, but not all of them.
+    gaps = [later - earlier for earlier, later in itertools.pairwise(run.times("$/ping"))]
+    assert max(gaps) >= interval / 2, f"Pings come every {max(gaps):.3f} s, not every {interval:g} s."
     assert host.state(host.probes[0]) == "active", "The Runner answered each ping, but is no longer active."
 
 
@@ -42,7 +45,7 @@ def test_exit_fails_calls_in_flight(host: HostDriver) -> None:
 
 @supervision.also("HOST-25")
 def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
-    host.shorten(ping_interval=0.2, ping_timeout=0.2)
+    host.shorten(ping_interval=0.3, ping_timeout=0.15)
     two_misses = 2 * (host.within_draft("ping_interval") + host.within_draft("ping_timeout"))
     probe = host.probe()
     probe.hold("$/ping", "tts.synthesize")
@@ -54,6 +57,10 @@ def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
     # The restart-based profile does not ping while a synthesis is pending.
     utterance = host.begin_speech(probe.qualified()) if host.applies_at_once else None
     run.expect_end(after=two_misses + host.limits.exit_grace)
+    missed = len(run.received("$/ping"))
+    assert missed, "The Runner was ended before it had missed a ping."
+    if host.limits.ping_timeout < host.limits.ping_interval:  # Otherwise a third may be sent before the second is due.
+        assert missed <= 2, f"The Runner was ended only after {missed} unanswered pings."
     assert utterance is None or utterance.outcome().error is not None, "The hung Runner's utterance counts as spoken."
     host.expect_state(probe, "degraded", "activating")
 
@@ -77,7 +84,7 @@ def test_restart_budget(host: HostDriver) -> None:
     run.exit(3)
     host.expect_state(probe, "failed")
     allowed = len(delays) + 1
-    host.assert_never(lambda: len(probe.runs) > allowed, "A failed Runner was restarted.", after=sum(delays[:1]))
+    host.assert_no_runner(probe, "A failed Runner was restarted.", besides=allowed, after=sum(delays[:1]))
     host.call(host.adapter.enable, probe.id)
     host.apply()
     host.serving(probe, allowed + 1)

@@ -32,10 +32,11 @@ def test_remote_backend_needs_a_choice(host: HostDriver) -> None:
     def is_used() -> bool:
         return any(run.received("tts.synthesize") for run in remote.runs)
 
-    host.activate_all(remote, local)
+    _, local_run = host.activate_all(remote, local)
     host.begin_speech(None).outcome()
     assert not is_used(), "With no backend selected, the Host chose a remote one."
     host.speak(local)
+    local_run.expect("tts.synthesize")
     host.assert_never(is_used, "When the selected backend failed, the Host fell back on a remote one.")
     host.assert_speaks(remote, "on the remote backend, once the user had selected it")
 
@@ -132,9 +133,10 @@ def test_slow_cancel(host: HostDriver) -> None:
     probe = host.probe()
     run = host.activate(probe)
     cancelled, first = host.begin_held_speech(probe, run)
-    other, second = host.begin_held_speech(probe, run)
     cancelled.interrupt()
     run.expect_cancel(first)
+    # Only now, since an interrupt may cut short all that is being said.
+    other, second = host.begin_held_speech(probe, run)
     host.assert_never(
         lambda: run.ended or other.done or run.is_cancelled(second),
         "A slow answer to one cancel ended the Runner or its other synthesis.",

@@ -28,6 +28,11 @@ class ProbeContribution:
         return self.kind in RUNNER_KINDS
 
     @property
+    def claim(self) -> str:
+        """Its kind, as an adapter claims it."""
+        return str(self.declared.get("role", self.kind))
+
+    @property
     def registration(self) -> dict[str, str]:
         return {"kind": self.kind, "id": self.declared["id"], "contract": self.declared["contract"]}
 
@@ -71,6 +76,13 @@ def theme(tokens: dict[str, str] = READABLE_TOKENS, background: bytes | None = N
         return ProbeContribution("theme", declared)
     declared["background"] = {"image": "background.png", "fit": "cover", "dim": 0.5}
     return ProbeContribution("theme", declared, {"background.png": background})
+
+
+def plain_contribution(claim: str, mcp_url: str) -> ProbeContribution:
+    """The plainest one of a kind that an adapter can claim."""
+    server = mcp_server("tools", transport="http", url=mcp_url)
+    choices = [tts(), asr(), context_source(), observer(constants.WORK_TOPIC), server, skill(), theme()]
+    return next(choice for choice in choices if choice.claim == claim)
 
 
 def setting(**changes: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A probe: one version of one package, the Runners that a Host has started from it, and how they reset_handlers."""
+"""A probe: one version of one package, the Runners that a Host has started from it, and how they answer."""
 
 import contextlib
 import json
@@ -15,11 +15,32 @@ from seraph_conformance.amadeus_host.probe.contributions import ProbeContributio
 from seraph_conformance.amadeus_host.probe.package import ProbePackage
 from seraph_conformance.amadeus_host.probe.run import Launch, ProbeLine, ProbeRun, RawMessage
 from seraph_conformance.amadeus_host.waiting import expect, wait_until
+from seraph_conformance.amadeus_protocol.constants import SDK_MODULE
 
 Handler = Callable[[ProbeRun, RawMessage], None]
 
 HEARD = "what the probe heard"
 ADDRESS = "127.0.0.1"
+
+# The SDK looks up `runtime.entry`, and the probe takes the process over.
+_ENTRY_MODULE = b"""\
+def __getattr__(name):
+    if name != "extension":
+        raise AttributeError(name)
+    from .relay import from_sdk
+
+    from_sdk()
+"""
+# Python imports this module as it starts, unless it has one of its own. The probe then sees the wire from its start.
+_EARLY_START = "sitecustomize.py"
+_EARLY_START_SOURCE = """\
+import sys
+
+if "{sdk}.runner" in sys.orig_argv:
+    from {root}.relay import before_sdk
+
+    before_sdk("{sdk}")
+"""
 
 
 class Probe:
@@ -88,18 +109,21 @@ class Probe:
             socket.create_connection(self._address).close()  # Closing a listener does not wake its accept().
 
     def add_runner(self) -> None:
-        # A Host starts `-m amadeus_extension.runner`. A package of that name is found before the SDK's module of
-        # that name, and overwrites none of the SDK's files, so the probe takes over with no help from the Host.
         package = self.package
         package.use_python(entry=f"{package.root}:extension")
         package.manifest["permissions"] = {"os": {"network": [ADDRESS], "process": ["*"]}}
-        package.files["__init__.py"] = b"extension = None\n"
+        package.files["__init__.py"] = _ENTRY_MODULE
         package.files["relay.py"] = Path(relay.__file__).read_bytes()
         package.files["suite.json"] = json.dumps({"port": self._address[1], "token": self.token}).encode()
-        package.top_level["amadeus_extension/runner/__init__.py"] = b""
-        package.top_level["amadeus_extension/runner/__main__.py"] = (
-            f"from {package.root}.relay import main\n\nmain()\n".encode()
-        )
+        package.top_level[_EARLY_START] = _EARLY_START_SOURCE.format(sdk=SDK_MODULE, root=package.root).encode()
+
+    @property
+    def starts_early(self) -> bool:
+        return _EARLY_START in self.package.top_level
+
+    def drop_early_start(self) -> None:
+        """Leave the wheel with nothing beside its own package."""
+        self.package.top_level.pop(_EARLY_START, None)
 
     def _accept(self) -> None:
         with self._listener:

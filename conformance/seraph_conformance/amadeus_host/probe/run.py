@@ -27,6 +27,10 @@ class Launch:
     env: dict[str, str]
     cwd: str
     prefix: str
+    has_sdk: bool
+    """Whether the module that the Host launched exists."""
+    sees_every_line: bool
+    """False if the SDK ran first, and so kept to itself whatever came before `initialize`."""
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from seraph_conformance.amadeus_host import waiting
 from seraph_conformance.amadeus_host.reference.activation import Activation
 from seraph_conformance.amadeus_host.reference.adapter import ReferenceAdapter
 from seraph_conformance.amadeus_host.reference.plan import RunPlan
 from seraph_conformance.amadeus_host.waiting import wait_until
-from tests.conformance.faults import Fault, before, returns, skips, takes
+from tests.conformance.faults import Fault, Patch, before, returns, skips, takes
 
 LONG = 60
 """Seconds that a fault waits for something that is sure to come."""
@@ -16,6 +17,20 @@ def fault(number, name, reason, *patches, test=None):
     """`test` is part of the name of the test that catches it, where its requirement has several."""
     requirement = f"HOST-{number:02}"
     return Fault(requirement, name, reason, patches, ("-k", f"{requirement} and {test}") if test else ())
+
+
+def retimed(wait, seconds, texts):
+    """Give this many seconds to each call of `wait` whose message holds one of the texts."""
+
+    def wrapper(original, condition, message, usual, *rest):
+        return original(condition, message, seconds if any(text in message for text in texts) else usual, *rest)
+
+    return Patch(waiting, wait, wrapper)
+
+
+def short_waits(*texts, seconds=0.8):
+    """What a fault prevents will never come, so the wait for it is short, though long enough for a sound Host."""
+    return [retimed("expect", seconds, texts)]
 
 
 def with_limits(**changes):

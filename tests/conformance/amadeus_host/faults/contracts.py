@@ -149,6 +149,8 @@ FAULTS = [
         NO_PARAMETER_CHECK,
         instead(ContextService, "forget_memories", forget_all_at_once),
     ),
+    fault(57, "forgets-one-page", "told of 100", takes(ContextService, "forget_memories", lambda refs: refs[:100])),
+    fault(57, "lists-one-page", "lists 100", takes(ContextService, "list_memories", lambda count: 100)),
     fault(57, "trusts-any-export", "outside the data directory", ANY_EXPORT, test="export"),
     fault(57, "follows-links", "linked folder", Patch(ContextService, "_inside", follows_links), test="export"),
     fault(58, "ignores-topics", "undeclared topic", ANY_TOPIC),

@@ -18,6 +18,25 @@ def wait_without_pinging(self):
     self.wait_until(lambda: self.is_retiring, 3600)
 
 
+def ping_all_the_time(self):
+    while not self.is_retiring and not self.connection.ended:
+        self.ping()
+
+
+def allow_three_misses(self):
+    for _ in range(3):
+        self.connection.request("$/ping", {})
+    self.connection.wait_until(lambda: any(b"catch_up" in entry.line.raw for entry in self.connection.transcript), LONG)
+    self.connection.close()
+
+
+def clears_despite_refusing(original, self, package_id, values):
+    original(self, package_id, values)
+    if None in values.values():
+        original(self, package_id, {"key": "lost"})
+        raise Refused("A required value cannot be cleared.")
+
+
 def speaks_again_after_a_crash(original, self, *arguments):
     speech = original(self, *arguments)
     deadline = time.monotonic() + LONG
@@ -65,6 +84,20 @@ def killing(action):
 
 FAULTS = [
     fault(24, "never-pings", "to send $/ping", instead(Activation, "watch", wait_without_pinging)),
+    fault(
+        24,
+        "pings-without-a-pause",
+        "Pings come every",
+        instead(Activation, "watch", ping_all_the_time),
+        with_limits(ping_interval=10),
+    ),
+    fault(
+        25,
+        "allows-three-misses",
+        "3 unanswered pings",
+        instead(Activation, "watch", allow_three_misses),
+        test="missed_pings",
+    ),
     fault(25, "hides-a-crash", "counts as spoken", returns(VoiceService, "speak", lambda speech: Speech(speech.audio))),
     fault(
         25,
@@ -86,6 +119,14 @@ FAULTS = [
     ),
     fault(27, "replays-speech", "sent the old request", Patch(VoiceService, "speak", speaks_again_after_a_crash)),
     fault(32, "shuts-down-without-cancelling", "to send $/cancel", skips(Activation, "_drain")),
+    fault(
+        32,
+        "lets-a-start-run-on",
+        "end the Runner's process",
+        skips(Activation, "retire"),
+        with_limits(ready=3),
+        test="starting",
+    ),
     fault(32, "disables-only-on-paper", "the state draining or inactive", skips(Host, "disable")),
     fault(
         33,
@@ -111,5 +152,6 @@ FAULTS = [
         Patch(InstalledExtension, "_launch", stops_all_when_a_handshake_fails),
         test="outlives",
     ),
+    fault(37, "refuses-too-late", "its value is gone", Patch(Host, "configure", clears_despite_refusing)),
     fault(37, "serves-on-unconfigured", "setting was cleared", ignoring("needs_config")),
 ]

@@ -60,6 +60,18 @@ def starts_afresh_when_damaged(original, self, workspace):
         original(self, workspace)
 
 
+def blocks_in_silence(original, self, workspace, limits):
+    try:
+        return original(self, workspace, limits)
+    except Refused:
+        raise Refused("") from None
+
+
+def delete_similar_data(self, package_id, keep_data):
+    for folder in self._layout.data(package_id).parent.glob(f"{package_id}*"):
+        shutil.rmtree(folder)
+
+
 def expands_twice(original, text, **values):
     return original(original(text, **values), **values)
 
@@ -96,8 +108,11 @@ FAULTS = [
         before(ReferenceAdapter, "logs", wait_for_stderr),
     ),
     fault(43, "keeps-no-log", "stderr to reach the log", skips(PackageLog, "write")),
+    fault(43, "keeps-one-line", "only the latest", before(PackageLog, "write", lambda self, text: self.delete())),
     fault(44, "forgets-settings", "`config` changed", after(RecordStore, "__init__", forget_settings)),
     fault(45, "starts-afresh", "read as empty", Patch(RecordStore, "__init__", starts_afresh_when_damaged)),
+    fault(45, "says-nothing", "does not report", Patch(ReferenceAdapter, "start", blocks_in_silence)),
+    fault(46, "deletes-by-prefix", "another's data", after(Host, "uninstall", delete_similar_data), test="delete-data"),
     fault(46, "keeps-secrets", "secret to be deleted", skips(RecordStore, "keep_secrets_of")),
     fault(46, "always-deletes-data", "chose to keep", takes(Host, "uninstall", lambda keep_data: False)),
     fault(62, "expands-twice", "secret is in an argument", Patch(templates, "expand", expands_twice)),

@@ -7,8 +7,14 @@ from seraph_conformance.amadeus_host.reference.host import Host
 from seraph_conformance.amadeus_host.reference.request import RunnerRequest
 from seraph_conformance.amadeus_protocol.connection import Connection
 from seraph_conformance.amadeus_protocol.wire import Response
-from tests.conformance.amadeus_host.faults.common import LONG, NO_LIMIT_IN_FLIGHT, fault, with_limits
-from tests.conformance.faults import Patch, before, returns, skips
+from tests.conformance.amadeus_host.faults.common import (
+    GRANTS_EVERY_REQUEST,
+    LONG,
+    NO_LIMIT_IN_FLIGHT,
+    fault,
+    with_limits,
+)
+from tests.conformance.faults import Patch, before, returns, skips, takes
 
 
 def answering(change):
@@ -67,6 +73,13 @@ FAULTS = [
     fault(16, "writes-a-banner", "not a JSON object", before(Activation, "handshake", write_a_banner)),
     fault(28, "answers-anything", "Expected error -32601", answering(lambda response: Response(response.id, {}))),
     fault(29, "never-cancels", "to send $/cancel", skips(RunnerRequest, "cancel")),
+    fault(
+        29,
+        "cancels-early",
+        "was cancelled after",
+        takes(Activation, "begin", lambda seconds: 0.01),
+        with_limits(tts_deadline=LONG),
+    ),
     fault(30, "plays-any-chunk", "played in the next utterance", before(Activation, "_on_line", play_any_chunk)),
     fault(30, "plays-after-a-cancel", "after the cancel", cancels_but_listens_on("interrupted"), test="after_a_cancel"),
     fault(
@@ -79,6 +92,7 @@ FAULTS = [
     ),
     fault(31, "no-limit-in-flight", "More than 16", NO_LIMIT_IN_FLIGHT),
     fault(38, "denies-without-naming-the-capability", "data.capability", answering(without_error_data)),
+    fault(38, "ignores-a-refusal", "capability was refused", GRANTS_EVERY_REQUEST, test="refusal"),
     fault(39, "invents-a-disposition", "Expected a disposition", answering(with_unknown_disposition)),
     fault(40, "revokes-only-on-paper", "once the grant was revoked", skips(Activation, "apply_plan")),
     fault(41, "forgets-decisions", "Runner of seraph-kit.probe-a 2.0.0", deciding_on_update(lambda install, old: {})),

@@ -2,11 +2,10 @@
 
 import pytest
 
-from seraph_conformance.amadeus_host import waiting
 from seraph_conformance.amadeus_host.suite import SUITE
 from tests.conformance.amadeus_host.faults import contracts, lifecycle, packages, requests, starting
-from tests.conformance.amadeus_host.faults.common import LONG
-from tests.conformance.faults import Patch, applied, assert_caught, assert_every_requirement_has_a_fault, by_id
+from tests.conformance.amadeus_host.faults.common import LONG, retimed, short_waits
+from tests.conformance.faults import applied, assert_caught, assert_every_requirement_has_a_fault, by_id
 
 FAULTS = by_id([*packages.FAULTS, *starting.FAULTS, *requests.FAULTS, *lifecycle.FAULTS, *contracts.FAULTS])
 TARGET = "--amadeus-host=tests.conformance.amadeus_host.adapters:Patient"
@@ -15,17 +14,9 @@ TARGET = "--amadeus-host=tests.conformance.amadeus_host.adapters:Patient"
 def waits_for(fault):
     """Retime only the wait whose message holds the fault's reason, so that the machine's speed decides nothing.
 
-    What the fault prevents will never come, so the wait for it is short, though long enough for a sound Host.
     What the fault causes is sure to come, so the watch for it is long.
     """
-
-    def retimed(new_seconds):
-        def wrapper(original, condition, message, seconds, *rest):
-            return original(condition, message, new_seconds if fault.reason in message else seconds, *rest)
-
-        return wrapper
-
-    return [Patch(waiting, "expect", retimed(0.8)), Patch(waiting, "assert_never", retimed(LONG))]
+    return [*short_waits(fault.reason), retimed("assert_never", LONG, [fault.reason])]
 
 
 @pytest.mark.parametrize("id", sorted(FAULTS))
