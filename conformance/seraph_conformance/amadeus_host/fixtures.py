@@ -58,7 +58,8 @@ class HostUnderTest:
         try:
             return (yield)
         except Exception:
-            self._features.suspects = dict.fromkeys(host.used_features, requirement.id)
+            if requirement.level == "MUST":  # Or else a run could pass although its checks were skipped for a failure.
+                self._features.suspects = dict.fromkeys(host.used_features, requirement.id)
             # A probe that never starts says nothing about this requirement, so that is settled now.
             if RUNNER in host.used_features and not any(probe.runs for probe in host.probes):
                 host.close()

@@ -1,5 +1,6 @@
 """The suite against Hosts that are sound, in each profile and each way of reaching them."""
 
+import importlib.util
 import json
 import os
 import shutil
@@ -33,7 +34,10 @@ def test_reference_host_passes_everything_and_leaves_nothing(tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     report = json.loads((folder / "report.json").read_text())
-    assert [(entry["outcome"], entry["reason"]) for entry in report["requirements"]] == [("passed", "")] * 63
+    assert [entry["outcome"] for entry in report["requirements"]] == ["passed"] * 63
+    # A Python with a `sitecustomize` module of its own hides the probe's, which one test of HOST-17 needs.
+    partly_checked = ["HOST-17"] if importlib.util.find_spec("sitecustomize") else []
+    assert [entry["id"] for entry in report["requirements"] if entry["reason"]] in ([], partly_checked)
     commands = [" ".join(process.info["cmdline"] or ()) for process in psutil.process_iter(["cmdline"])]
     assert not [command for command in commands if str(temporary) in command]
     assert not list(temporary.glob("amadeus-host-*"))
