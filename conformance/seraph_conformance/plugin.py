@@ -3,12 +3,13 @@
 import pytest
 
 from seraph_conformance.amadeus_host.suite import SUITE as AMADEUS_HOST
+from seraph_conformance.amadeus_mcp.suite import SUITE as AMADEUS_MCP
 from seraph_conformance.amadeus_runner.suite import SUITE as AMADEUS_RUNNER
 from seraph_conformance.core import hooks
 from seraph_conformance.packages.suite import SUITE as PACKAGES
 from seraph_conformance.seraph_host.suite import SUITE as SERAPH_HOST
 
-SUITES = (SERAPH_HOST, PACKAGES, AMADEUS_RUNNER, AMADEUS_HOST)
+SUITES = (SERAPH_HOST, PACKAGES, AMADEUS_RUNNER, AMADEUS_MCP, AMADEUS_HOST)
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:

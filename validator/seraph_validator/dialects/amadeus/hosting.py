@@ -14,10 +14,12 @@ from seraph_validator.dialects.amadeus.model.kinds import RUNNER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
+from seraph_validator.dialects.ratings import ESTIMATE, tokens
 from seraph_validator.options import Options, UsageError
 from seraph_validator.results import PackageReport
 
 __all__ = [
+    "ESTIMATE",
     "MANIFEST",
     "RUNNER_KINDS",
     "AmadeusPackage",
@@ -26,6 +28,7 @@ __all__ = [
     "open_package",
     "ranges",
     "templates",
+    "tokens",
     "unpack",
     "why_not_valid",
 ]

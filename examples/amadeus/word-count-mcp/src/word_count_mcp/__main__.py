@@ -12,6 +12,11 @@ TOOL = {
     "name": "count_words",
     "description": "Count the words of a text, and estimate how long it takes to read.",
     "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
+    "outputSchema": {
+        "type": "object",
+        "properties": {"words": {"type": "integer"}, "minutes": {"type": "integer"}},
+        "required": ["words", "minutes"],
+    },
 }
 
 
@@ -23,8 +28,9 @@ def call_tool(params: Any) -> dict[str, Any]:
     match params:
         case {"name": "count_words", "arguments": {"text": str(text)}}:
             words = len(text.split())
-            summary = f"{words} words, {math.ceil(words / WORDS_PER_MINUTE)} min"
-            return {"result": {"content": [{"type": "text", "text": summary}]}}
+            minutes = math.ceil(words / WORDS_PER_MINUTE)
+            content = [{"type": "text", "text": f"{words} words, {minutes} min"}]
+            return {"result": {"content": content, "structuredContent": {"words": words, "minutes": minutes}}}
     return error(-32602, "Call count_words with a text")
 
 

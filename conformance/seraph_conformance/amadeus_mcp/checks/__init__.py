@@ -1,0 +1,1 @@
+"""The requirements. Each judges what `visit.py` recorded of every server."""
