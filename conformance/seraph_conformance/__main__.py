@@ -9,6 +9,8 @@ from seraph_conformance import _missing_extra
 
 # Each module has `main(argv)`, and is imported only when it is asked for.
 _COMMANDS = {
+    "try": ("seraph_conformance.try_command", "speak, transcribe, remember, query or call a tool with a package"),
+    "handler-api": ("seraph_conformance.amadeus_runner.handler_api", "let an editor import amadeus_extension"),
     "serve": ("seraph_conformance.seraph_host.reference.serve", "run the reference Seraph host"),
     "sweep": ("seraph_conformance.seraph_host.sweep", "remove what an interrupted run left on a Seraph host"),
     "generate": ("seraph_conformance.generate", "in a clone, remake the requirement lists and wire schemas"),

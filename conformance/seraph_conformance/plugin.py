@@ -4,6 +4,7 @@ import pytest
 
 from seraph_conformance.amadeus_host.suite import SUITE as AMADEUS_HOST
 from seraph_conformance.amadeus_mcp.suite import SUITE as AMADEUS_MCP
+from seraph_conformance.amadeus_runner import handler_api
 from seraph_conformance.amadeus_runner.suite import SUITE as AMADEUS_RUNNER
 from seraph_conformance.core import hooks
 from seraph_conformance.packages.suite import SUITE as PACKAGES
@@ -13,4 +14,5 @@ SUITES = (SERAPH_HOST, PACKAGES, AMADEUS_RUNNER, AMADEUS_MCP, AMADEUS_HOST)
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    handler_api.provide_if_absent()
     hooks.install(SUITES, parser, pluginmanager)

@@ -28,11 +28,12 @@ class McpServer:
         self.id = declared.id
         self._installation, self._declared, self._owner = installation, declared, owner
         self._session: McpSession | None = None
+        self._latest: McpSession | None = None
 
     @property
     def stderr(self) -> str:
-        """The last 64 KiB of what the running process has written there."""
-        return self._session.stderr if self._session else ""
+        """The last 64 KiB of what the latest process has written there."""
+        return self._latest.stderr if self._latest else ""
 
     def tools(self) -> dict[str, Json]:
         """By name, as the server lists them."""
@@ -69,7 +70,7 @@ class McpServer:
             session = self._installation.open(self._declared, self._owner.data, self._owner.changes)
         except StartFailure as error:
             raise ServerFailure(f"`{self.id}` did not start: {error}.") from None
-        self._session = session
+        self._session = self._latest = session
         self._owner.evidence.add_source(session.exchanges)
         try:
             session.client.initialize()

@@ -42,7 +42,7 @@ class McpInstallation:
             raise TargetUnavailable(f"The package cannot be installed: {error}") from None
 
     def new_data_folder(self) -> Path:
-        folder = self._new_folder() / "data"
+        folder = self._new_folder() / "package data"  # As on many desktops, the path has a space.
         if self.target.seed is None:
             folder.mkdir()
         else:

@@ -53,7 +53,7 @@ def _dialect(schema: dict[str, Any]) -> Any:
 
 def _first_error(validator: Validator, value: Any) -> str | None:
     error: ValidationError | None = best_match(validator.iter_errors(value))
-    return error and f"{error.message} (at {error.json_path})"
+    return None if error is None else f"{error.message} (at {error.json_path})"
 
 
 def _dead_references(resource: Resource[Any], resolver: Any) -> Iterator[str]:

@@ -6,6 +6,7 @@ PROTOCOL = "amadeus.extension-rpc/v0"
 HOST_API = "0.1"
 SDK_NAME = "amadeus-extension-sdk"
 SDK_MODULE = "amadeus_extension"  # what a Host launches
+SDK_STAND_IN = "seraph_kit_handler_api"  # the folder in which `handler-api` puts a module of that name
 
 TTS_CONTRACT = "amadeus.voice.tts/v0"
 ASR_CONTRACT = "amadeus.voice.asr/v0"

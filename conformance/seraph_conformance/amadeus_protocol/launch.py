@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from seraph_conformance.amadeus_protocol.constants import SDK_MODULE
+from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_STAND_IN
 
 ALLOWED_VARIABLES = frozenset(
     {"PATH", "PATHEXT", "COMSPEC", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "TEMP", "TMP", "TMPDIR"}
@@ -83,7 +83,8 @@ class Interpreter:
             version, folders, origin = json.loads(output.splitlines()[-1])
         except (IndexError, TypeError, ValueError):
             raise InterpreterError(f"{python} does not behave like Python") from None
-        return cls(version, tuple(map(Path, folders)), Path(origin).parent if origin else None)
+        sdk = Path(origin).parent if origin and SDK_STAND_IN not in Path(origin).parts else None
+        return cls(version, tuple(map(Path, folders)), sdk)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from seraph_conformance.amadeus_runner.harness.session import (
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
 from seraph_conformance.core import Evidence
 
-__all__ = ["Runner", "RunnerError", "Speech"]
+__all__ = ["Runner", "RunnerError", "RunnerNotStarted", "Speech"]
 
 
 class RunnerError(Exception):
@@ -29,6 +29,12 @@ class RunnerError(Exception):
         super().__init__(f"`{method}` was answered with {describe_response(response)}")
         self.code = response.code
         self.data = (response.error or {}).get("data")
+
+
+class RunnerNotStarted(RunnerFailure):
+    def __init__(self, message: str, stderr: str) -> None:
+        super().__init__(message)
+        self.stderr = stderr
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,11 @@ class Runner:
     def data(self) -> Path:
         """The package's data folder."""
         return self._session.folders.data
+
+    @property
+    def stderr(self) -> str:
+        """The last 64 KiB of what the latest process has written there."""
+        return self._session.connection.stderr
 
     def call(self, method: str, params: Any = None) -> Any:
         """Send any request, and return its result."""
@@ -137,7 +148,8 @@ class Runner:
             session.start()
         except RunnerFailure as failure:
             session.stop()
-            raise RunnerFailure(f"{failure}{self._installation.diagnose(session.connection.stderr)}") from None
+            stderr = session.connection.stderr
+            raise RunnerNotStarted(f"{failure}{self._installation.diagnose(stderr)}", stderr) from None
         session.listen(session.limits.work, lambda: all(map(session.health_of, session.manifest.contributions)))
         return session
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from seraph_validator.core.parsing import yaml_writer
@@ -21,24 +21,27 @@ def scaffold(identity: Identity, types: Sequence[str], wheel: bool = False) -> N
     """`wheel` makes it a source project even if it has no code."""
     files = _files(identity, types, wheel=wheel)
     how = "build one with `python -m build --wheel`" if "pyproject.toml" in files else "`--wheel` scaffolds one"
-    return NewPackage(files, [f"The experimental Amadeus Host installs only wheels: {how}."])
+    notes = [f"The experimental Amadeus Host installs only wheels: {how}."]
+    if sum(STARTER_KINDS[key] == "context_source" for key in types) > 1:
+        notes.append("A query does not say which context source it is for, so the memory source gets them all.")
+    return NewPackage(files, notes)
 
 
 def _files(identity: Identity, types: Sequence[str], *, wheel: bool) -> dict[str, str]:
     name = next(each for each in identity.slugs if each[:1].isalpha())
     starters = {key: KINDS[STARTER_KINDS[key]].starters[key] for key in types}
-    handlers = {each.contribution["id"]: each.handler for each in starters.values() if each.handler}
     module = _module_name(identity.id)
-    files = _code_files(handlers) if handlers else {}
-    if wheel and not handlers:
-        files["__init__.py"] = '"""A package of data only. A Host runs no code from it."""\n'
+    sources = [f"{each.module}.py" for each in starters.values() if each.module]
+    is_project = wheel or bool(sources)
+    files = {"__init__.py": _init_module(starters.values())} if is_project else {}
+    files |= {path: fill_starter(__file__, f"{path}.txt", module=module, version=FIRST_VERSION) for path in sources}
     for starter in starters.values():
         for path, template in starter.files.items():
             files[path.format(name=name)] = fill_starter(__file__, template, name=yaml_writer.scalar(name))
-    manifest = _manifest(identity, name, starters, module if handlers else None)
+    manifest = _manifest(identity, name, starters, module)
     files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
     require_sound(read_json(Text(MANIFEST, files[MANIFEST])), SCHEMAS[_SCHEMA])
-    if not (handlers or wheel):
+    if not is_project:
         return files
     project = {"project": slug(module), "version": FIRST_VERSION, "requires_python": _PYTHON}
     pyproject = fill_starter(__file__, "pyproject.toml.txt", id=identity.id, module=module, **project)
@@ -51,12 +54,17 @@ def _module_name(package_id: str) -> str:
     return f"{module}_package" if module in sys.stdlib_module_names else module
 
 
-def _manifest(identity: Identity, name: str, starters: dict[str, Starter], module: str | None) -> dict[str, Any]:
+def _manifest(identity: Identity, name: str, starters: dict[str, Starter], module: str) -> dict[str, Any]:
     contributes: dict[str, list[dict[str, Any]]] = {}
     for key, starter in starters.items():
-        contribution = json.loads(json.dumps(starter.contribution).replace("{name}", name))
-        contributes.setdefault(STARTER_KINDS[key], []).append(contribution)
-    python = {"kind": "python", "requires_python": _PYTHON, "entry": f"{module}:extension"}
+        for kind, contribution in {STARTER_KINDS[key]: starter.contribution, **starter.companions}.items():
+            filled = json.dumps(contribution).replace("{name}", name).replace("{module}", module)
+            contributes.setdefault(kind, []).append(json.loads(filled))
+    runtime = {"kind": "none"}
+    if any(each.module for each in starters.values()):
+        runtime = {"kind": "python", "requires_python": _PYTHON}
+    if any(each.registrations for each in starters.values()):
+        runtime["entry"] = f"{module}:extension"
     manifest: dict[str, Any] = {
         "schema": _SCHEMA,
         "id": identity.id,
@@ -65,22 +73,32 @@ def _manifest(identity: Identity, name: str, starters: dict[str, Starter], modul
         "description": "Say here, in a sentence or two, what the package does for its user.",
         "author": {"name": identity.publisher},
         "engines": {"amadeus_host_api": ">=0.1,<0.2"},
-        "runtime": python if module else {"kind": "none"},
+        "runtime": runtime,
         "contributes": contributes,
     }
     for key in STARTER_KINDS:
         if key in starters:
-            manifest |= starters[key].manifest
+            manifest = _merged(manifest, starters[key].manifest)
     return manifest
 
 
-def _code_files(handlers: dict[str, tuple[str, str, str]]) -> dict[str, str]:
+def _merged(first: Any, second: Any) -> Any:
+    """Objects key by key and arrays end to end, since two starters may both ask for permissions."""
+    if isinstance(first, list):
+        return [*first, *second]
+    return first | {key: _merged(first[key], value) if key in first else value for key, value in second.items()}
+
+
+def _init_module(starters: Iterable[Starter]) -> str:
+    # The first context source gets every query, and a memory source is of no use without them.
+    handlers = sorted((each for each in starters if each.registrations), key=lambda each: not each.companions)
+    if not handlers:
+        return '"""A Host starts no Runner for this package, so nothing is registered here."""\n'
     lines = [
         '"""The manifest\'s `runtime.entry`. It registers one handler for each contribution that has code."""\n',
         f"from {SDK_MODULE} import Extension\n",
-        *(f"from .{module} import {function}" for module, function, _ in sorted(handlers.values())),
+        f"from . import {', '.join(sorted(each.module for each in handlers))}",
         "\nextension = Extension()",
-        *(f'extension.{decorator}("{name}")({function})' for name, (_, function, decorator) in handlers.items()),
+        *(f"extension.{call}" for each in handlers for call in each.registrations),
     ]
-    modules = {f"{module}.py": fill_starter(__file__, f"{module}.py.txt") for module, _, _ in handlers.values()}
-    return {"__init__.py": "\n".join(lines) + "\n", **modules}
+    return "\n".join(lines) + "\n"

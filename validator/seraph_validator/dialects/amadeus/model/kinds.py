@@ -12,15 +12,19 @@ if TYPE_CHECKING:
 
 
 class Starter(NamedTuple):
-    """What `new --with` adds to a package. `{name}` in a text stands for the package's short name."""
+    """What `new --with` adds to a package. In a text, `{name}` is its short name and `{module}` its import name."""
 
     contribution: dict[str, Any]
-    handler: tuple[str, str, str] | None = None
-    """Its module, its function, and the SDK's decorator that registers it."""
+    module: str = ""
+    """The module that holds its code."""
+    registrations: tuple[str, ...] = ()
+    """The calls on the `Extension` that register its handlers."""
     manifest: Mapping[str, Any] = {}
     """Top-level keys that the contribution needs."""
     files: Mapping[str, str] = {}
     """The template for each path."""
+    companions: Mapping[str, dict[str, Any]] = {}
+    """The contributions of other kinds that it needs, by kind."""
 
 
 class ContributionKind(NamedTuple):
@@ -74,6 +78,16 @@ _SERVER = Starter(
         }
     },
 )
+_LOCAL_SERVER = Starter(
+    {
+        "id": "tools",
+        "contract": "amadeus.mcp-server/v0",
+        "transport": "stdio",
+        "command": "${python}",
+        "args": ["-I", "-m", "{module}.server"],
+    },
+    "server",
+)
 # The base palette alone fails the Host's contrast check. These tokens pass it.
 _TOKENS = {"--bg": "#FAF8F5", "--accent": "#1E3A8A", "--accent-hover": "#172554", "--faint": "#5B6470"}
 _TOKENS |= dict.fromkeys(("--selection-bg", "--subtle-fill", "--selected-fill", "--focus-fill"), "#F0F2F5")
@@ -81,12 +95,33 @@ _THEME = Starter({"id": "theme", "contract": "amadeus.ui.theme/v0", "base": "cla
 _LIMITS = {"max_tokens": 200, "deadline_ms": 200}
 _FACTS = Starter(
     {"id": "facts", "contract": "amadeus.context.source/v0", "category": "knowledge", **_LIMITS},
-    ("knowledge", "query_facts", "context_source"),
+    "knowledge",
+    ('context_source("facts")(knowledge.query_facts)',),
+)
+_TURN_TOPIC = "conversation.turn.completed"
+_MEMORY = Starter(
+    {"id": "recall", "contract": "amadeus.context.source/v0", "category": "memory", **_LIMITS},
+    "memory",
+    (
+        "initialize(memory.store.open)",
+        'context_source("recall", memory=memory.store)(memory.recall)',
+        'observer("learn")(memory.learn)',
+    ),
+    {
+        "permissions": {
+            "host": [
+                {"capability": "conversation.current:read", "reason": "Find the memories that bear on your words."},
+                {"capability": TOPIC_CAPABILITIES[_TURN_TOPIC], "reason": "Remember what you have said."},
+            ]
+        }
+    },
+    companions={"observer": {"id": "learn", "contract": "amadeus.events.observer/v0", "topics": [_TURN_TOPIC]}},
 )
 _TOPIC = "work.item.updated"
 _WORK_LOG = Starter(
     {"id": "work-log", "contract": "amadeus.events.observer/v0", "topics": [_TOPIC]},
-    ("events", "on_event", "observer"),
+    "events",
+    ('observer("work-log")(events.on_event)',),
     {
         "permissions": {
             "host": [{"capability": TOPIC_CAPABILITIES[_TOPIC], "reason": "Keep a log of finished work items."}]
@@ -100,8 +135,14 @@ KINDS = {
         "voice backend",
         "high",
         {
-            "voice_backend": Starter(_voice("voice", "tts", streaming=True), ("voice", "synthesize", "tts")),
-            "asr": Starter(_voice("recognition", "asr", speculative=False), ("recognition", "transcribe", "asr")),
+            "voice_backend": Starter(
+                _voice("voice", "tts", streaming=True), "voice", ('tts("voice")(voice.synthesize)',)
+            ),
+            "asr": Starter(
+                _voice("recognition", "asr", speculative=False),
+                "recognition",
+                ('asr("recognition")(recognition.transcribe)',),
+            ),
         },
         needs_runner=True,
         shape_key="role",
@@ -120,7 +161,7 @@ KINDS = {
     "mcp_server": ContributionKind(
         "MCP server",
         "medium",
-        {"mcp_server": _SERVER},
+        {"mcp_server": _SERVER, "mcp_stdio": _LOCAL_SERVER},
         needs_setup=True,
         shape_key="transport",
         shapes=("stdio", "http"),
@@ -140,7 +181,7 @@ KINDS = {
     "context_source": ContributionKind(
         "context source",
         "high",
-        {"context_source": _FACTS},
+        {"context_source": _FACTS, "memory": _MEMORY},
         needs_runner=True,
         optional_grants={"conversation.current:read": "the user's words, to", **_NOTIFY},
         in_experimental_host=False,
