@@ -148,6 +148,8 @@ def _chosen_servers(config: pytest.Config, package: TargetPackage) -> list[Decla
 
 def _calls(config: pytest.Config) -> Iterator[ToolCall]:
     for text in config.getoption(f"{PREFIX}-call") or ():
+        if config.getoption("numprocesses", None):
+            raise pytest.UsageError(f"each of xdist's workers would make the calls of {PREFIX}-call; leave out -n")
         tool, equals, arguments = text.partition("=")
         try:
             yield ToolCall(tool, parse_arguments(arguments if equals else "{}"))
