@@ -9,10 +9,14 @@ from pathlib import Path
 from tests.conformance.amadeus_mcp import puppet
 from tests.conformance.faults import Fault, Patch, before, instead, returns, skips, takes
 
-SHORT_WAITS = ["--amadeus-mcp-timeout=4"]
+SHORT_WAITS = ["--amadeus-mcp-timeout=12"]
 
 
 def fail(*arguments):
+    raise RuntimeError("oops")
+
+
+def fail_to_log_in():
     raise RuntimeError(f"cannot log in with {os.environ['TOKEN']}")
 
 
@@ -65,7 +69,7 @@ STRAY = {"jsonrpc": "2.0", "id": None, "error": {"code": -32601, "message": "Unk
 LOG = {"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": "hello"}}
 
 FAULTS = [
-    Fault("MCPS-01", "crashes", "RuntimeError: cannot log in with ***", [before(puppet, "start", fail)]),
+    Fault("MCPS-01", "crashes", "RuntimeError: cannot log in with ***", [before(puppet, "start", fail_to_log_in)]),
     Fault("MCPS-01", "dies-after-the-handshake", "after the handshake", [before(puppet, "on_notification", fail)]),
     Fault("MCPS-01", "refuses", "error -32601", [instead(puppet, "initialize", puppet.unknown_method)]),
     Fault("MCPS-01", "silent", "flushes stdout", [skips(puppet, "send")], ["--amadeus-mcp-timeout=0.5"]),

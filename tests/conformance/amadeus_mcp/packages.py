@@ -15,7 +15,9 @@ _CONFIG = {"token": _SECRET | {"required": True}, "spare": _SECRET, "level": {"t
 def puppet_server(behaviour="sound", id="local", **fields):
     """It names this Python by its path, which spares each run a virtual environment."""
     arguments = ["-S", str(Path(__file__).with_name("launch_puppet.py")), behaviour, "${package}"]
-    env = {"TOKEN": "${config.token}", "SPARE": "${config.spare}", "LEVEL": "${config.level}", "DATA": "${data}"}
+    env = {"TOKEN": "${config.token}", "LEVEL": "${config.level}", "DATA": "${data}"}
+    if "optional" in behaviour:  # It costs a further process.
+        env["SPARE"] = "${config.spare}"
     return {"id": id, "transport": "stdio", "command": sys.executable, "args": arguments, "env": env} | fields
 
 

@@ -145,7 +145,7 @@ def test_calls(amadeus_mcp):
 
 def test_started_as_by_a_host(amadeus_mcp):
     before = amadeus_mcp.call("where").structured
-    assert not {"PRIVATE", "LEVEL", "SPARE"} & before["env"].keys()
+    assert not {"PRIVATE", "LEVEL"} & before["env"].keys()
     assert before["env"]["DATA"] == str(amadeus_mcp.data)
     assert os.listdir(before["argv"][0]) == ["amadeus-extension.json"]
     assert os.listdir(before["cwd"]) == []

@@ -188,3 +188,9 @@ def test_a_file_that_cannot_be_digested_is_named(kit, tmp_path, monkeypatch):
     monkeypatch.setattr("seraph_validator.core.files.open", open_file, raising=False)
     shown = kit("inspect")
     assert (shown.status, "`notes.bin` cannot be read: permission is denied" in shown.out) == (1, True)
+
+
+@pytest.mark.parametrize(("kind", "is_said"), [("mcp_stdio", True), ("skill", False)])
+def test_the_tools_of_an_mcp_server_are_said_to_be_uncounted(kit, tmp_path, kind, is_said):
+    write_files(tmp_path, scaffold("acme.notes", "Notes", [kind], dialect="amadeus"))
+    assert ("Not counted:" in kit("inspect", ".").out) == is_said

@@ -54,7 +54,8 @@ def test_each_type_alone_passes_strictly_with_exactly_the_permissions_it_needs(k
     assert kit("new", "pack", "--id=acme.notes", "--name=Notes", "--dialect", dialect, "--with", type_key).status == 0
     assert_strict("pack")
     [package] = kit_json("inspect", "pack")["packages"]
-    assert [part["type"] for part in package["contributions"]] == [type_key.replace("asr", "voice_backend")]
+    variants = {"asr": ["voice_backend"], "mcp_stdio": ["mcp_server"], "memory": ["context_source", "observer"]}
+    assert [part["type"] for part in package["contributions"]] == variants.get(type_key, [type_key])
     assert {permission["status"] for permission in package["permissions"]["declared"]} <= {"used"}
     assert package["permissions"]["missing"] == []
 

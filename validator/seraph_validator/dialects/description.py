@@ -117,6 +117,8 @@ class Description(NamedTuple):
     """A digest that differs whenever its files do, which a host's own need not."""
     beside: Mapping[str, str] = {}
     """The files that are installed or built with it but lie outside its folder, each with a digest."""
+    uncounted: str = ""
+    """What `prompt` leaves out because the files cannot show it, and how to count that."""
 
     def without(self, secrets: Iterable[str]) -> "Description":
         """With the package's own secrets taken out of addresses and command lines."""

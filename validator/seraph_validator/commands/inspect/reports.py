@@ -93,6 +93,7 @@ def _package(inspected: Inspected) -> Iterator[str]:
         "Risk": package.risk,
         "Installing": _approval(package),
         "Prompt": f"about {always} tokens always, and {on_demand} on demand",
+        **({"Not counted": package.uncounted} if package.uncounted else {}),
         "Validation": _validation(inspected),
         **({"Signature": package.signature.replace("_", " ")} if package.signature else {}),
         **{_DIGEST_LABELS.get(key, key): digest for key, digest in package.digests.items()},

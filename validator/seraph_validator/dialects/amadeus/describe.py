@@ -33,6 +33,7 @@ from seraph_validator.dialects.description import (
 from seraph_validator.dialects.ratings import Cost, Risk, tokens
 
 _READ_BY_MODELS = (".md", ".txt")
+_MCP_TOOLS = "its MCP tools, which only a running server knows: `python -m seraph_conformance try PACKAGE tools`"
 
 
 def describe(package: AmadeusPackage) -> Description:
@@ -56,6 +57,7 @@ def describe(package: AmadeusPackage) -> Description:
         wrapping=(package.form, _wrapping(package) if package.layout.has_wheel else ""),
         content=content_digest(file_digests(package.files, _files(package), package.directory)),
         beside=beside,
+        uncounted=_MCP_TOOLS if "mcp_server" in manifest["contributes"] else "",
     )
 
 
