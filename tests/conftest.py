@@ -4,7 +4,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from seraph_validator import pipeline
+from seraph_validator import pipeline, verdicts
 from seraph_validator.cli import main
 
 settings.register_profile(
@@ -44,9 +44,9 @@ def _marked_rules_fire(request, monkeypatch):
     claimed = {rule for marker in request.node.iter_markers("fires") for rule in marker.args}
     fired = set()
     if claimed:
-        apply = pipeline._apply_severities
+        apply = verdicts._apply_severities
         monkeypatch.setattr(
-            pipeline,
+            verdicts,
             "_apply_severities",
             lambda found, options: fired.update(f.rule for f in found) or apply(found, options),
         )

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -23,8 +22,9 @@ from seraph_validator.core.files.git import TrackedFolder
 from seraph_validator.core.wording import printable, quote, series
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
-from seraph_validator.results import BaselineEntry, Finding, IgnoreComment, PackageReport, Report
+from seraph_validator.results import Finding, IgnoreComment, PackageReport, Report
 from seraph_validator.search import SearchResult, search
+from seraph_validator.verdicts import Verdict, baseline_verdict, findings_in, package_verdict, path_verdict
 
 if TYPE_CHECKING:
     from seraph_validator.dialects.description import Description
@@ -63,9 +63,8 @@ class LoadedPackage(NamedTuple):
 
 
 class _Judged(NamedTuple):
-    report: PackageReport
+    verdict: Verdict
     result: PackageResult | None
-    used_entries: Counter[BaselineEntry]
 
 
 Map = Callable[[Callable[[PackageLocation], PackageResult], Sequence[PackageLocation]], Iterable[PackageResult]]
@@ -91,9 +90,11 @@ def check_targets(
     judged: list[_Judged] = []
     for found in searches:
         judged += _judge_target(found, list(islice(results, len(found.packages))), alongside, options)
-    judged += _judge_baseline(judged, options)
+    if verdict := baseline_verdict([each.verdict for each in judged], options):
+        judged.append(_Judged(verdict, None))
     skipped = tuple(skipped for found in searches for skipped in found.skipped)
-    return CheckedTargets(Report(tuple(each.report for each in judged), skipped), [each.result for each in judged])
+    report = Report(tuple(each.verdict.report for each in judged), skipped)
+    return CheckedTargets(report, [each.result for each in judged])
 
 
 def load_package(location: PackageLocation, files: Files, options: Options) -> LoadedPackage:
@@ -147,7 +148,7 @@ def _load(location: PackageLocation, context: Context, files: Files | None = Non
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
     [judged] = _judge_target(found, [result], [], context.options, files)
-    return LoadedPackage(judged.report, package, result.secrets)
+    return LoadedPackage(judged.verdict.report, package, result.secrets)
 
 
 def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, Any]:
@@ -166,16 +167,8 @@ def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, 
             from seraph_validator.suppression.comments import find_comments
 
             comments = tuple(find_comments(context))
-    findings = _findings(location, context)
+    findings = findings_in(context, location)
     return PackageResult(location, summary, findings, context.secrets, prompt_tokens, None, comments), package
-
-
-def _findings(location: PackageLocation, context: Context) -> list[Finding]:
-    if not context.diagnostics:
-        return []
-    from seraph_validator.core.findings import resolve
-
-    return resolve(context, archive=location.root if location.is_archive else None)
 
 
 def _require_valid(options: Options) -> None:
@@ -225,6 +218,8 @@ def _judge_target(
     ]
     if own and options.tree_prompt_budget is not None:
         _check_tree_budget(own, tree, options)
+    # A package with an error may withhold the name that another would clash with.
+    could_clash = len(tree) > 1 and not any(f.severity == "error" for each in own for f in each.findings)
     judged: list[_Judged] = []
     for dialect in dict.fromkeys(package.location.dialect for package in own):
         related = [package for package in tree if package.location.dialect == dialect]
@@ -233,30 +228,13 @@ def _judge_target(
         for result, package in zip((each for each in own if each.location.dialect == dialect), related, strict=False):
             with package.context as context:
                 context.secrets |= result.secrets
-                judged.append(_verdict(found.target, result, context, has_neighbours=len(related) > 1))
+                comments = result.ignore_comments
+                verdict = package_verdict(found.target, package, result.findings, comments, could_clash=could_clash)
+            judged.append(_Judged(verdict, result))
     for error in found.errors:
-        report = _report_without_package(found.target, error.file, [error], options)
-        judged.append(_Judged(replace(report, ok=report.ok and bool(judged)), None, Counter()))
+        report, used_entries = path_verdict(found.target, error.file, [error], options)
+        judged.append(_Judged(Verdict(replace(report, ok=report.ok and bool(judged)), used_entries), None))
     return judged
-
-
-def _judge_baseline(judged: list[_Judged], options: Options) -> list[_Judged]:
-    """The baseline gets a verdict of its own if some of its entries match nothing."""
-    if (baseline := options.baseline) is None or not baseline.reports_unused:
-        return []
-    from seraph_validator.suppression.baseline import unused_entries
-
-    # Overlapping targets give one package twice, so the counts are not added up.
-    used = Counter({entry: count for each in judged for entry, count in each.used_entries.items()})
-    unused = list(unused_entries(baseline, used, [each.report for each in judged], options))
-    report = _report_without_package(baseline.file, baseline.file, unused, options)
-    return [_Judged(report, None, Counter())] if report.findings else []
-
-
-def _report_without_package(target: str, path: str, found: list[Finding], options: Options) -> PackageReport:
-    kept = _apply_severities(found, options)
-    ok = _passes(kept, options)
-    return PackageReport(target, path, None, None, None, ok, tuple(kept), suppressed=len(found) - len(kept))
 
 
 def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], options: Options) -> None:
@@ -267,72 +245,6 @@ def _check_tree_budget(own: list[PackageResult], tree: list[TreePackage], option
     costs = {(each.location.dialect, each.summary.id or each.location.root): each.prompt_tokens for each in by_cost}
     costliest, package = max(zip(own, tree, strict=False), key=lambda pair: pair[0].prompt_tokens)
     package.context.report_all(check_tree_budget(list(costs.values()), options, costliest.manifest))
-
-
-def _verdict(target: str, package: PackageResult, context: Context, *, has_neighbours: bool) -> _Judged:
-    """`context` holds what was found among the package's neighbours."""
-    location, summary, options = package.location, package.summary, context.options
-    found = shown = list(dict.fromkeys(package.findings + _findings(location, context)))
-    used_entries: Counter[BaselineEntry] = Counter()
-    comments = package.ignore_comments if options.ignore_comments and not options.reference else ()
-    if comments:
-        from seraph_validator.suppression.comments import without_ignored
-
-        shown = without_ignored(shown, comments, location.root)
-    if shown and options.baseline:
-        from seraph_validator.suppression.baseline import match
-
-        shown, used_entries = match(shown, options.baseline)
-    about_comments = _check_comments(package, found, shown, context, has_neighbours=has_neighbours) if comments else []
-    kept = _apply_severities(shown + about_comments, options)
-    manifest = join(location.root, package.manifest)
-    kept.sort(key=lambda finding: (finding.file != manifest, finding.file, finding.line or 0, finding.column or 0))
-    labels = [summary.id, summary.version, summary.name]
-    if found:
-        from seraph_validator.core.credentials import Masker
-
-        masker = Masker(package.secrets)
-        labels = [label and masker.mask(label) for label in labels]
-    identifier, version, name = labels
-    still_errors = {finding for finding in kept if finding.severity == "error"}
-    report = PackageReport(
-        target,
-        location.root,
-        location.dialect,
-        identifier,
-        version,
-        _passes(kept, options),
-        tuple(kept),
-        name,
-        manifest,
-        suppressed=len(found) + len(about_comments) - len(kept),
-        suppressed_errors=sum(finding.severity == "error" and finding not in still_errors for finding in found),
-    )
-    return _Judged(report, package, used_entries)
-
-
-def _check_comments(
-    package: PackageResult, found: list[Finding], shown: list[Finding], context: Context, *, has_neighbours: bool
-) -> list[Finding]:
-    from seraph_validator.suppression import could_have_fired
-    from seraph_validator.suppression.comments import check_comments
-
-    could_fire = partial(could_have_fired, shown=shown, options=context.options, has_neighbours=has_neighbours)
-    context.diagnostics = list(check_comments(package.ignore_comments, found, context, could_fire))
-    return _findings(package.location, context)
-
-
-def _apply_severities(found: list[Finding], options: Options) -> list[Finding]:
-    """The findings as the settings would have them."""
-    if options.filters is None:
-        return found
-    severities = map(options.filters.severity, found)
-    return [replace(f, severity=severity) for f, severity in zip(found, severities, strict=True) if severity]
-
-
-def _passes(findings: list[Finding], options: Options) -> bool:
-    failing = ("error", "warning") if options.strict else ("error",)
-    return not any(finding.severity in failing for finding in findings)
 
 
 @contextmanager

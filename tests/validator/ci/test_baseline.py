@@ -125,6 +125,18 @@ def test_entries_that_a_run_leaves_out_are_neither_unused_nor_lost(adopted, foun
     assert [entry.rule for entry in read_baseline("known.json")] == ["misspelt-key"]
 
 
+@pytest.mark.parametrize(("file", "named"), [("packs/broken/known.json", "packs/broken"), ("ci/known.json", "ci")])
+def test_entries_outside_the_baselines_folder_belong_to_their_own_packages(
+    adopted, found, validate_command, file, named
+):
+    write_files(adopted / "ci/inner", renamed(BROKEN, "inner"))
+    validate_command(f"--write-baseline={file}")
+    shutil.rmtree(adopted / "packs/doubtful")
+    assert found(named, baseline=file) == []
+    shutil.rmtree(adopted / "ci/inner")
+    assert found(baseline=file) == [STALE, STALE]
+
+
 def test_what_was_not_checked_is_never_hidden(repository, validate_command):
     seraph_package(repository / "deep", manifest(f"summary: {'[' * 300}{']' * 300}\n"))
     write_files(repository, {"other/Manifest.yaml": ""})

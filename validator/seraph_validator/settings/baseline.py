@@ -23,6 +23,7 @@ from seraph_validator.suppression.baseline import entry_for, path_from, settled
 __all__ = ["BaselineEntry", "baseline_to_replace", "load_baseline", "read_baseline", "write_baseline"]
 
 VERSION = 1
+_KEYS = ("file", "rule", "message", "fingerprint")
 _MOST_BYTES = 256 * 1024 * 1024
 _FINGERPRINT_KEY = re.compile(r'(?<!\\)"fingerprint"\s*:')
 
@@ -70,7 +71,7 @@ def write_baseline(old: Baseline, report: Report, options: Options) -> int:
         for entry, messages in (kept | found).items()
         for message in messages
     )
-    lines = (json.dumps(dict(zip(("file", "rule", "message", "fingerprint"), row, strict=True))) for row in rows)
+    lines = (json.dumps(dict(zip(_KEYS, row, strict=True)), ensure_ascii=False) for row in rows)
     listed = ",".join(f"\n    {line}" for line in lines)
     head = f'"schema_version": {VERSION},\n  "profile": "{options.profile}"'
     try:

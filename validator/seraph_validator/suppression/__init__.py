@@ -31,9 +31,9 @@ def profile_has(profile: str, rule: str) -> bool:
     return profile != "reference" and (known is None or profiles.index(known.profile) <= profiles.index(profile))
 
 
-def could_have_fired(rule: str, shown: Iterable[Finding], options: Options, *, has_neighbours: bool) -> bool:
+def could_have_fired(rule: str, shown: Iterable[Finding], options: Options, *, could_clash: bool) -> bool:
     """Whether the silence of a rule that the profile has proves anything. `shown` are the package's other findings."""
-    if rule in tree_rules() and not has_neighbours:
+    if rule in tree_rules() and not could_clash:
         return False
     budgets = {
         common.PACKAGE_PROMPT_BUDGET.id: options.package_prompt_budget,

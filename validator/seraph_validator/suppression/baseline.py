@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePath
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import rules as common
@@ -61,23 +61,29 @@ def match(findings: Iterable[Finding], baseline: Baseline) -> Matched:
 def settled(baseline: Baseline, packages: Sequence[PackageReport], options: Options) -> Iterator[BaselineEntry]:
     """The entries about which a run has the last word: it checked for them, or their files are gone."""
     judged = [package for package in packages if package.dialect]
-    by_root = {PurePosixPath(path_from(baseline.folder, package.path)): package for package in judged}
+    by_root = {_place(baseline, path_from(baseline.folder, package.path)): package for package in judged}
     sizes = Counter(package.target for package in judged)
-    targets = {PurePosixPath(path_from(baseline.folder, target)) for target in sizes}
+    targets = {_place(baseline, path_from(baseline.folder, target)) for target in sizes}
+    # A package with an error may withhold the name that another would clash with.
+    with_errors = {each.target for each in judged for finding in each.findings if finding.severity == "error"}
     for entry in baseline.entries:
-        places = [PurePosixPath(entry.file), *PurePosixPath(entry.file).parents]
-        if owner := next((by_root[place] for place in places if place in by_root), None):
-            has_neighbours = sizes[owner.target] > 1
+        file = _place(baseline, entry.file)
+        if owner := next((by_root[place] for place in (file, *file.parents) if place in by_root), None):
+            could_clash = sizes[owner.target] > 1 and owner.target not in with_errors
             is_sought = options.profile == baseline.profile or profile_has(options.profile, entry.rule)
-            if is_sought and could_have_fired(entry.rule, owner.findings, options, has_neighbours=has_neighbours):
+            if is_sought and could_have_fired(entry.rule, owner.findings, options, could_clash=could_clash):
                 yield entry
-        elif not targets.isdisjoint(places) and _is_gone([os.path.join(baseline.folder, place) for place in places]):
+        elif not targets.isdisjoint(file.parents) and _is_gone(file):
             yield entry
 
 
-def _is_gone(places: list[str]) -> bool:
+def _place(baseline: Baseline, path: str) -> PurePath:
+    return PurePath(os.path.normpath(os.path.join(baseline.folder, path)))
+
+
+def _is_gone(file: PurePath) -> bool:
     """A member of an archive is there for as long as the archive is."""
-    return not os.path.lexists(places[0]) and not any(map(os.path.isfile, places))
+    return not os.path.lexists(file) and not any(map(os.path.isfile, file.parents))
 
 
 def unused_entries(
