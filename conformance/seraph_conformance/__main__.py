@@ -13,6 +13,7 @@ _COMMANDS = {
     "handler-api": ("seraph_conformance.amadeus_runner.handler_api", "let an editor import amadeus_extension"),
     "serve": ("seraph_conformance.seraph_host.reference.serve", "run the reference Seraph host"),
     "sweep": ("seraph_conformance.seraph_host.sweep", "remove what an interrupted run left on a Seraph host"),
+    "compare": ("seraph_conformance.compare", "show JSON reports side by side, with regressions first"),
     "generate": ("seraph_conformance.generate", "in a clone, remake the requirement lists and wire schemas"),
 }
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +15,9 @@ from seraph_conformance.core import failure
 from seraph_conformance.core.evidence import evidence_of, presentable
 from seraph_conformance.core.outcomes import TargetUnavailable, skip, untestable
 from seraph_conformance.core.requirements import MARKER, Group, Requirement, Suite, groups_in, requirement_of
-from seraph_conformance.core.results import CheckResult, PhaseResult, fails_the_run
+from seraph_conformance.core.results import CheckResult, fails_the_run
+from seraph_conformance.core.selection import Claim, Labels
+from seraph_conformance.core.tally import PhaseResult
 
 
 class SuiteNode(pytest.Collector):
@@ -80,17 +81,13 @@ def suite_and_requirement(item: pytest.Item) -> tuple[Suite, Requirement] | None
     return (node.suite, requirement) if node and requirement else None
 
 
-def narrow_keywords(expression: str, prefixes: Iterable[str]) -> str:
-    """Make `-k VAL` mean the VAL requirements. pytest ignores case, and would find it in `approval` too."""
-    known = set(prefixes)
-    return re.sub(r"[^\s()]+", lambda word: f"test_{word[0]}-" if word[0] in known else word[0], expression)
-
-
 class CheckHooks:
-    def __init__(self, suites: Sequence[Suite], known_failures: Mapping[str, str], strict: bool) -> None:
+    def __init__(self, suites: Sequence[Suite], known_failures: Mapping[str, str], strict: bool, claim: Claim) -> None:
         self._suites = suites
         self._known_failures = known_failures
         self._strict = strict
+        self._claim = claim
+        self._labels = Labels()
         self._tests: Counter[str] = Counter()
         self._unavailable: dict[Suite, str] = {}
 
@@ -107,11 +104,20 @@ class CheckHooks:
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if checked := suite_and_requirement(item):
             self._tests[checked[1].id] += 1
+            self._labels.add(item, checked[1])
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, config: pytest.Config) -> None:
-        prefixes = (id.partition("-")[0] for id in self._tests)
-        config.option.keyword = narrow_keywords(config.option.keyword, prefixes)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        self._labels.narrow(config)
+        if left_out := {item for item in items if not self._is_wanted(item)}:
+            config.hook.pytest_deselected(items=[item for item in items if item in left_out])
+            items[:] = [item for item in items if item not in left_out]
+
+    def _is_wanted(self, item: pytest.Item) -> bool:
+        if not (checked := suite_and_requirement(item)):
+            return True
+        suite, requirement = checked
+        return suite.applies(item.config, requirement) and self._claim.covers(requirement)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:

@@ -47,4 +47,4 @@ class _AlwaysOnHooks:
             terminalreporter.line(f"seraph_conformance: no target, so no suite ran; {self._how_to_name_a_target()}")
 
     def _how_to_name_a_target(self) -> str:
-        return "name one with " + " or ".join(suite.usage for suite in self._suites)
+        return "name one with " + " or ".join(dict.fromkeys(suite.usage for suite in self._suites))

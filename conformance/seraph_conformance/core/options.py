@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-REPORT_SUFFIXES = (".json", ".html", ".md")
+REPORT_SUFFIXES = (".json", ".html", ".md", ".svg")
 _FILE_OPTIONS = ("--conformance-report", "--conformance-baseline", "--conformance-write-baseline")
 
 
@@ -18,7 +18,7 @@ def add_options(parser: pytest.Parser) -> None:
         "--conformance-report",
         action="append",
         metavar="FILE",
-        help="Write a report: .json, .html or .md. May be repeated.",
+        help="Write a report: .json, .html, .md, or .svg for a badge. May be repeated.",
     )
     group.addoption(
         "--conformance-baseline",
@@ -30,12 +30,18 @@ def add_options(parser: pytest.Parser) -> None:
         metavar="FILE",
         help="Record this run's failures as a baseline, keeping the reasons already in the file.",
     )
+    group.addoption(
+        "--conformance-groups",
+        action="append",
+        metavar="A,B",
+        help="Claim only these groups of requirements. The others are not run, and are shown as not claimed.",
+    )
     group.addoption("--conformance-strict", action="store_true", help="A failed SHOULD fails the run too.")
 
 
 def needing_a_target(config: pytest.Config) -> list[str]:
     """The options given that would silently do nothing without a target."""
-    return [name for name in _FILE_OPTIONS if config.getoption(name) is not None]
+    return [name for name in (*_FILE_OPTIONS, "--conformance-groups") if config.getoption(name) is not None]
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,9 @@ class RunOptions:
         baselines = {os.path.realpath(path) for path in (self.baseline, self.new_baseline) if path}
         for report in self.reports:
             if report.suffix.lower() not in REPORT_SUFFIXES:
-                raise pytest.UsageError(f"--conformance-report={report}: the name must end in .json, .html or .md")
+                raise pytest.UsageError(
+                    f"--conformance-report={report}: the name must end in .json, .html or .md, or .svg for a badge"
+                )
             if os.path.realpath(report) in baselines:
                 raise pytest.UsageError(f"--conformance-report={report} would overwrite the baseline")
             _check_writable("--conformance-report", report)

@@ -1,22 +1,28 @@
-"""The results of checks, how they add up, and the report, whose models make the schema `kit/conformance-report`."""
+"""The results of checks and the report, whose models make the schema `kit/conformance-report`."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-import pytest
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from seraph_conformance.core.outcomes import Outcome
-from seraph_conformance.core.requirements import Level, Requirement, Suite
+from seraph_conformance.core.requirements import Level
+from seraph_validator.core.wording import counted
 
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 UNMET: tuple[Outcome, ...] = ("failed", "known-failure")
-NOT_RUN = "not selected, or the run stopped before it"
-_ATTRIBUTE = "conformance_record"
-_WORST_FIRST: tuple[Outcome, ...] = ("failed", "error", "skipped", "untestable", "passed")
+CHECKED: tuple[Outcome, ...] = ("passed", *UNMET)
+GroupVerdict = Literal["conformant", "not-conformant", "incomplete", "not-checked", "not-claimed"]
+Stop = Literal["interrupted", "failure-limit"]
+
+_ADDED_KEYS = ("claimed", "partly_run", "stopped", "failures", "verdict", "complete", "gaps", "groups")
+
+
+def _allow_older_reports(schema: dict[str, Any]) -> None:
+    schema["required"] = [key for key in schema["required"] if key not in _ADDED_KEYS]
 
 
 class _Result(BaseModel):
@@ -48,6 +54,8 @@ class CheckResult(_Result):
 class RequirementResult(_Result):
     """One requirement, and what the run found out about it."""
 
+    model_config = ConfigDict(json_schema_extra=_allow_older_reports)
+
     id: str = Field(description="The requirement's id, such as APPR-07.")
     level: Level = Field(description="A failed MUST fails the run; a failed SHOULD fails only a strict run.")
     outcome: Outcome = Field(description="`error` means that the kit or the connection failed, not the requirement.")
@@ -57,6 +65,32 @@ class RequirementResult(_Result):
     text: str = Field(description="What is required.")
     basis: str = Field(description="Where the requirement comes from.")
     checks: tuple[CheckResult, ...] = Field(description="Its tests that were run.")
+    claimed: bool = Field(default=True, description="False if `--conformance-groups` left it out. It is then skipped.")
+    partly_run: bool = Field(default=False, description="Whether some of its tests were run, and others were not.")
+
+    @property
+    def gap(self) -> str | None:
+        """Why it was not checked in full, if it could have been."""
+        if not self.claimed:
+            return "not claimed"
+        outcomes = {check.outcome for check in self.checks}
+        if self.outcome == "error" or "error" in outcomes:
+            return "ended in an error"
+        if self.partly_run:
+            return "partly run"
+        if self.outcome == "skipped":
+            return "skipped" if self.checks else "not run"
+        return "partly skipped" if "skipped" in outcomes else None
+
+
+class GroupResult(_Result):
+    """The verdict on one group of requirements."""
+
+    suite: str = Field(description="The name of its suite.")
+    name: str = Field(description="As in each requirement's `group`.")
+    verdict: GroupVerdict = Field(
+        description="`conformant` needs all of it checked. `incomplete` means that what was checked was met."
+    )
 
 
 class SuiteResult(_Result):
@@ -70,17 +104,21 @@ class SuiteResult(_Result):
 class ConformanceReport(_Result):
     """What `--conformance-report=FILE.json` writes: every requirement of every suite that had a target."""
 
-    model_config = ConfigDict(title="seraph-kit conformance report")
+    model_config = ConfigDict(title="seraph-kit conformance report", json_schema_extra=_allow_older_reports)
 
     schema_version: Literal[1] = Field(
         default=1, description="The version of this format. New keys may appear within it."
     )
     conformant: bool = Field(
-        description="True if the run was finished, checked something and had no error, and no MUST failed (in a "
-        "strict run, no SHOULD either). A known failure still counts. It says nothing of what was not checked."
+        description="True if the run was finished, claimed every group, checked something and had no error, and no "
+        "MUST failed (in a strict run, no SHOULD either). A known failure still counts. It says nothing of what was "
+        "not checked: see `complete`."
     )
     ok: bool = Field(description="True if `problems` is empty. Unlike `conformant`, it allows for the baseline.")
     strict: bool = Field(description="Whether a failed SHOULD fails the run.")
+    stopped: Stop | None = Field(
+        default=None, description="What ended the run early: a signal or a crash, or `-x` or `--maxfail`."
+    )
     kit_version: str = Field(description="The version of seraph-kit.")
     started: str = Field(description="When the run began, in UTC, as ISO 8601.")
     seconds: float = Field(description="How long the run took.")
@@ -90,7 +128,7 @@ class ConformanceReport(_Result):
     suites: tuple[SuiteResult, ...] = Field(description="The suites that had a target.")
     requirements: tuple[RequirementResult, ...] = Field(description="Every requirement of those suites.")
 
-    def groups(self, suite: SuiteResult) -> dict[str, list[RequirementResult]]:
+    def by_group(self, suite: SuiteResult) -> dict[str, list[RequirementResult]]:
         """The requirements of one suite, by group."""
         groups: dict[str, list[RequirementResult]] = {}
         for requirement in self.requirements:
@@ -98,16 +136,101 @@ class ConformanceReport(_Result):
                 groups.setdefault(requirement.group, []).append(requirement)
         return groups
 
+    @computed_field(description="The verdict on each group.")  # type: ignore[prop-decorator]
+    @property
+    def groups(self) -> tuple[GroupResult, ...]:
+        return tuple(
+            GroupResult(suite=suite.name, name=name, verdict=group_verdict(members, self.strict))
+            for suite in self.suites
+            for name, members in self.by_group(suite).items()
+        )
+
+    @computed_field(description="How many requirements of each level failed, known failures too.")  # type: ignore[prop-decorator]
+    @property
+    def failures(self) -> dict[Level, int]:
+        return {level: sum(each.level == level for each in self.unmet) for level in get_args(Level)}
+
+    @computed_field(description="What keeps the run from being complete.")  # type: ignore[prop-decorator]
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        numbers = Counter(each.gap for each in self.requirements if each.gap)
+        gaps = [f"{counted(number, 'requirement')} {gap}" for gap, number in numbers.most_common()]
+        if self.stopped == "interrupted":
+            gaps.insert(0, "it was interrupted")
+        elif self.stopped and gaps:
+            gaps.insert(0, "it stopped at a failure")
+        if not (gaps or self.checked):
+            gaps.append("nothing was checked")
+        return tuple(gaps)
+
+    @computed_field(description="True if every test of every testable requirement passed or failed.")  # type: ignore[prop-decorator]
+    @property
+    def complete(self) -> bool:
+        return not self.gaps
+
+    @computed_field(description="The result in a sentence, for people.")  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> str:
-        """The result in a sentence, which never lets a partial run read as a whole one."""
-        checked = sum(self.counts[outcome] for outcome in ("passed", "failed", "known-failure"))
-        extent = f"{checked} of {len(self.requirements)} requirements checked"
-        if self.conformant:
-            return f"Conformant{' as far as checked' if self.counts['skipped'] else ''}: {extent}"
-        if any(fails_the_run(each.level, self.strict) and each.outcome in UNMET for each in self.requirements):
+        """It never lets a partial run read as a whole one."""
+        extent = f"{self.checked} of {len(self.requirements)} requirements checked"
+        so_far = " as far as checked" if any(each.claimed and each.gap for each in self.requirements) else ""
+        if self.is_broken:
             return f"Not conformant{', but within the baseline' if self.ok else ''}: {extent}"
+        if self.conformant:
+            return f"Conformant{so_far}: {extent}"
+        if self.is_partial_claim and self.ok and self.checked:
+            claimed = sum(group.verdict != "not-claimed" for group in self.groups)
+            return f"Partial claim met{so_far}: {claimed} of {len(self.groups)} groups claimed, {extent}"
         return f"No verdict: {extent}"
+
+    @property
+    def headline(self) -> str:
+        """The number of failures, with which every report begins."""
+        text = counted(len(self.unmet), "failure") if self.checked else "Nothing checked"
+        if levels := [f"{number} {level}" for level, number in self.failures.items() if number]:
+            text += f": {', '.join(levels)}"
+        counts = count(self.requirements)
+        if counts["known-failure"]:
+            text += f" ({counts['known-failure']} in the baseline)"
+        if counts["error"]:
+            text += f"; {counted(counts['error'], 'error')}"
+        return text
+
+    @property
+    def completeness(self) -> str:
+        return "The run was complete" if self.complete else f"The run was not complete: {', '.join(self.gaps)}"
+
+    @property
+    def checked(self) -> int:
+        return sum(each.outcome in CHECKED for each in self.requirements)
+
+    @property
+    def unmet(self) -> list[RequirementResult]:
+        """The failures, with the MUSTs first."""
+        return sorted((each for each in self.requirements if each.outcome in UNMET), key=lambda each: each.level)
+
+    @property
+    def is_broken(self) -> bool:
+        return any(fails_the_run(each.level, self.strict) for each in self.unmet)
+
+    @property
+    def is_partial_claim(self) -> bool:
+        return not all(each.claimed for each in self.requirements)
+
+    @property
+    def is_full_pass(self) -> bool:
+        """The only result that is shown in green."""
+        return self.conformant and self.ok and self.complete and not self.unmet
+
+
+def group_verdict(members: Sequence[RequirementResult], strict: bool) -> GroupVerdict:
+    if not any(each.claimed for each in members):
+        return "not-claimed"
+    if any(each.outcome in UNMET and fails_the_run(each.level, strict) for each in members):
+        return "not-conformant"
+    if not any(each.outcome in CHECKED for each in members):
+        return "not-checked"
+    return "incomplete" if any(each.gap for each in members) else "conformant"
 
 
 def fails_the_run(level: Level, strict: bool) -> bool:
@@ -118,84 +241,3 @@ def fails_the_run(level: Level, strict: bool) -> bool:
 def count(requirements: Iterable[RequirementResult]) -> dict[Outcome, int]:
     found = Counter(requirement.outcome for requirement in requirements)
     return {outcome: found[outcome] for outcome in OUTCOMES}
-
-
-class PhaseResult(BaseModel):
-    """One phase of one test. It rides on pytest's report as plain data, so that it survives the trip from a worker."""
-
-    requirement: str
-    tests: int
-    """How many tests the requirement has, selected or not."""
-    result: CheckResult
-    notes: tuple[str, ...] = ()
-
-    def attach_to(self, report: pytest.TestReport) -> None:
-        setattr(report, _ATTRIBUTE, self.model_dump(mode="json"))
-
-    @classmethod
-    def on(cls, report: pytest.TestReport) -> PhaseResult | None:
-        data = getattr(report, _ATTRIBUTE, None)
-        return None if data is None else cls.model_validate(data)
-
-
-class Tally:
-    """Adds up the results of tests into the result of each requirement."""
-
-    def __init__(self) -> None:
-        self._checks: dict[str, dict[str, CheckResult]] = {}
-        self._tests: dict[str, int] = {}
-
-    def add(self, record: PhaseResult, phase: str | None) -> None:
-        """Keep the worst phase of each test. A set-up that passed says nothing yet."""
-        checks = self._checks.setdefault(record.requirement, {})
-        self._tests[record.requirement] = record.tests
-        result, earlier = record.result, checks.get(record.result.node_id)
-        if phase == "setup" or earlier is None:
-            unfinished = {"outcome": "skipped", "reason": "the run was stopped during this test"}
-            checks[result.node_id] = result.model_copy(update=unfinished) if result.outcome == "passed" else result
-            return
-        worst = result if phase == "call" else min(earlier, result, key=_rank)
-        checks[result.node_id] = worst.model_copy(update={"seconds": round(earlier.seconds + result.seconds, 3)})
-
-    @property
-    def checks(self) -> list[CheckResult]:
-        return [check for checks in self._checks.values() for check in checks.values()]
-
-    def result(self, suite: Suite, requirement: Requirement, known_failure: str | None) -> RequirementResult:
-        checks = sorted(self._checks.get(requirement.id, {}).values(), key=lambda check: check.node_id)
-        if requirement.untestable:
-            outcome: Outcome = "untestable"
-            reason = requirement.untestable
-        else:
-            outcome, reason = _combine(checks, self._tests.get(requirement.id, 0))
-        if outcome == "failed" and known_failure is not None:
-            outcome, reason = "known-failure", known_failure
-        return RequirementResult(
-            id=requirement.id,
-            level=requirement.level,
-            outcome=outcome,
-            reason=reason,
-            suite=suite.name,
-            group=requirement.group,
-            text=requirement.text,
-            basis=requirement.basis,
-            checks=tuple(checks),
-        )
-
-
-def _rank(check: CheckResult) -> int:
-    return _WORST_FIRST.index(check.outcome)
-
-
-def _combine(checks: Sequence[CheckResult], tests: int) -> tuple[Outcome, str]:
-    if not checks:
-        return "skipped", NOT_RUN
-    worst = min(checks, key=_rank)
-    passed = sum(check.outcome == "passed" for check in checks)
-    if worst.outcome in ("failed", "error") or not passed:
-        return worst.outcome, worst.reason
-    if len(checks) < tests:
-        return "skipped", f"only {len(checks)} of its {tests} tests ran"
-    if passed < tests:
-        return "passed", f"{tests - passed} of its {tests} tests did not apply: {worst.reason}"
-    return "passed", ""

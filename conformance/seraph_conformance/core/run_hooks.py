@@ -15,15 +15,17 @@ from seraph_conformance.core.options import RunOptions
 from seraph_conformance.core.processes import termination_as_interrupt
 from seraph_conformance.core.requirements import Suite
 from seraph_conformance.core.results import (
+    CHECKED,
     UNMET,
     ConformanceReport,
-    PhaseResult,
     RequirementResult,
+    Stop,
     SuiteResult,
-    Tally,
     count,
     fails_the_run,
 )
+from seraph_conformance.core.selection import Claim, read_claim, slug
+from seraph_conformance.core.tally import PhaseResult, Tally
 from seraph_validator import __version__
 from seraph_validator.core.files.writing import write_atomically
 
@@ -33,6 +35,7 @@ _LISTING_OPTIONS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_p
 def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequence[Suite]) -> None:
     options = RunOptions.of(config)
     known = baseline.read(options.baseline) if options.baseline else {}
+    claim = read_claim(config, targets)
     until_the_end = ExitStack()
     until_the_end.enter_context(termination_as_interrupt())
     config.add_cleanup(until_the_end.close)
@@ -40,10 +43,10 @@ def start(config: pytest.Config, targets: Mapping[Suite, str], every_suite: Sequ
         config.args = []  # Only the paths that the user names run beside the suites.
     config.option.continue_on_collection_errors = True
     config.pluginmanager.register(
-        CheckHooks(list(targets), _shown_reasons(config, known), options.strict), "conformance-checking"
+        CheckHooks(list(targets), _shown_reasons(config, known), options.strict, claim), "conformance-checking"
     )
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(RunHooks(config, options, targets, every_suite, known), "conformance-run")
+        config.pluginmanager.register(RunHooks(config, options, targets, every_suite, known, claim), "conformance-run")
 
 
 def _shown_reasons(config: pytest.Config, reasons: Mapping[str, str]) -> dict[str, str]:
@@ -58,11 +61,13 @@ class RunHooks:
         targets: Mapping[Suite, str],
         every_suite: Sequence[Suite],
         known_failures: Mapping[str, str],
+        claim: Claim,
     ) -> None:
         self._config = config
         self._options = options
         self._targets = targets
         self._every_suite = every_suite
+        self._claim = claim
         self._known = _shown_reasons(config, known_failures)
         self._kept_reasons = dict(known_failures)
         if options.new_baseline and options.new_baseline.exists():
@@ -92,9 +97,11 @@ class RunHooks:
             return
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
+        stopped: Stop | None = "failure-limit" if session.shouldfail else None
         if exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR):
+            stopped = stopped or "interrupted"
             self._run_errors.append("The run was interrupted.")
-        self._report = report = self._build_report()
+        self._report = report = self._build_report(stopped)
         written = [self._write(path, reports.render(report, path.suffix)) for path in self._options.reports]
         if self._options.new_baseline:
             text = baseline.updated(self._kept_reasons, report.requirements)
@@ -114,21 +121,24 @@ class RunHooks:
             for suite, target in self._targets.items()
         )
 
-    def _build_report(self) -> ConformanceReport:
+    def _build_report(self, stopped: Stop | None) -> ConformanceReport:
         strict = self._options.strict
         results = [
-            self._tally.result(suite, requirement, self._known.get(requirement.id))
+            self._tally.result(suite, requirement, self._known.get(requirement.id), self._claim.covers(requirement))
             for suite in self._targets
             for requirement in suite.requirements()
+            if suite.applies(self._config, requirement)
         ]
         outcomes = {check.outcome for check in self._tally.checks}
         broken = any(each.outcome in UNMET and fails_the_run(each.level, strict) for each in results)
-        checked = any(each.outcome in ("passed", *UNMET) for each in results)
+        checked = any(each.outcome in CHECKED for each in results)
+        claims_all = all(each.claimed for each in results)
         problems = (*self._run_errors, *self._problems(results))
         return ConformanceReport(
-            conformant=checked and not (broken or self._run_errors or "error" in outcomes),
+            conformant=checked and claims_all and not (broken or self._run_errors or "error" in outcomes),
             ok=not problems,
             strict=strict,
+            stopped=stopped,
             kit_version=__version__,
             started=datetime.fromtimestamp(self._started, timezone.utc).isoformat(timespec="seconds"),
             seconds=round(time.time() - self._started, 3),
@@ -151,6 +161,10 @@ class RunHooks:
         only_own_tests = self._ran_own_tests and not (checks or self._options.reports)
         if not (only_own_tests or any(check.outcome in ("passed", "failed") for check in checks)):
             yield "No requirement was checked."
+        elif self._claim.groups:
+            tried = {slug(each.group) for each in results if each.checks}
+            if unproved := tried - {slug(each.group) for each in results if each.outcome in CHECKED}:
+                yield f"Claimed, but nothing in it could be checked: {', '.join(sorted(unproved))}."
 
     def _notes(self, results: Sequence[RequirementResult]) -> Iterator[str]:
         strict = self._options.strict

@@ -40,9 +40,9 @@ def test_a_failure_shows_all_that_is_needed_to_mend_it(run_toy):
     )
     assert "To run it again, add: -k APPR-01\n" in output
     assert (
-        "              passed  failed  known-failure  skipped  untestable  error\n"
-        "  approvals        2       1              .        1           1      .\n"
-        "  validation       1       .              .        .           .      .\n"
+        "              passed  failed  known-failure  skipped  untestable  error  verdict\n"
+        "  approvals        2       1              .        1           1      .  not conformant\n"
+        "  validation       1       .              .        .           .      .  conformant\n"
     ) in output
 
 
