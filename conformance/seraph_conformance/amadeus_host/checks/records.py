@@ -6,7 +6,8 @@ import secrets
 import pytest
 
 from seraph_conformance.amadeus_host import needs
-from seraph_conformance.amadeus_host.driver import HostDriver, RefusedCall
+from seraph_conformance.amadeus_host.calls import RefusedCall
+from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
 from seraph_conformance.amadeus_host.probe.contributions import setting
 from seraph_conformance.amadeus_host.probe.probe import Probe

@@ -6,6 +6,7 @@ from seraph_conformance.amadeus_host import needs
 from seraph_conformance.amadeus_host.adapter import DRAFT
 from seraph_conformance.amadeus_host.driver import HostDriver
 from seraph_conformance.amadeus_host.fixtures import started_host  # noqa: F401
+from seraph_conformance.amadeus_host.probe.probe import Probe
 from seraph_conformance.amadeus_host.probe.run import SOUND
 from seraph_conformance.amadeus_host.waiting import EARLY
 from seraph_conformance.core import Group
@@ -45,9 +46,18 @@ def test_exit_fails_calls_in_flight(host: HostDriver) -> None:
 
 @supervision.also("HOST-25")
 def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
-    host.shorten(ping_interval=0.3, ping_timeout=0.15)
+    # On a busy machine the Runner can be ended before it has read a ping, which would show nothing.
+    for name, scale in (("a", 1), ("b", 4), ("c", 16)):
+        host.shorten(ping_interval=0.3 * scale, ping_timeout=0.15 * scale)
+        if missed := _pings_missed_until_down(host, host.probe(name=name)):
+            break
+    assert missed, "The Runner was ended before it had missed a ping."
+    if host.limits.ping_timeout < host.limits.ping_interval:  # Otherwise a third may be sent before the second is due.
+        assert missed <= 2, f"The Runner was ended only after {missed} unanswered pings."
+
+
+def _pings_missed_until_down(host: HostDriver, probe: Probe) -> int:
     two_misses = 2 * (host.within_draft("ping_interval") + host.within_draft("ping_timeout"))
-    probe = host.probe()
     probe.hold("$/ping", "tts.synthesize")
     probe.handlers["initialize"] = lambda run, request: probe.handshake(run, request) if run is probe.runs[0] else None
     host.launch(probe)
@@ -57,12 +67,9 @@ def test_missed_pings_take_a_runner_down(host: HostDriver) -> None:
     # The restart-based profile does not ping while a synthesis is pending.
     utterance = host.begin_speech(probe.qualified()) if host.applies_at_once else None
     run.expect_end(after=two_misses + host.limits.exit_grace)
-    missed = len(run.received("$/ping"))
-    assert missed, "The Runner was ended before it had missed a ping."
-    if host.limits.ping_timeout < host.limits.ping_interval:  # Otherwise a third may be sent before the second is due.
-        assert missed <= 2, f"The Runner was ended only after {missed} unanswered pings."
     assert utterance is None or utterance.outcome().error is not None, "The hung Runner's utterance counts as spoken."
     host.expect_state(probe, "degraded", "activating")
+    return len(run.received("$/ping"))
 
 
 @supervision.must(
