@@ -162,8 +162,7 @@ def test_settings_and_baseline_can_be_read_from_elsewhere(adopted):
     base = write_files(adopted.with_name("base"), {"seraph-kit.toml": 'paths = ["packs"]\nbaseline = "known.json"'})
     shutil.move(adopted / "known.json", base)
     write_files(adopted / "packs/doubtful", renamed(SOUND, "doubtful"))
-    assert settings.find(base / "packs", stop=base) == str(base / "seraph-kit.toml")
-    assert settings.find(base / "packs", stop=base / "packs") is None
+    assert settings.find(base / "packs") == str(base / "seraph-kit.toml")
     targets, options = settings.resolve([], "seraph-kit.toml", lambda path: path.replace(str(adopted), str(base)))
     report = validate_targets(targets, options)
     assert (targets, list(report.findings), report.packages[0].suppressed) == (["packs"], [], 1)

@@ -16,10 +16,9 @@ _ABSENT = "-"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] OLD NEW\n       %(prog)s [options] --base REF [PATH ...]"
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="OLD and NEW: a manifest, package folder, ZIP or wheel; - for none")
-    add("--base", metavar="REF", help="validate the packages at each PATH, and compare them with this commit or branch")
+    add("paths", nargs="*", metavar="PATH", help="OLD NEW: each a manifest, folder, ZIP or wheel, or - for none")
+    add("--base", metavar="REF", help="validate the packages at each PATH, and compare each with this commit")
     add("--format", choices=tuple(_FORMATS), default="text", help="the form of the output (default: text)")
     add("--fail-on-escalation", action="store_true", help="exit 1 if more is asked for; the base's settings govern")
     add_validation_options(parser)

@@ -11,6 +11,7 @@ from itertools import islice
 from seraph_validator.core import limits, wording
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
 from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.parsing.text import Text, decode_for_display
@@ -45,7 +46,8 @@ def _search(context: Context, folder: str | None, rule: Rule, hint: str, known: 
     for index, name in enumerate(names):
         left -= sizes[name]
         if left < 0:
-            yield _not_searched(rule, names[index:])
+            if not any(earlier.rule is LIMIT_EXCEEDED for earlier in context.diagnostics):
+                yield _not_searched(rule, names[index:])
             return
         text = context.texts.get(name) or _read_text(context, name)
         if text and has_random_word(text.content):

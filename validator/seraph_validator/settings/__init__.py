@@ -41,8 +41,8 @@ def resolve(
     return targets, options._replace(**{name: value for name, value in flags.items() if value is not None})
 
 
-def find(start: str | os.PathLike[str] | None = None, stop: str | os.PathLike[str] | None = None) -> str | None:
-    """The nearest settings at or above `start`, the working directory, up to `stop` or the root of its repository.
+def find(start: str | os.PathLike[str] | None = None) -> str | None:
+    """The nearest settings at or above `start`, the working directory, within its repository.
 
     A target's own folder is never searched, so a package from elsewhere cannot switch off the rules that judge it.
     """
@@ -52,8 +52,6 @@ def find(start: str | os.PathLike[str] | None = None, stop: str | os.PathLike[st
             return own
         if _has_our_table(pyproject):
             return pyproject
-        if stop is not None and folder == os.path.abspath(stop):
-            break
     return None
 
 
