@@ -76,7 +76,8 @@ class McpServer:
             session.client.initialize()
         except McpError as error:
             self.stop()
-            raise ServerFailure(f"`{self.id}` did not start: {session.explain(error)}") from None
+            advice = self._installation.target.made_up_advice(self._declared)
+            raise ServerFailure(f"`{self.id}` did not start: {session.explain(error)}{advice}") from None
         return session
 
     @contextmanager
@@ -103,8 +104,9 @@ class McpServers:
         return {name: tool for server in self.servers.values() for name, tool in server.tools().items()}
 
     def call(self, tool: str, /, **arguments: Any) -> ToolResult:
-        """Call the tool on the server that has it."""
-        owners = [server for server in self.servers.values() if tool in server.tools()]
+        """Call the tool on the server that has it. One that may not be contacted matters only if no other has it."""
+        allowed = [each.id for each in self._target.servers if not self._target.why_not_contacted(each, self.changes)]
+        owners = [self.servers[id] for id in allowed if tool in self.servers[id].tools()]
         if not owners:
             raise ServerFailure(f"No server has the tool `{tool}`. The tools are: {', '.join(self.tools()) or 'none'}.")
         if len(owners) > 1:

@@ -69,6 +69,11 @@ class McpTarget:
     def made_up_for(self, server: DeclaredServer) -> list[str]:
         return sorted(server.setting_keys() & self.required_made_up.keys())
 
+    def made_up_advice(self, server: DeclaredServer) -> str:
+        """Lines to end a failure with, since a made-up secret may be its cause."""
+        advice = f"had a made-up value. Give yours with {PREFIX}-secret-env."
+        return "".join(f"\nThe secret `{key}` {advice}" for key in self.made_up_for(server))
+
     def values(self, changes: Values) -> Values:
         """Every setting, with the defaults. Raises ValueError for what a Host would refuse."""
         resolved = config_rules.resolve(self.package.manifest.fields, self.required_made_up | self.given | changes)

@@ -15,6 +15,7 @@ from seraph_conformance.amadeus_mcp.target import DeclaredServer, ToolCall
 from seraph_conformance.amadeus_protocol.installing import FolderWatch
 from seraph_conformance.amadeus_protocol.wire import as_array
 from seraph_conformance.mcp.client import Json, McpClient
+from seraph_conformance.mcp.http import HttpStatusError
 from seraph_conformance.mcp.protocol import McpError, NoAnswer
 
 T = TypeVar("T")
@@ -67,7 +68,7 @@ class Visit:
     unknown_method: Step[Any] = field(default=Step(None))
     unknown_tool: Step[Json] = field(default=Step(None))
     incomplete_calls: list[CallRecord] = field(default_factory=list)
-    unknown_version: Step[Json] = field(default=Step(None))
+    unknown_version: Step[None] = field(default=Step(None))
     package_changes: list[str] = field(default_factory=list)
 
     @property
@@ -123,7 +124,8 @@ class Visitor:
         visit = self._visit
 
         def unknown_method(session: McpSession) -> Any:
-            session.client.notify(f"notifications/{UNKNOWN_NAME}")
+            with suppress(HttpStatusError):  # Over HTTP, a notification may be refused.
+                session.client.notify(f"notifications/{UNKNOWN_NAME}")
             return self._ask(session.client, f"{UNKNOWN_NAME}/list", id="a string")
 
         visit.unknown_method = self._step(unknown_method)
@@ -136,13 +138,9 @@ class Visitor:
         if self._can_start:
             visit.unknown_version = self._offer_unknown_version()
 
-    def _offer_unknown_version(self) -> Step[Json]:
-        def offer(session: McpSession) -> Json:
-            session.client.initialize(UNKNOWN_VERSION)
-            return session.client.greeting
-
+    def _offer_unknown_version(self) -> Step[None]:
         self._session = self._open({})
-        step = self._step(offer)
+        step = self._step(lambda session: session.client.initialize(UNKNOWN_VERSION))
         self._end_session()
         return step
 

@@ -92,7 +92,9 @@ def test_a_remote_server_passes_and_a_rejected_token_is_one_failure(run_conforma
 def test_one_sound_server_does_not_vouch_for_another(run_conformance, tmp_path):
     package = write_package(tmp_path, puppet_server(), puppet_server("MCPS-01-crashes", id="broken"))
     run = run_conformance(package)
-    assert (run.ids("failed"), run.ids("passed")) == (["MCPS-01"], [])
+    assert (run.ids("failed"), len(run.ids("skipped"))) == (["MCPS-01"], len(run.requirements) - 1)
+    assert "RuntimeError: cannot log in with ***" in run.output
+    assert "The secret `token` had a made-up value" in run.output
     run = run_conformance(package, "--amadeus-mcp-server=local")
     assert run.status == 0
     assert "1 more left out" in run.report["suites"][0]["target"]
@@ -135,13 +137,16 @@ import pytest
 from seraph_conformance.amadeus_mcp.driver import ErrorResponse
 
 def test_calls(amadeus_mcp):
-    assert list(amadeus_mcp.tools()) == ["shout", "where"]
+    assert list(amadeus_mcp.servers["local"].tools()) == ["shout", "where"]
     result = amadeus_mcp.call("shout", text="hi")
     assert (result.text, result.structured, result.is_error) == ("HI", {"loud": "HI"}, False)
     assert amadeus_mcp.call("shout").is_error
     with pytest.raises(ErrorResponse) as refusal:
         amadeus_mcp.servers["local"].request("resources/list")
     assert refusal.value.code == -32601
+
+def test_remote(amadeus_mcp):
+    amadeus_mcp.tools()
 
 def test_started_as_by_a_host(amadeus_mcp):
     before = amadeus_mcp.call("where").structured
@@ -158,10 +163,10 @@ def test_started_as_by_a_host(amadeus_mcp):
 def test_authors_own_tests(run_conformance, tmp_path, monkeypatch):
     monkeypatch.setenv("PRIVATE", "1")
     (tmp_path / "test_own_server.py").write_text(OWN_TESTS)
-    package = write_package(tmp_path / "package", puppet_server())
+    package = write_package(tmp_path / "package", puppet_server(), remote_server("http://127.0.0.1:9/never-contacted"))
     run = run_conformance(package, "test_own_server.py", "-m", "not conformance", cwd=tmp_path, report=False)
     assert run.status == 0, run.output
-    assert "2 passed" in run.output
+    assert "2 passed, 1 skipped" in run.output
 
 
 def test_a_package_without_a_server_is_no_pass(run_conformance, pytestconfig):

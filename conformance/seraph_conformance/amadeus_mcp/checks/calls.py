@@ -41,16 +41,12 @@ def test_calls_succeed(mcp_judge: Judge) -> None:
         raise HarnessError(f"{PREFIX}-call: " + "\n".join(reasons))
 
     def check(visit: Visit) -> None:
-        refused = []
         for call, _, step in calls_to(mcp_judge, visit):
             result = mcp_judge.value_of(step) or {}
             error = result_error(result)
             assert error is None, f"the result of `{call.tool}` {error}."
-            if ToolResult.of(result).is_error:
-                refused.append(f"`{call.tool}` reported an error: {ToolResult.of(result).text}")
-        if refused and (keys := mcp_judge.target.made_up_for(visit.server)):
-            raise NotChecked(f"failed a call with a made-up `{keys[0]}`: give yours with {PREFIX}-secret-env")
-        assert not refused, "\n".join(refused)
+            outcome, advice = ToolResult.of(result), mcp_judge.target.made_up_advice(visit.server)
+            assert not outcome.is_error, f"`{call.tool}` reported an error: {outcome.text}{advice}"
 
     mcp_judge.each_server(check)
 

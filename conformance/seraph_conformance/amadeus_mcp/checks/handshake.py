@@ -26,9 +26,7 @@ def test_starts(mcp_judge: Judge) -> None:
             lines.append("See that it reads one message from each line of stdin, and flushes stdout after each answer.")
         if "ModuleNotFoundError" in visit.start_failure:
             lines.append(f"No dependency is installed for it. Name a Python that has them with {PREFIX}-python.")
-        if keys := mcp_judge.target.made_up_for(visit.server):
-            lines.append(f"The secret `{keys[0]}` had a made-up value. Give yours with {PREFIX}-secret-env.")
-        raise AssertionError("\n".join(lines))
+        raise AssertionError("\n".join(lines) + mcp_judge.target.made_up_advice(visit.server))
 
     mcp_judge.each_server(check, even_if_broken=True)
 
@@ -72,9 +70,13 @@ def test_known_version(mcp_judge: Judge) -> None:
 )
 def test_unknown_version(mcp_judge: Judge) -> None:
     def check(visit: Visit) -> None:
-        if not mcp_judge.was_refused(visit.unknown_version):
-            version = as_object(visit.unknown_version.value).get("protocolVersion")
+        step = visit.unknown_version
+        if step.session and (greeting := step.session.client.greeting):
+            mcp_judge.show(step)
+            version = greeting.get("protocolVersion")
             assert version != UNKNOWN_VERSION, f"it agreed to {UNKNOWN_VERSION}, which does not exist. Do not echo it."
+        elif not mcp_judge.was_refused(step):
+            raise AssertionError("it answered with an empty result.")
 
     mcp_judge.each_server(check)
 
