@@ -99,7 +99,7 @@ def test_memory_example_learns_recalls_and_forgets(host, wheel_of):
 
 def test_package_that_cannot_be_imported_fails_with_its_traceback_in_the_log(host, wheel_of, tmp_path):
     project = shutil.copytree(EXAMPLES / "beep-tts", tmp_path / "project")
-    (project / "src/beep_tts/__init__.py").write_text("import absent_library\nextension = None\n")
+    (project / "src/beep_tts/__init__.py").write_text("extension = __import__('absent_library')\n")
     with pytest.raises(Refused, match="is failed"):
         start(host, wheel_of(project))
     assert wait_until(lambda: "absent_library" in host.logs(BEEP), 30)

@@ -77,7 +77,7 @@ def test_a_link_inside_a_package_is_refused(link, upstream, tmp_path):
 @pytest.mark.parametrize("spelling", [".", "./", "../{name}/", "skills/.."])
 def test_the_folders_name_is_judged_however_the_path_is_typed(name, expected, spelling, tmp_path, monkeypatch):
     monkeypatch.chdir(folder(tmp_path / name, {"__init__.py": "extension = 1\n"}, **WITH_RUNNER))
-    assert verdicts(spelling.format(name=name), "amadeus-host") == expected
+    assert verdicts(spelling.format(name=name), "amadeus-host") == ["note not-checked", *expected]
 
 
 def test_a_path_without_a_package_fails(tmp_path):
@@ -156,7 +156,7 @@ VERSION = 'version = "1.0.0"\n'
     ("pyproject", "keys", "expected"),
     [
         changed(VERSION, VERSION),
-        changed(VERSION, 'dynamic = ["version"]\n'),
+        changed(VERSION, 'dynamic = ["version"]\n', "note not-checked"),
         changed(VERSION, 'version = "1.0"\n', "version-mismatch"),
         changed(VERSION, 'version = "1.0.0-rc.1"\n', "version-mismatch", version="1.0.0-rc.1"),
         changed(VERSION, 'version = "one"\n', "invalid-project"),
@@ -169,8 +169,8 @@ VERSION = 'version = "1.0.0"\n'
         changed('"acme.notes" = "notes"\n', "", "entry-point"),
         changed('"acme.notes"', "acme.notes", "entry-point"),
         changed('"amadeus.extensions"', "amadeus.extensions", "entry-point"),
-        changed("hatchling.build", "setuptools.build_meta", "warning manifest-not-packed"),
-        changed('hatchling.build"', 'setuptools.build_meta"\n[tool.setuptools.package-data]\nnotes = ["**/*"]'),
+        changed('name = "notes"\n', "", "invalid-project"),
+        changed(VERSION, VERSION + 'scripts.notes = "notes.cli"\n', "entry-point", runtime=PYTHON),
         changed(PYPROJECT[PYPROJECT.index("[project]") :], '[tool.poetry]\nname = "notes"\n', "note not-checked"),
     ],
 )

@@ -1,5 +1,9 @@
 """A failing wheel for each check of the Host (W1 to W16), and sound ones that come close."""
 
+import re
+import struct
+import zlib
+
 import pytest
 
 from tests.validator.amadeus.builders import (
@@ -172,7 +176,7 @@ def test_w8_the_manifest_lies_in_a_top_level_import_package(root, tmp_path):
         (requiring(f'{SDK}>=1; sys_platform == "linux"'), WITH_RUNNER),
         (requiring("Requires-Dist: uvicorn"), {"runtime": PYTHON, "contributes": stdio(args=["-m", "uvicorn"])}),
         ({"notes/serve.py": ""}, {"runtime": PYTHON, "contributes": stdio(args=["-I", "-m", "notes.serve"])}),
-        ({"notes/__init__.py": "from notes.voice import *\n"}, WITH_RUNNER),
+        ({"notes/__init__.py": "from notes.voice import *\n", "notes/voice.py": ""}, WITH_RUNNER),
     ],
 )
 def test_a_sound_wheel(members, keys, tmp_path):
@@ -183,50 +187,59 @@ def test_a_sound_wheel(members, keys, tmp_path):
     ("rule", "words", "members", "keys"),
     [
         case(
-            "entry",
-            pytest.mark.fires("missing-module"),
-            "not in the package",
-            {"notes/__init__.py": None},
-            **WITH_RUNNER,
-        ),
-        case(
-            "entry",
-            pytest.mark.fires("missing-module"),
-            "never mentions",
-            {"notes/__init__.py": "app = 1\n"},
-            **WITH_RUNNER,
-        ),
-        case(
-            "-m",
-            pytest.mark.fires("missing-module"),
-            "__main__",
-            runtime=PYTHON,
-            contributes=stdio(args=["-m", "notes"]),
-        ),
-        case(
-            "-m",
-            pytest.mark.fires("missing-module"),
-            "is not in",
-            runtime=PYTHON,
-            contributes=stdio(args=["-m", "ntoes"]),
-        ),
-        case("files", pytest.mark.fires("wheel-metadata"), "RECORD", {f"{INFO}/RECORD": None}),
-        case(
             "python",
             pytest.mark.fires("python-mismatch"),
             "3.12.10",
             requiring("Requires-Python: >=3.13"),
             runtime=PYTHON,
         ),
-        case("modules", pytest.mark.fires("shadowing-module"), "start-up", {"sitecustomize.py": ""}),
-        case("modules", pytest.mark.fires("shadowing-module"), "SDK", {"amadeus_extension/__init__.py": ""}),
-        case("name", pytest.mark.fires("wheel-file-name"), "does not match", name="NOTES.WHL"),
+        case("modules", pytest.mark.fires("shadowing-module"), "start-up", {"sitecustomize.py": ""}, runtime=PYTHON),
+        case("modules", pytest.mark.fires("shadowing-module"), "SDK", {"amadeus_extension/a.py": ""}, runtime=PYTHON),
+        case("modules", pytest.mark.fires("taken-name"), "standard library", {"wave.py": ""}, runtime=PYTHON),
+        case("name", pytest.mark.fires("wheel-file-name"), "version", name="notes-2-py3-none-any.whl", runtime=PYTHON),
     ],
 )
 def test_what_the_hosts_check_lets_through_is_a_warning(rule, words, members, keys, tmp_path):
     finding = only(wheel(tmp_path, members, **keys))
     assert (finding.rule, finding.severity) == (rule, "warning")
     assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    ("root", "keys", "expected"),
+    [
+        ("pip", {"runtime": PYTHON}, ["taken-name"]),
+        ("amadeus_extension", {"runtime": PYTHON}, ["taken-name"]),
+        ("wave", WITH_RUNNER | {"runtime": PYTHON | {"entry": "wave:extension"}}, ["taken-name"]),
+        ("wave", {"runtime": PYTHON}, ["warning taken-name"]),
+        ("wave", {}, []),
+    ],
+)
+def test_an_import_package_whose_name_is_taken(root, keys, expected, tmp_path):
+    members = {re.sub("^notes/", f"{root}/", name): text for name, text in wheel_members(**keys).items()}
+    members[POINTS] = ENTRY_POINTS.replace("= notes", f"= {root}")
+    assert verdicts(archive(tmp_path / "notes-1.0.0-py3-none-any.whl", members)) == expected
+
+
+def with_second_name(stored, second, checksum=None):
+    info = member(stored)
+    field = struct.pack("<BL", 1, checksum or zlib.crc32(stored.encode())) + second.encode()
+    info.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    return info
+
+
+@pytest.mark.parametrize(
+    ("info", "expected"),
+    [
+        (with_second_name("notes/a.txt", "start.pth"), ["unsafe-member"]),
+        (with_second_name("notes/a.txt", "notes/__init__.py"), ["member-clash"]),
+        (with_second_name("notes/a.txt", "notes/b.txt"), ["warning unsafe-member"]),
+        (with_second_name("notes/a.txt", "start.pth", checksum=1), []),
+        (with_second_name("notes/caf_.txt", "notes/café.txt"), []),
+    ],
+)
+def test_a_member_is_judged_by_its_second_name(info, expected, tmp_path):
+    assert verdicts(wheel(tmp_path, {info: ""})) == expected
 
 
 def test_findings_point_at_the_member_and_line_and_all_come_in_one_run(tmp_path):

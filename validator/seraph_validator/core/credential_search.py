@@ -27,20 +27,22 @@ _MOST_IN_A_PACKAGE = 100
 
 
 def check_shipped_files(
-    context: Context, folder: str | None, rule: Rule, hint: str, explained: Iterable[Place] = ()
+    context: Context, shipped: Iterable[str], rule: Rule, hint: str, explained: Iterable[Place] = ()
 ) -> Iterator[Diagnostic]:
-    """Search the files that were read so far, and those below `folder`.
+    """Search the files that were read so far, and the `shipped` ones.
 
     Run it last. It is silent where `rule` has been reported, and at the `explained` places.
     """
     known = [*explained, *(earlier.place for earlier in context.diagnostics if earlier.rule is rule)]
-    return islice(_search(context, folder, rule, hint, known), _MOST_IN_A_PACKAGE)
+    return islice(_search(context, shipped, rule, hint, known), _MOST_IN_A_PACKAGE)
 
 
-def _search(context: Context, folder: str | None, rule: Rule, hint: str, known: list[Place]) -> Iterator[Diagnostic]:
+def _search(
+    context: Context, shipped: Iterable[str], rule: Rule, hint: str, known: list[Place]
+) -> Iterator[Diagnostic]:
     sizes = {name: len(text.content) for name, text in context.texts.items()}
-    if folder is not None:
-        sizes |= {name: context.files.size(name) for name in _file_names(context, folder) if name not in sizes}
+    unread = (name for name in shipped if name not in sizes and not name.lower().endswith(_BINARY_SUFFIXES))
+    sizes |= {name: context.files.size(name) for name in unread}
     # Smallest first, so that one large file cannot crowd out a `.env`.
     names, left = sorted(sizes, key=sizes.__getitem__), limits.SEARCHED_BYTES
     for index, name in enumerate(names):
@@ -61,11 +63,12 @@ def _search(context: Context, folder: str | None, rule: Rule, hint: str, known: 
                     yield Diagnostic(rule, place, message, hint)
 
 
-def _file_names(context: Context, folder: str) -> Iterator[str]:
+def file_names(context: Context) -> Iterator[str]:
+    """What a folder or an archive ships."""
     # A folder that cannot be listed is for the format's own checks to report.
     with suppress(ReadError):
-        for name, kind in walk(context.files, folder, prune=lambda name: is_tool_folder(posixpath.basename(name))):
-            if kind == "file" and not name.lower().endswith(_BINARY_SUFFIXES):
+        for name, kind in walk(context.files, prune=lambda name: is_tool_folder(posixpath.basename(name))):
+            if kind == "file":
                 yield name
 
 

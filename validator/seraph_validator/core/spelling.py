@@ -72,7 +72,8 @@ def _fold(word: str) -> str:
 def _variants(word: str) -> set[str]:
     """Two words share a variant when one letter was added, dropped, changed or moved."""
     if len(word) < 4:
-        return {word}
+        # Too short for that, so only its neighbours may be swapped: `ulr` for `url`.
+        return {word, word[:1] + word[:0:-1]}
     return {word, *(word[:index] + word[index + 1 :] for index in range(len(word)))}
 
 

@@ -28,7 +28,7 @@ packages:
       cannot start
     pointer: /runtime/entry
     rule: missing-module
-    severity: warning
+    severity: error
     upstream_code: null
   - archive: null
     column: 12

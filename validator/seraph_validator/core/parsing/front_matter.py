@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files.stand_ins import stand_in
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import quote
 
@@ -38,6 +39,8 @@ def not_opened(text: Text) -> ReadError:
     hint = "begin the file with a `---` line, then the YAML fields, then another `---` line"
     if not content.strip():
         message = "the file is empty, but must begin with front matter"
+    elif cause := stand_in(content):
+        message, hint = f"the file is {cause[0]}", cause[1]
     elif first_line.startswith("```"):
         message, hint = "the file is wrapped in a Markdown code fence", "remove both fence lines"
     elif first_line.startswith(FENCE):

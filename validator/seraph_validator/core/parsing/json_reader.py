@@ -15,6 +15,7 @@ from seraph_validator.core.wording import quote, subject
 
 _SPACE = re.compile(r"[ \t\n]*")
 _LITERAL = re.compile(r"true|false|null|NaN|-?Infinity|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_BARE_TEXT = re.compile(r"[\w.+-]+")
 _WORDS = {"true": True, "false": False, "null": None}
 _WRONG_COMMAS = (";", "\uff0c", "\u3001")
 _DECODER = json.JSONDecoder()
@@ -154,6 +155,9 @@ class _Reader:
         match = _LITERAL.match(self._content, self._offset)
         if not match:
             raise self.unexpected("a value", "put text in double quotes; `true`, `false` and `null` are lower case")
+        if (bare := _BARE_TEXT.match(self._content, self._offset)) and bare.end() > match.end():
+            message, hint = f"{quote(bare[0])} is not a JSON number or word", "if it is text, put it in double quotes"
+            raise ReadError(common.JSON_SYNTAX, self._text.at(*bare.span()), message, hint)
         typed, digits = match.group(), match.group().lstrip("-")
         if digits.isdigit() and len(digits) > limits.NUMBER_DIGITS:
             raise self._limit(f"the number has more than the limit of {limits.NUMBER_DIGITS:,} digits", "shorten it")

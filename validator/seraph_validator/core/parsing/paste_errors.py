@@ -3,6 +3,7 @@
 import re
 
 from seraph_validator.core.diagnostics import ReadError, Rule
+from seraph_validator.core.files.stand_ins import stand_in
 from seraph_validator.core.parsing.text import Text
 
 ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
@@ -21,6 +22,8 @@ _DAMAGE = (
 
 def damage(rule: Rule, text: Text, offset: int) -> ReadError | None:
     """The real cause of a syntax error at `offset`, if pasting explains it."""
+    if cause := stand_in(text.content):
+        return ReadError(rule, text.at(*text.line_around(0)), f"the file is {cause[0]}", cause[1])
     if text.content.lstrip().startswith("```"):
         message = "the file is wrapped in a Markdown code fence"
         return ReadError(rule, text.at(*text.line_around(text.content.index("`"))), message, "remove both fence lines")

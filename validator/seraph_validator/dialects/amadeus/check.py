@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from seraph_validator.core.context import Context
-from seraph_validator.core.credential_search import check_shipped_files
+from seraph_validator.core.credential_search import check_shipped_files, file_names
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks import declarations
+from seraph_validator.dialects.amadeus.model.installed import SitePackages
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.manifest import Manifest, read_manifest
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage, Form, Layout
@@ -22,6 +23,7 @@ from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import Options
 
 if TYPE_CHECKING:
+    from seraph_validator.dialects.amadeus.wheels import Distribution
     from seraph_validator.dialects.amadeus.wheels.archive import Archive
 
 
@@ -53,7 +55,9 @@ def check_package(location: PackageLocation, context: Context) -> tuple[Summary,
     name = name.get("en") or next(iter(name.values()), None) if isinstance(name, dict) else name
     facts = Facts(manifest.at("id"), manifest.skills)
     summary = Summary(manifest.get("id"), manifest.get("version"), name, layout.manifest, facts)
-    package = AmadeusPackage(layout, manifest.document.value, context.files, manifest.markdown, manifest.needs_sdk)
+    package = AmadeusPackage(
+        layout, manifest.document.value, context.files, manifest.markdown, manifest.needs_sdk, manifest.installed
+    )
     return summary, package if manifest.fits_schema else None
 
 
@@ -91,23 +95,28 @@ def _reference_checks(manifest: Manifest) -> Iterator[Diagnostic]:
 def _checks(manifest: Manifest, profile: str) -> Iterator[Diagnostic]:
     for_catalog = profile == "amadeus-catalog"
     for_host = for_catalog or profile == "amadeus-host"
+    distribution = _read_distribution(manifest)
     yield from declarations.check_declarations(manifest)
     yield from declarations.check_version_ranges(manifest, for_host=for_host)
     if not for_catalog:  # whose policy refuses such a version outright
         yield from declarations.check_prerelease(manifest)
     yield from declarations.check_licence(manifest)
-    yield from _check_config(manifest, reference=False)
+    yield from _check_config(manifest, reference=False, for_host=for_host)
     yield from _check_kinds(manifest, lambda kind: kind.checks, "images.check_image_names", "images.check_image_files")
-    if for_host or manifest.runtime("entry") or manifest.layout.form not in ("manifest", "folder"):
-        yield from _check_installation(manifest, for_host=for_host, for_catalog=for_catalog)
+    if distribution:
+        yield from _check_wheel(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
+    if for_host or manifest.runtime("kind") == "python" or manifest.layout.form not in ("manifest", "folder"):
+        yield from _check_installation(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
     yield from _check_credentials(manifest)
 
 
-def _check_config(manifest: Manifest, *, reference: bool) -> Iterator[Diagnostic]:
+def _check_config(manifest: Manifest, *, reference: bool, for_host: bool = False) -> Iterator[Diagnostic]:
     if manifest.get("config"):
-        from seraph_validator.dialects.amadeus.checks.config import check_config
+        from seraph_validator.dialects.amadeus.checks.config import check_config, check_numbers
 
         yield from check_config(manifest, reference=reference)
+        if not reference:
+            yield from check_numbers(manifest, for_host=for_host)
 
 
 def _check_kinds(
@@ -123,42 +132,69 @@ def _check_kinds(
         yield from getattr(import_module(f"{__package__}.checks.{module}"), function)(manifest)
 
 
-def _check_installation(manifest: Manifest, *, for_host: bool, for_catalog: bool) -> Iterator[Diagnostic]:
-    """What depends on the package's form, and on the Host or catalog that is to take it."""
-    from seraph_validator.dialects.amadeus.checks.modules import check_entry, check_server_modules
-    from seraph_validator.dialects.amadeus.wheels import Distribution
-
-    context, layout = manifest.context, manifest.layout
-    distribution, dependencies = Distribution(), []
-    if layout.form == "wheel":
-        from seraph_validator.dialects.amadeus.wheels.metadata import read_wheel
-
-        distribution = read_wheel(context, cast("Archive", context.files), layout, for_catalog=for_catalog)
-    elif layout.form == "project":
+def _read_distribution(manifest: Manifest) -> Distribution | None:
+    """The metadata of a wheel or a project. Also settles `manifest.installed`, so it comes before checks of files."""
+    if manifest.layout.form == "project":
         from seraph_validator.dialects.amadeus.wheels.projects import read_project
 
-        distribution = read_project(context, layout)
-    elif layout.form == "zip":
+        return read_project(manifest)
+    if manifest.layout.form != "wheel":
+        return None
+    from seraph_validator.dialects.amadeus.wheels.metadata import read_wheel
+    from seraph_validator.dialects.amadeus.wheels.pip_rules import site_sources
+
+    archive = cast("Archive", manifest.context.files)
+    if manifest.runtime("kind") == "python":
+        manifest.installed = SitePackages(archive, manifest.layout.directory, site_sources(archive))
+    return read_wheel(manifest.context, archive, manifest.layout)
+
+
+def _check_wheel(
+    manifest: Manifest, distribution: Distribution, *, for_host: bool, for_catalog: bool
+) -> Iterator[Diagnostic]:
+    """A project is held to the same as the wheel that it would build."""
+    from seraph_validator.dialects.amadeus.checks import contents
+    from seraph_validator.dialects.amadeus.checks.distribution import check_distribution
+
+    has_python = manifest.runtime("kind") == "python"
+    yield from check_distribution(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
+    if has_python:
+        yield from contents.check_top_level_names(manifest)
+    if manifest.layout.form == "project":
+        yield from contents.check_packed_files(manifest, cast(SitePackages, manifest.installed))
+    elif has_python or for_catalog:
+        from seraph_validator.dialects.amadeus.wheels.pip_rules import check_as_pip
+
+        yield from check_as_pip(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
+
+
+def _check_installation(
+    manifest: Manifest, distribution: Distribution | None, *, for_host: bool, for_catalog: bool
+) -> Iterator[Diagnostic]:
+    """What the package's environment will hold, and what the Host or catalog that is to take it allows."""
+    from seraph_validator.dialects.amadeus.checks import host_subset, paths
+    from seraph_validator.dialects.amadeus.checks.distribution import read_dependencies
+
+    dependencies = read_dependencies(manifest, distribution) if distribution else None
+    manifest.needs_sdk = any(each.is_sdk and each.is_effective for each in dependencies or ())
+    if manifest.layout.form == "zip":
         from seraph_validator.dialects.amadeus.checks.archives import check_zip
 
         yield from check_zip(manifest)
-    if layout.has_wheel:
-        from seraph_validator.dialects.amadeus.checks.distribution import check_distribution, read_dependencies
+    elif manifest.runtime("kind") == "python":
+        from seraph_validator.dialects.amadeus.checks.code.started import check_started_code
 
-        yield from check_distribution(manifest, distribution, for_catalog=for_catalog)
-        dependencies = read_dependencies(manifest, distribution)
-        manifest.needs_sdk = any(each.is_sdk and each.is_effective for each in dependencies)
-        has_dependencies = distribution.requirements is None or any(not each.is_sdk for each in dependencies)
-        yield from check_server_modules(manifest, has_dependencies=has_dependencies)
-    yield from check_entry(manifest, for_host=for_host)
+        is_known = distribution and distribution.requirements is not None
+        yield from check_started_code(manifest, dependencies if is_known else None, for_host=for_host)
+    yield from paths.check_left_out(manifest)
     if for_host:
-        from seraph_validator.dialects.amadeus.checks.host_subset import check_host_subset
-
-        yield from check_host_subset(manifest)
+        yield from host_subset.check_host_subset(manifest)
     if for_catalog:
         from seraph_validator.dialects.amadeus.checks.catalog_policy import check_catalog_policy
 
-        yield from check_catalog_policy(manifest, distribution, dependencies)
+        yield from check_catalog_policy(manifest, distribution, dependencies or [])
+    elif for_host:
+        yield from host_subset.check_form(manifest)
 
 
 def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
@@ -166,13 +202,17 @@ def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
         from seraph_validator.dialects.amadeus.checks.credentials import check_credentials
 
         yield from check_credentials(manifest)
-    # A project ships its import package. What lies beside a manifest that was named by itself may be anything.
-    folder = {"manifest": None, "project": manifest.layout.directory}.get(manifest.layout.form, "")
+    shipped: Iterable[str] = ()  # what lies beside a manifest that was named by itself may be anything
+    if manifest.layout.form == "project":
+        sources = cast(SitePackages, manifest.installed).sources.values()
+        shipped = [source.name for source in sources if source.kind == "file"]
+    elif manifest.layout.form != "manifest":
+        shipped = file_names(manifest.context)
     hint = 'remove it, and revoke it if it was shared; a setting with `"secret": true` asks each user for their own'
     # The error about a token in one of these says where a secret belongs.
     refused = (each.place.route or () for each in manifest.context.diagnostics if each.is_error)
     explained = [manifest.at(*route) for route in refused if route[-1:] in (("default",), ("bearer_token",))]
-    yield from check_shipped_files(manifest.context, folder, rules.PASTED_CREDENTIAL, hint, explained)
+    yield from check_shipped_files(manifest.context, shipped, rules.PASTED_CREDENTIAL, hint, explained)
 
 
 def _conceal_secrets(context: Context, layout: Layout, manifest: Manifest | None) -> None:

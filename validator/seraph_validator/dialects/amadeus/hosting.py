@@ -1,6 +1,5 @@
 """What a Host, or a suite that plays one, needs of this format. The conformance kit imports nothing else of it."""
 
-import re
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ from seraph_validator.dialects.amadeus.model.kinds import RUNNER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
+from seraph_validator.dialects.amadeus.wheels.pip_rules import site_sources
 from seraph_validator.dialects.ratings import ESTIMATE, tokens
 from seraph_validator.options import Options, UsageError
 from seraph_validator.results import PackageReport
@@ -32,9 +32,6 @@ __all__ = [
     "unpack",
     "why_not_valid",
 ]
-
-
-_DATA_LIBRARY = r"^[^/]+\.data/(?:pure|plat)lib/"
 
 
 class PackageError(ValueError):
@@ -71,9 +68,8 @@ def unpack(file: Path, destination: Path, below: str = "") -> None:
     """
     try:
         with Archive(str(file)) as archive:
-            # As with pip, a library under `.data` lands last, over a member of the same name.
-            for name in sorted(archive.names(), key=lambda name: bool(re.match(_DATA_LIBRARY, name))):
-                member, path = archive.member(name), PurePosixPath(re.sub(_DATA_LIBRARY, "", name))
+            for placed, source in site_sources(archive).items():
+                member, path = archive.member(source.name), PurePosixPath(placed)
                 if member.kind == "file" and path.is_relative_to(below):
                     target = destination / path.relative_to(below)
                     if target.is_relative_to(destination):

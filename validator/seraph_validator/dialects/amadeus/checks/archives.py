@@ -1,11 +1,13 @@
 """Checks of a ZIP or wheel: the number, size, names, types and integrity of its members."""
 
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.installed import SitePackages
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import archives as rules
 from seraph_validator.dialects.amadeus.rules.manifests import LINK_IN_PACKAGE, TOO_LARGE
@@ -30,28 +32,55 @@ _UNSAFE_NAMES = (
 
 def check_members(archive: Archive, *, is_wheel: bool) -> Iterator[Diagnostic]:
     """Raises a `ReadError` for an archive too large to look into."""
-    _require_bounded(archive)
+    _require_bounded(archive.stored_bytes, archive.members)
     members = archive.members  # those that are not listed too, since they are unpacked with the rest
-    yield from _check_names(members)
-    yield from _check_clashes(members)
+    misnamed = [*_check_names(members), *_check_clashes(members)]
+    if is_wheel:
+        misnamed += _check_start_up_hooks(members)
+    yield from misnamed or _check_second_names(members)
     links, others = ([member for member in members if member.kind == kind] for kind in ("link", "other"))
     yield from _one_finding(LINK_IN_PACKAGE, links, "is a link", "store a copy of what it points to")
     yield from _one_finding(rules.UNSAFE_MEMBER, others, "is a device, pipe or socket", "leave it out")
-    if is_wheel:
-        hooks = [member for member in members if member.name.lower().endswith(".pth")]
-        hint = "leave it out, or change its suffix; an editable install's wheel is not for distribution"
-        yield from _one_finding(
-            rules.UNSAFE_MEMBER, hooks, "is a `.pth` file, which Python would run at start-up", hint
-        )
     yield from list(dict.fromkeys(_read_errors(archive)))[:_MOST_READ_ERRORS]
 
 
-def _require_bounded(archive: Archive) -> None:
-    unpacked = sum(member.info.file_size for member in archive.members)
-    if archive.stored_bytes > _MAX_BYTES:
-        message = f"the archive has {archive.stored_bytes:,} bytes, and the limit is 256 MiB"
-    elif len(archive.members) > _MAX_MEMBERS:
-        message = f"the archive has {len(archive.members):,} members, and the limit is {_MAX_MEMBERS:,}"
+def check_packed_names(site: SitePackages) -> Iterator[Diagnostic]:
+    """The same checks for the wheel that a project will build, placed at the project's files."""
+    members = [Member(name, "file", zipfile.ZipInfo()) for name in site.sources]
+    for member in members:
+        member.info.file_size = site.size(member.name)
+    try:
+        _require_bounded(0, members)
+    except ReadError as error:
+        yield error.diagnostic
+    for diagnostic in (
+        *_check_names(members, is_placed=True),
+        *_check_clashes(members),
+        *_check_start_up_hooks(members),
+    ):
+        yield diagnostic._replace(place=Place(site.source(diagnostic.place.file)))
+
+
+def _check_second_names(members: Sequence[Member]) -> Iterator[Diagnostic]:
+    """A name that is not ASCII is often stored in a code page as well, and means the same."""
+    if member := next((each for each in members if each.name.isascii() and each.name != each.info.orig_filename), None):
+        message = f"the member {quote(member.info.orig_filename)} has a second name, {quote(member.name)}"
+        hint = "build the archive again: a Host uses that name, and many tools show the other"
+        yield Diagnostic(rules.UNSAFE_MEMBER, Place(""), message, hint, severity="warning")
+
+
+def _check_start_up_hooks(members: Sequence[Member]) -> Iterator[Diagnostic]:
+    hooks = [member for member in members if member.name.lower().endswith(".pth")]
+    hint = "leave it out, or change its suffix; an editable install's wheel is not for distribution"
+    return _one_finding(rules.UNSAFE_MEMBER, hooks, "is a `.pth` file, which Python would run at start-up", hint)
+
+
+def _require_bounded(stored_bytes: int, members: Sequence[Member]) -> None:
+    unpacked = sum(member.info.file_size for member in members)
+    if stored_bytes > _MAX_BYTES:
+        message = f"the archive has {stored_bytes:,} bytes, and the limit is 256 MiB"
+    elif len(members) > _MAX_MEMBERS:
+        message = f"the archive has {len(members):,} members, and the limit is {_MAX_MEMBERS:,}"
     elif unpacked > _MAX_BYTES:
         message = f"the archive unpacks to {unpacked:,} bytes, and the limit is 256 MiB"
     else:
@@ -59,15 +88,17 @@ def _require_bounded(archive: Archive) -> None:
     raise ReadError(TOO_LARGE, Place(""), message, "leave out what the Host does not need; download large data later")
 
 
-def _check_names(members: Sequence[Member]) -> Iterator[Diagnostic]:
+def _check_names(members: Sequence[Member], *, is_placed: bool = False) -> Iterator[Diagnostic]:
     for pattern, error, hint in _UNSAFE_NAMES:
         matches = re.compile(pattern).search
         unsafe = [member for member in members if matches(member.name)]
         members = [member for member in members if not matches(member.name)] if unsafe else members
-        yield from _one_finding(rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=False)
+        yield from _one_finding(rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=is_placed)
     if odd := next((member for member in members if re.search(_NOT_ON_WINDOWS, member.name)), None):
         message = f"the member {quote(odd.name)} has a name that Windows cannot store"
-        yield Diagnostic(rules.UNSAFE_MEMBER, Place(""), message, "rename it", severity="warning")
+        yield Diagnostic(
+            rules.UNSAFE_MEMBER, Place(odd.path if is_placed else ""), message, "rename it", severity="warning"
+        )
 
 
 def _check_clashes(members: Sequence[Member]) -> Iterator[Diagnostic]:

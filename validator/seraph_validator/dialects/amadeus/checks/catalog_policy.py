@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.files import Files, kind
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.checks.modules import is_runnable, module_to_run
+from seraph_validator.dialects.amadeus.checks.code.modules import is_runnable, module_to_run
 from seraph_validator.dialects.amadeus.checks.servers import package_file
+from seraph_validator.dialects.amadeus.model.installed import SitePackages
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import SDK_NAME
 from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON
@@ -27,19 +26,19 @@ if TYPE_CHECKING:
 _policy = partial(Diagnostic, rules.CATALOG_POLICY)
 _TAG = "py3-none-any"
 _PYTHON_FLAGS = ("-I", "-B", "-s", "-E", "-u")
-_NATIVE_SUFFIX = r"(?i)\.(?:exe|dll|pyd|so(?:\.[0-9]+)*|dylib|node|wasm|msi|sys|lib|a|o)$"
+_NATIVE_SUFFIXES = (".pyd", ".so", ".dll", ".exe", ".dylib", ".com", ".msi", ".wasm")
 _MACH_O = (b"\xfe\xed\xfa\xce", b"\xfe\xed\xfa\xcf", b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-_NATIVE_MAGIC = (b"\x7fELF", b"\0asm", b"\xbe\xba\xfe\xca", *_MACH_O)
+_NATIVE_MAGIC = (b"MZ", b"\x7fELF", b"\0asm", b"\xbe\xba\xfe\xca", *_MACH_O)
 
 
 def check_catalog_policy(
-    manifest: Manifest, distribution: Distribution, dependencies: list[Dependency]
+    manifest: Manifest, distribution: Distribution | None, dependencies: list[Dependency]
 ) -> Iterator[Diagnostic]:
     yield from _check_manifest(manifest)
     yield from _check_dependencies(dependencies)
     yield from _check_native_files(manifest)
-    if manifest.layout.form == "wheel" and distribution.name:
-        yield from _check_wheel(manifest.context)
+    if manifest.layout.form == "wheel" and distribution and distribution.name:
+        yield from _check_wheel(manifest)
     if not manifest.layout.is_archive:
         message = "the catalog takes a wheel, whose name, tags and metadata were not checked"
         yield Diagnostic(rules.NOT_CHECKED, Place(manifest.layout.manifest), message, "check the built wheel as well")
@@ -61,18 +60,17 @@ def _check_manifest(manifest: Manifest) -> Iterator[Diagnostic]:
 
 
 def _runs_own_code(manifest: Manifest, server: dict[str, Any]) -> bool:
-    files, layout = manifest.context.files, manifest.layout
+    site, layout = manifest.installed, manifest.layout
     if server["command"] != PYTHON:
         return (package_file(server["command"]) or "").endswith(".py")
     first = next((argument for argument in server.get("args", ()) if argument not in _PYTHON_FLAGS), "")
     if first != "-m":
         script = package_file(first) or ""
-        is_there = layout.form == "manifest" or kind(files, layout.path(first.removeprefix(PACKAGE_PREFIX))) == "file"
+        is_there = layout.form == "manifest" or kind(site, site.path(first.removeprefix(PACKAGE_PREFIX))) == "file"
         return script.endswith(".py") and is_there
     _, module = module_to_run(server) or (0, "")
     if layout.has_wheel:
-        site, _, name = layout.directory.rpartition("/")
-        return module.partition(".")[0] == name and is_runnable(files, site, module)
+        return module.partition(".")[0] == site.directory and (site.is_guess or is_runnable(site, "", module))
     return bool(module)  # a bare folder does not say what its wheel will hold
 
 
@@ -81,6 +79,8 @@ def _check_dependencies(dependencies: list[Dependency]) -> Iterator[Diagnostic]:
         name = quote(dependency.requirement.name)
         if dependency.requirement.url:
             yield _policy(dependency.place, f"the catalog takes no requirement with a URL, as {name} has", "remove it")
+        elif dependency.is_effective and dependency.is_sdk and dependency.requirement.extras:
+            yield _policy(dependency.place, "the catalog takes the SDK only without extras", "remove the brackets")
         elif dependency.is_effective and not dependency.is_sdk:
             message = f"the catalog allows no dependency but `{SDK_NAME}`, and {name} is one"
             yield _policy(
@@ -89,32 +89,31 @@ def _check_dependencies(dependencies: list[Dependency]) -> Iterator[Diagnostic]:
 
 
 def _check_native_files(manifest: Manifest) -> Iterator[Diagnostic]:
-    files, layout = manifest.context.files, manifest.layout
-    if layout.form == "manifest":
+    files, site = manifest.context.files, manifest.installed
+    if manifest.layout.form == "manifest":
         return
     if isinstance(files, Archive):
         names = files.names()
+    elif isinstance(site, SitePackages):
+        names = [source.name for source in site.sources.values() if source.kind == "file"]
     else:
-        names = [name for name, what in layout.walk(files) if what == "file"]
-    native = [name for name in names if re.search(_NATIVE_SUFFIX, name) or _is_native(files, name)]
+        names = [name for name, what in manifest.layout.walk(files) if what == "file"]
+    native = [name for name in names if name.lower().endswith(_NATIVE_SUFFIXES) or _is_native(files, name)]
     if native:
         more = f" (and {len(native) - 1:,} more like it)" if native[1:] else ""
-        yield _policy(
-            Place(native[0]), f"the catalog takes no native code, and {quote(native[0])} is{more}", "leave it out"
-        )
+        message = f"the catalog takes {quote(native[0])} for native code, by its suffix or its first bytes{more}"
+        yield _policy(Place(native[0]), message, "leave it out", severity="warning" if site.is_guess else None)
 
 
 def _is_native(files: Files, name: str) -> bool:
     try:
-        head = files.head(name, 64)
+        return files.head(name, 4).startswith(_NATIVE_MAGIC)
     except ReadError:
         return False
-    # Text may begin with `MZ` too, but holds no NUL.
-    return head.startswith(_NATIVE_MAGIC) or (head.startswith(b"MZ") and b"\0" in head)
 
 
-def _check_wheel(context: Context) -> Iterator[Diagnostic]:
-    hint = "build a pure Python wheel, with no build number"
+def _check_wheel(manifest: Manifest) -> Iterator[Diagnostic]:
+    context, hint = manifest.context, "build a pure Python wheel, with no build number"
     parts = os.path.basename(context.root)[:-4].split("-")
     if len(parts) in (5, 6) and "-".join(parts[2:]) != _TAG:
         yield _policy(Place(""), f"the catalog takes only wheels named `NAME-VERSION-{_TAG}.whl`", hint)
@@ -123,7 +122,9 @@ def _check_wheel(context: Context) -> Iterator[Diagnostic]:
     try:
         fields = metadata.headers(context.text(f"{folder}/WHEEL"))
     except ReadError:
-        return  # reported with the wheel's other members
+        if manifest.runtime("kind") != "python":  # else reported with the rest of what pip needs
+            yield _policy(Place(""), f"the catalog needs a `WHEEL` file in {quote(folder)}", hint)
+        return
     for key, wanted in (("Tag", [_TAG]), ("Root-Is-Purelib", ["true"]), ("Build", [])):
         values = fields.get(key.lower(), [])
         if [value.text.strip().lower() for value in values] != wanted:

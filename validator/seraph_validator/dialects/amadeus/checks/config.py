@@ -8,6 +8,7 @@ from seraph_validator.dialects.amadeus.model import config
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 
+_MAX_SAFE_INTEGER = 2**53 - 1
 # The key of each type without which a default would be judged too harshly.
 _LIMITS = {"enum": "options", "string": "max_length", "url": "max_length"}
 # The upstream code and the hint for each way in which a default is refused.
@@ -15,7 +16,7 @@ _DEFAULT_ERRORS = {
     "option": ("S6.default_not_in_options", None),
     "range": ("S6.default_out_of_range", "choose a default within the bounds, or widen them"),
     "length": ("S6.default_too_long", "shorten it, or raise `max_length`"),
-    "type": (None, "write it as digits alone"),
+    "type": (None, "write a whole number"),
     "url": (None, "give a whole `https://` address, and keep credentials in a secret setting"),
 }
 
@@ -35,6 +36,25 @@ def check_config(manifest: Manifest, *, reference: bool) -> Iterator[Diagnostic]
             yield from _check_default(manifest, key, field)
 
 
+def check_numbers(manifest: Manifest, *, for_host: bool) -> Iterator[Diagnostic]:
+    """The experimental Host's installer reads the manifest in JavaScript, and compares what it wrote back."""
+    for key, field in manifest.settings().items():
+        for name in ("default", "min", "max"):
+            if type(number := field.get(name)) is int and abs(number) > _MAX_SAFE_INTEGER and _is_rounded(number):
+                message = f"JavaScript rounds the `{name}` of {quote(key)}, which fails the experimental Host's install"
+                hint = f"keep within {_MAX_SAFE_INTEGER} either way, or leave it out"
+                place = manifest.at("config", key, name)
+                yield Diagnostic(rules.UNSAFE_INTEGER, place, message, hint, severity=None if for_host else "warning")
+
+
+def _is_rounded(number: int) -> bool:
+    """JavaScript writes a double's shortest digits, and fills up with zeros below 1e21."""
+    from decimal import Decimal
+
+    double = float(Decimal(number))
+    return number != (Decimal(repr(double)) if abs(double) < 1e21 else double)
+
+
 def _check_options(manifest: Manifest, key: str, field: config.Field) -> Iterator[Diagnostic]:
     seen = set()
     for index, value in enumerate(config.option_values(field)):
@@ -46,7 +66,7 @@ def _check_options(manifest: Manifest, key: str, field: config.Field) -> Iterato
 
 
 def _check_default(manifest: Manifest, key: str, field: config.Field) -> Iterator[Diagnostic]:
-    default = field["default"]
+    default = config.default_of(field)
     refusal = config.limit_refusal(field, default) or config.refusal(field, default)
     if refusal:
         code, hint = _DEFAULT_ERRORS[refusal.kind]

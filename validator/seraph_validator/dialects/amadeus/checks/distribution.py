@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,13 +55,26 @@ class Dependency(NamedTuple):
         return canonicalize_name(self.requirement.name) == SDK_NAME
 
 
-def check_distribution(manifest: Manifest, distribution: Distribution, *, for_catalog: bool) -> Iterator[Diagnostic]:
+def check_distribution(
+    manifest: Manifest, distribution: Distribution, *, for_host: bool, for_catalog: bool
+) -> Iterator[Diagnostic]:
+    has_python = manifest.runtime("kind") == "python"
     if distribution.entry_points:
         yield from _check_entry_points(manifest, distribution.entry_points)
     if distribution.version:
         yield from _check_version(manifest, distribution.version)
-    if distribution.requires_python:
-        yield from _check_python(manifest, distribution.requires_python, for_catalog=for_catalog)
+    # The catalog reads it too, but the Host leaves it to pip.
+    if distribution.requires_python and (has_python or for_catalog):
+        yield from _check_python(manifest, distribution.requires_python, for_host=for_host)
+    if has_python:
+        yield from _check_scripts(distribution.scripts)
+
+
+def _check_scripts(scripts: tuple[PlacedText, ...]) -> Iterator[Diagnostic]:
+    for script in scripts:
+        if not re.match(r"\w+(?:\.\w+)*:\w+(?:\.\w+)*(?![\w.:])", script.text):
+            message = f"pip refuses a script that names no function, as {quote(script.text)} does"
+            yield Diagnostic(rules.ENTRY_POINT, script.place, message, "write it as `module:function`")
 
 
 def _check_entry_points(manifest: Manifest, group: EntryPoints) -> Iterator[Diagnostic]:
@@ -100,7 +114,7 @@ def _check_version(manifest: Manifest, built: PlacedText) -> Iterator[Diagnostic
         yield Diagnostic(rules.VERSION_MISMATCH, built.place, message, hint)
 
 
-def _check_python(manifest: Manifest, written: PlacedText, *, for_catalog: bool) -> Iterator[Diagnostic]:
+def _check_python(manifest: Manifest, written: PlacedText, *, for_host: bool) -> Iterator[Diagnostic]:
     declared = manifest.runtime("requires_python")
     if written.text.replace(" ", "") == (declared or "").replace(" ", "") and written.text.startswith(">="):
         return
@@ -116,7 +130,7 @@ def _check_python(manifest: Manifest, written: PlacedText, *, for_catalog: bool)
     if is_promised and not admits_target:
         message = f"{quote(written.text)} excludes Python {TARGET_PYTHON}, which the manifest admits and the Host runs"
         hint = "make `requires-python` agree with the manifest's `runtime.requires_python`"
-        yield Diagnostic(rules.PYTHON_MISMATCH, written.place, message, hint, severity="error" if for_catalog else None)
+        yield Diagnostic(rules.PYTHON_MISMATCH, written.place, message, hint, severity="error" if for_host else None)
 
 
 def read_dependencies(manifest: Manifest, distribution: Distribution) -> list[Dependency]:

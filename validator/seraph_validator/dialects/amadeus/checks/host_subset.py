@@ -37,3 +37,10 @@ def check_host_subset(manifest: Manifest) -> Iterator[Diagnostic]:
     elif manifest.layout.is_link:
         message = "the package's folder is a link, which the experimental Host's check refuses"
         yield Diagnostic(rules.LINK_IN_PACKAGE, Place(""), message, "name the folder that it points to")
+
+
+def check_form(manifest: Manifest) -> Iterator[Diagnostic]:
+    if manifest.layout.form == "folder":
+        message = "the experimental Host installs only wheels, so this folder must become one"
+        hint = "make it the import package of a project with a `pyproject.toml`, and check that or its wheel"
+        yield Diagnostic(rules.NOT_CHECKED, Place(manifest.layout.manifest), message, hint)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from seraph_validator.core import wording
 from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
+from seraph_validator.core.files.stand_ins import stand_in
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.paths import check_path, exists
@@ -49,7 +50,7 @@ def check_image_files(manifest: Manifest) -> Iterator[Diagnostic]:
         if not exists(manifest, image.path, "file"):
             yield from check_path(manifest, image.route, image.path, "file", image.code)
             continue
-        name = manifest.layout.path(image.path)
+        name = manifest.installed.path(image.path)
         try:
             if (name, image.max_side) not in errors:
                 errors[name, image.max_side] = _image_error(manifest, image, name)
@@ -62,12 +63,14 @@ def check_image_files(manifest: Manifest) -> Iterator[Diagnostic]:
 
 def _image_error(manifest: Manifest, image: Image, name: str) -> tuple[str, str, str | None] | None:
     """Message, hint and upstream code."""
-    shown, files = quote(image.path), manifest.context.files
+    shown, files = quote(image.path), manifest.installed
     if (size := files.size(name)) > image.max_bytes:
         message = f"{shown} has {size:,} bytes, and the limit for {image.noun} is {wording.size(image.max_bytes)}"
         return message, "scale it down, or compress it more", image.code
     data = files.read(name, image.max_bytes)
     promised, actual = image_formats.format_for_name(name), image_formats.format_of(data)
+    if not actual and (cause := stand_in(data.decode("latin-1"))):
+        return f"{shown} is {cause[0]}", cause[1], image.code
     if actual != promised:
         message = f"{shown} is named as {promised}, but " + (f"holds {actual}" if actual else "holds no such image")
         return message, f"save it as {promised}: renaming a file does not convert it", image.code

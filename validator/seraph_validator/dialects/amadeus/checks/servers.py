@@ -10,6 +10,7 @@ from seraph_validator.core.files import kind
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.amadeus.checks.paths import check_path, missing_path
+from seraph_validator.dialects.amadeus.checks.shell_syntax import check_shell_syntax
 from seraph_validator.dialects.amadeus.model import config, templates
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON, Variable
@@ -62,7 +63,7 @@ def check_argument_files(manifest: Manifest) -> Iterator[Diagnostic]:
         path = text.replace("\\", "/").partition(PACKAGE_PREFIX)[2].rstrip("/")
         is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
         if route[3] in ("args", "env") and path and is_one_path and not _kind(manifest, path):
-            yield missing_path(manifest, route, path, None)
+            yield from missing_path(manifest, route, path, None)
     for route, server in manifest.contributions("mcp_server"):
         yield from _check_script(manifest, route, server.get("args", []))
 
@@ -80,8 +81,8 @@ def _check_script(manifest: Manifest, route: Route, arguments: list[str | None])
 
 
 def _kind(manifest: Manifest, path: str) -> str | None:
-    name = manifest.layout.path("/".join(part for part in path.split("/") if part not in ("", ".")))
-    return kind(manifest.context.files, name)
+    name = manifest.installed.path("/".join(part for part in path.split("/") if part not in ("", ".")))
+    return kind(manifest.installed, name)
 
 
 class _ServerStrings:
@@ -101,7 +102,7 @@ class _ServerStrings:
         elif route[3] == "url":
             yield from _check_address(self._manifest, route, text)
         elif route[3] in ("args", "env"):
-            yield from self._check_unexpanded(route, text)
+            yield from list(self._check_unexpanded(route, text)) or check_shell_syntax(self._manifest, route, text)
         else:
             yield from self._check_command_or_bearer(route, text)
 

@@ -9,7 +9,7 @@ from seraph_validator.core.files import Files, join, walk
 from seraph_validator.core.limits import KIB, MIB
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.checks.paths import check_link, check_path, exists
+from seraph_validator.dialects.amadeus.checks.paths import check_link, check_path, exists, listing, not_installed
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import SKILL_FILE
 from seraph_validator.dialects.amadeus.rules import manifests as rules
@@ -39,7 +39,7 @@ def check_skills(manifest: Manifest) -> Iterator[Diagnostic]:
             yield from _check_folder(manifest, at, path)
             if path not in names and exists(manifest, join(path, SKILL_FILE), "file"):
                 names[path] = None
-                names[path] = yield from _check_skill_file(manifest, manifest.layout.path(path))
+                names[path] = yield from _check_skill_file(manifest, manifest.installed.path(path))
         except ReadError as error:
             yield error.diagnostic
             continue
@@ -57,11 +57,11 @@ def _check_folder(manifest: Manifest, route: Route, path: str) -> Iterator[Diagn
     if not exists(manifest, path, "folder"):
         yield from check_path(manifest, route, path, "folder", "P2.missing_skill")
         return
-    files, folder = manifest.context.files, manifest.layout.path(path)
-    found = files.listing(folder).get(SKILL_FILE)
+    files, folder = manifest.installed, manifest.installed.path(path)
+    found = listing(manifest, folder).get(SKILL_FILE)
     is_linked = found == "link" and (manifest.layout.is_archive or _leads_to_file(files, join(folder, SKILL_FILE)))
     if found != "file" and not is_linked:
-        yield _no_skill_file(manifest, route, folder)
+        yield from not_installed(manifest, _no_skill_file(manifest, route, folder), join(folder, SKILL_FILE))
         return
     contents = list(walk(files, folder))
     if link := next((name for name, kind in contents if kind == "link"), None):
@@ -73,13 +73,13 @@ def _check_folder(manifest: Manifest, route: Route, path: str) -> Iterator[Diagn
 
 
 def _no_skill_file(manifest: Manifest, route: Route, folder: str) -> Diagnostic:
-    listing, path = manifest.context.files.listing(folder), manifest.get(*route)
+    present, path = listing(manifest, folder), manifest.get(*route)
     rule, message = common.MISSING_FILE, f"{quote(path)} holds no `SKILL.md`"
     hint = "create it, with `name` and `description` in its front matter"
-    if SKILL_FILE in listing:
-        what = "a link to no file" if listing[SKILL_FILE] == "link" else "not a regular file"
+    if SKILL_FILE in present:
+        what = "a link to no file" if present[SKILL_FILE] == "link" else "not a regular file"
         message, hint = f"{quote(join(path, SKILL_FILE))} is {what}", "put the file itself in its place"
-    elif near := next((name for name in sorted(listing) if name.lower().startswith(("skill.md", "skills.md"))), None):
+    elif near := next((name for name in sorted(present) if name.lower().startswith(("skill.md", "skills.md"))), None):
         rule = common.PATH_CASE if near.lower() == "skill.md" else rule
         message, hint = f"{quote(path)} holds {quote(near)}, but a Host looks for exactly `SKILL.md`", "rename the file"
     return Diagnostic(rule, manifest.at(*route), message, hint, upstream="P2.missing_skill")
@@ -95,11 +95,15 @@ def _leads_to_file(files: Files, link: str) -> bool:
 
 def _check_skill_file(manifest: Manifest, folder: str) -> Generator[Diagnostic, None, str | None]:
     """Returns the skill's name, if a Host accepts it."""
-    file, folder_name = join(folder, SKILL_FILE), folder.rpartition("/")[2]
+    file, folder_name = manifest.installed.source(join(folder, SKILL_FILE)), folder.rpartition("/")[2]
     if (size := manifest.context.files.size(file)) > _MAX_FILE_BYTES:
         message = f"`SKILL.md` has {size:,} bytes, and the limit is 256 KiB"
         raise ReadError(rules.TOO_LARGE, Place(file), message, "move details into files beside it, and refer to them")
-    document, _ = manifest.markdown(file)
+    document, body = manifest.markdown(file)
+    if "](" in body or "]:" in body:
+        from seraph_validator.dialects.amadeus.checks.skill_links import check_links
+
+        yield from check_links(manifest, folder, document.text, len(document.text.content) - len(body))
     errors = schema_errors(document, "amadeus/skill")
     yield from (*document.diagnostics, *(error.diagnostic for error in errors))
     if not isinstance(document.value, dict):

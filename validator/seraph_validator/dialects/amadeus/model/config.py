@@ -39,6 +39,15 @@ def is_unset(value: object) -> bool:
     return value is None or value == ""
 
 
+def default_of(field: Field) -> Any:
+    """A Host's installer turns `5.0` and `1e3` into integers before anything judges them."""
+    default = field.get("default")
+    is_whole = (
+        field["type"] == "integer" and isinstance(default, float) and default.is_integer() and abs(default) < 1e21
+    )
+    return int(field["default"]) if is_whole else default
+
+
 def option_values(field: Field) -> list[str]:
     """The values of an enum, whichever form each option is written in."""
     return [option if isinstance(option, str) else option["value"] for option in field.get("options", ())]
@@ -107,7 +116,7 @@ def resolve(fields: Mapping[str, Field], values: Mapping[str, Any]) -> Resolved:
     """Lay the user's values over the defaults of a manifest's `config`, and judge the result."""
     resolved = Resolved({}, {}, [], {key: "is not a setting of this package" for key in values if key not in fields})
     for key, field in fields.items():
-        value: Any = field.get("default") if is_unset(values.get(key)) else values[key]
+        value: Any = default_of(field) if is_unset(values.get(key)) else values[key]
         if is_unset(value):
             if field.get("required"):
                 resolved.missing.append(key)

@@ -15,6 +15,7 @@ from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.installed import Installed
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
 from seraph_validator.dialects.amadeus.model.package import Layout
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, MAX_MANIFEST_BYTES, SCHEMAS
@@ -37,6 +38,10 @@ class Manifest:
     def __init__(self, context: Context, layout: Layout, document: Document) -> None:
         self.context = context
         self.layout = layout
+        self.installed = Installed(context.files, layout.directory)
+        """Replaced for a project, and for a wheel that pip installs, before any file is checked."""
+        self.left_out: dict[str, bool] = {}
+        """The files of a project that are needed and will not be packed, each with whether that is an error."""
         self.document = document
         self.at = document.at
         self.reported = ReportedErrors()
@@ -50,7 +55,7 @@ class Manifest:
     @property
     def import_name(self) -> str:
         """The name of the package's directory, however its path was typed."""
-        return self.layout.directory.rpartition("/")[2] or os.path.basename(os.path.abspath(self.context.root))
+        return self.installed.directory.rpartition("/")[2] or os.path.basename(os.path.abspath(self.context.root))
 
     def markdown(self, name: str) -> tuple[Document, str]:
         """The front matter and the body of a file, which is parsed at most once. Raises a `ReadError`."""
@@ -134,7 +139,7 @@ def read_manifest(context: Context, layout: Layout, *, reference: bool) -> Manif
 
     With `reference` it is read as the reference validator reads it.
     """
-    document = _parse(context, layout.manifest, reference=reference)
+    document = _parse(context, layout, reference=reference)
     if document is None:
         return None
     manifest = Manifest(context, layout, document)
@@ -157,7 +162,8 @@ def read_manifest(context: Context, layout: Layout, *, reference: bool) -> Manif
     return manifest if reference or _is_manifest(document.value) else None
 
 
-def _parse(context: Context, name: str, *, reference: bool) -> Document | None:
+def _parse(context: Context, layout: Layout, *, reference: bool) -> Document | None:
+    name = layout.manifest
     if (size := context.files.size(name)) > MAX_MANIFEST_BYTES and kind(context.files, name) != "folder":
         message = f"the manifest has {size:,} bytes, and the limit is {MAX_MANIFEST_BYTES:,} (256 KiB)"
         hint = "move long texts and data into files of their own"
@@ -177,7 +183,7 @@ def _parse(context: Context, name: str, *, reference: bool) -> Document | None:
             diagnostic = Diagnostic(common.MISSING_FILE, Place(name), message, "create the file, or correct the path")
         context.report(diagnostic.with_upstream(_READING_CODES.get(diagnostic.rule.id)))
         return None
-    if kind(context.files, name) == "link":
+    if kind(context.files, name) == "link" and layout.form != "project":  # whose build copies it
         message = f"{quote(MANIFEST)} is a link, which a Host refuses"
         context.report(Diagnostic(rules.LINK_IN_PACKAGE, Place(name), message, "put the file itself in the package"))
     return document

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from seraph_validator.core.files import Files, Kind, join, walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.parsing.document import Document
+from seraph_validator.dialects.amadeus.model.installed import Installed
 
 Form = Literal["manifest", "folder", "project", "zip", "wheel"]
 """`manifest` is a manifest file named by itself; `project` is a folder with `pyproject.toml` that builds a wheel."""
@@ -51,6 +52,8 @@ class AmadeusPackage(NamedTuple):
     """The front matter and the body of one of `files`, parsed at most once."""
     needs_sdk: bool
     """Whether it names the Amadeus SDK as a dependency."""
+    installed: Installed
+    """The files as a Host will have them, which for a project are those that its build will pack."""
 
     @property
     def form(self) -> Form:

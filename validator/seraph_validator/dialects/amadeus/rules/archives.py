@@ -4,6 +4,8 @@ from seraph_validator.dialects.amadeus.rules import amadeus_rule
 
 _WHEEL_CHECK = "The experimental Amadeus Host's wheel check"
 _SPECIFIED = "Amadeus specification; the experimental Host's wheel check"
+_PIP = "Observed in the experimental Amadeus Host's installer, and in pip 25.0"
+_BACK_ENDS = "Observed in setuptools, hatchling, flit, poetry-core and uv"
 _WHEEL_FORMAT = "Python's wheel format"
 
 DAMAGED_ARCHIVE = amadeus_rule(
@@ -78,8 +80,8 @@ WHEEL_METADATA = amadeus_rule(
     "wheel-metadata",
     "error",
     "A wheel's metadata is missing or malformed",
-    "A wheel has one `.dist-info` folder, whose `METADATA` gives a name and a version. What only installers need is a "
-    "warning.",
+    "A wheel has one `.dist-info` folder, whose `METADATA` gives a name and a version. With the runtime `python`, pip "
+    "also needs that folder at the top and named after the distribution, with `WHEEL` of format 1 and `RECORD`.",
     _WHEEL_CHECK,
     "A ZIP of a package's folder, renamed to `.whl`.",
 )
@@ -96,23 +98,44 @@ PYTHON_MISMATCH = amadeus_rule(
     "python-mismatch",
     "warning",
     "The wheel excludes a Python that the manifest admits",
-    "The Host's check reads only the manifest, and the installer then refuses the wheel.",
+    "The Host's check reads only the manifest, and pip then refuses the wheel. Under the Amadeus profiles this is an "
+    "error.",
     _WHEEL_FORMAT,
     '`requires-python = ">=3.13"` beside a manifest that says `>=3.10`.',
 )
 WHEEL_FILE_NAME = amadeus_rule(
     "wheel-file-name",
-    "warning",
-    "A wheel's file name does not match its metadata",
-    "Installers read the name and version from the file's name. The catalog refuses a mismatch.",
-    _WHEEL_FORMAT,
-    "A wheel renamed to `notes.whl`.",
+    "error",
+    "A wheel's file name is malformed, or does not match its metadata",
+    "pip, which installs a package whose runtime is `python`, reads the distribution and its tags from the file's "
+    "name. Another version there is a warning, and an error for the catalog.",
+    _PIP,
+    "A wheel that a browser saved as `notes-1.0.0-py3-none-any (1).whl`.",
+)
+WHEEL_TAGS = amadeus_rule(
+    "wheel-tags",
+    "error",
+    "A wheel is not for the experimental Host's Python or system",
+    "pip refuses a wheel whose tags do not fit CPython 3.12 on 64-bit Windows. By default this is a warning.",
+    _PIP,
+    "A wheel named `notes-1.0.0-cp312-cp312-manylinux2014_x86_64.whl`.",
+    "amadeus-host",
+)
+TAKEN_NAME = amadeus_rule(
+    "taken-name",
+    "error",
+    "An import package has a name that the Host's Python has already",
+    "pip skips a folder named `pip` or `amadeus_extension`, and Python looks in its standard library first. Where "
+    "nothing is started by that name, this is a warning.",
+    _PIP,
+    "A voice whose import package is `wave`.",
 )
 SHADOWING_MODULE = amadeus_rule(
     "shadowing-module",
     "warning",
-    "A wheel installs a module that runs unasked, or replaces the SDK",
-    "The Host's check accepts further top-level modules, although these change how every Runner of the package starts.",
+    "A wheel installs a module that runs unasked, or is never used",
+    "`sitecustomize` changes how every process of the package starts. A copy of the SDK or of pip is skipped. Members "
+    "under `.data` count where pip puts them.",
     _WHEEL_CHECK,
     "A wheel with `sitecustomize.py`.",
 )
@@ -120,15 +143,24 @@ INVALID_PROJECT = amadeus_rule(
     "invalid-project",
     "error",
     "No wheel can be built from `pyproject.toml`",
-    "The file is not TOML, or gives no version that a wheel can have.",
+    "The file is not TOML, gives no usable name or version, or leaves the back end without a package.",
     "Python's `pyproject.toml` specification",
     "A `[project]` table without `version`.",
 )
 MANIFEST_NOT_PACKED = amadeus_rule(
     "manifest-not-packed",
-    "warning",
+    "error",
     "The build will leave the manifest out of the wheel",
-    "setuptools packs only Python files, unless package data is declared.",
-    "Observed in setuptools",
+    "setuptools packs only Python files, unless package data is declared. Any back end can be told to exclude files.",
+    _BACK_ENDS,
     "A setuptools project without `[tool.setuptools.package-data]`.",
+)
+FILE_NOT_PACKED = amadeus_rule(
+    "file-not-packed",
+    "error",
+    "The build will leave out a file that the package needs",
+    "The file is in the project, and the back end's settings or `.gitignore` keep it out of the wheel. This is a "
+    "warning where the missing file would be one.",
+    _BACK_ENDS,
+    "A setuptools project with a skill, whose package data is `*.json`.",
 )

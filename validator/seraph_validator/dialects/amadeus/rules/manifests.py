@@ -153,6 +153,16 @@ INVALID_DEFAULT = amadeus_rule(
     "Amadeus specification; its validator's S6 codes; the experimental Host",
     setting(type="url", default="example.com/api"),
 )
+UNSAFE_INTEGER = amadeus_rule(
+    "unsafe-integer",
+    "error",
+    "An integer is too large for JavaScript",
+    "The experimental Host's installer rounds it, and then finds that the manifest has changed. In the default profile "
+    "this is a warning.",
+    _HOST,
+    setting(type="integer", max=2**63 - 1),
+    "amadeus-host",
+)
 BAD_VARIABLE = amadeus_rule(
     "bad-variable",
     "error",
@@ -244,6 +254,15 @@ SCRIPT_PATH = amadeus_rule(
     "Read in the experimental Amadeus Host's source",
     with_python(contributes={"mcp_server": [_BARE_SCRIPT]}) | {"server.py": "print()\n"},
 )
+SHELL_SYNTAX = amadeus_rule(
+    "shell-syntax",
+    "warning",
+    "A server's argument or variable is written for a shell",
+    "No shell starts a server. Each item of `args` is one argument, and `$HOME`, `%APPDATA%`, `~`, quotes, pipes and "
+    "redirections reach the program as they are written.",
+    "Amadeus specification",
+    with_python(contributes={"mcp_server": [server("stdio", command="${python}", args=["-m http.server"])]}),
+)
 NUL_CHARACTER = amadeus_rule(
     "nul-character",
     "error",
@@ -269,6 +288,15 @@ SKILL_NAME_CLASH = amadeus_rule(
     "Read in the experimental Amadeus Host's source",
     contributing(skill=[_SKILL, _SKILL | {"id": "again"}]),
 )
+DEAD_LINK = amadeus_rule(
+    "dead-link",
+    "warning",
+    "A skill links to a file that is not in the package",
+    "An agent follows a relative link from the skill's folder, and finds nothing. Links in code and comments are not "
+    "followed.",
+    "The Agent Skills format",
+    {"skills/notes/SKILL.md": "---\nname: notes\ndescription: Tidy notes\n---\nRead [the guide](guide.md).\n"},
+)
 AGENT_SKILLS_FIELD = amadeus_rule(
     "agent-skills-field",
     "note",
@@ -280,12 +308,31 @@ AGENT_SKILLS_FIELD = amadeus_rule(
 )
 MISSING_MODULE = amadeus_rule(
     "missing-module",
-    "warning",
-    "A module or object that the manifest names is not in the package",
-    "The Host's checks do not look for it, so the package installs and then fails to start. Files are looked for and "
-    "searched as text; nothing is imported.",
+    "error",
+    "A module or object that is started or imported is not in the package",
+    "The Host's checks do not look for it, so the package installs and then fails to start. Where the build or the "
+    "code itself may supply it, this is a warning.",
     _HOST,
     "A wheel whose entry is `notes.voice:extension`, without `notes/voice.py`.",
+)
+PYTHON_SYNTAX = amadeus_rule(
+    "python-syntax",
+    "error",
+    "Code that a Host starts does not compile",
+    "The entry, each server's module or script, and the package's modules that they import are compiled, and not run. "
+    "Syntax that may be newer than the Python which runs the check gives a note.",
+    "Python 3.12",
+    "A server's module with `def main()` and no colon.",
+)
+UNDECLARED_IMPORT = amadeus_rule(
+    "undeclared-import",
+    "error",
+    "Code that a Host starts imports a module that its environment lacks",
+    "A package's environment holds the standard library of CPython 3.12 on Windows, the SDK and the declared "
+    "dependencies. Imports under `if`, under a `try` that catches their failure, or in a function are not judged. "
+    "Where a dependency may supply the module, this is a warning.",
+    _HOST,
+    "A server that imports `mcp`, in a project without dependencies.",
 )
 NO_CODE = amadeus_rule(
     "no-code",

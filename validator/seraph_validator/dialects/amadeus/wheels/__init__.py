@@ -5,6 +5,8 @@ from typing import NamedTuple
 from seraph_validator.core.diagnostics import Place
 from seraph_validator.core.parsing.text import Text
 
+USE_A_BACK_END = "build the wheel with a standard back end, as `python -m build` does"
+
 
 class PlacedText(NamedTuple):
     """A value of the metadata, and where it is written."""
@@ -38,3 +40,5 @@ class Distribution(NamedTuple):
     extras: tuple[PlacedText, ...] = ()
     """A project's optional dependencies. In a wheel they are requirements with a marker."""
     entry_points: EntryPoints | None = None
+    scripts: tuple[PlacedText, ...] = ()
+    """What its console and GUI scripts call."""

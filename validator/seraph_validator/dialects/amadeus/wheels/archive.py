@@ -4,6 +4,7 @@ import copy
 import io
 import os
 import stat
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -21,9 +22,11 @@ from seraph_validator.dialects.amadeus.rules.archives import ARCHIVE_LAYOUT, DAM
 LONGEST_NAME = 1024
 _DIRECTORY_BYTES = 6 * limits.MIB
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 _METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard"}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
 _BUILD_AGAIN = "build or download the archive again"
+_BAD_DIRECTORY = "the archive is truncated or damaged: its list of members cannot be read"
 _OTHER_FORMATS = {
     b"\x1f\x8b": "a gzip file",
     b"7z\xbc": "a 7-Zip file",
@@ -34,7 +37,7 @@ _OTHER_FORMATS = {
 
 class Member(NamedTuple):
     name: str
-    """As stored, however unsafe."""
+    """As the Host's Python reads it, however unsafe."""
     kind: Kind
     info: zipfile.ZipInfo
 
@@ -72,7 +75,7 @@ class Archive(Files):
         try:
             self._zip = self._read_directory()
             self.stored_bytes = os.fstat(self._stream.fileno()).st_size
-            self.members = [Member(_name(info), _kind(info), info) for info in self._zip.infolist()]
+            self.members = [_member(info) for info in self._zip.infolist()]
             self._encrypted = sum(member.info.flag_bits & _ENCRYPTED for member in self.members)
             self._index()
         except ReadError:
@@ -156,7 +159,7 @@ class Archive(Files):
             self._stream.seek(0)
             opening = self._stream.read(16)
         if opening.startswith(b"PK"):
-            message = "the archive is truncated or damaged: its list of members cannot be read"
+            message = _BAD_DIRECTORY
         else:
             actual = next((name for magic, name in _OTHER_FORMATS.items() if opening.startswith(magic)), None)
             message = f"this is {actual}, not a ZIP archive" if actual else "this is not a ZIP archive"
@@ -206,7 +209,29 @@ def _open(path: str) -> _GuardedFile:
     )
 
 
-def _name(info: zipfile.ZipInfo) -> str:
+def _member(info: zipfile.ZipInfo) -> Member:
+    name = _second_name(info) or _stored_name(info)
+    return Member(name, _kind(info, name), info)
+
+
+def _second_name(info: zipfile.ZipInfo) -> str | None:
+    """The Unicode Path field. From Python 3.12 on it overrides the stored name, so it does for the Host."""
+    name, extra = None, info.extra
+    while len(extra) >= 4:
+        field, size = struct.unpack_from("<HH", extra)
+        data, extra = extra[4 : 4 + size], extra[4 + size :]
+        if field != _UNICODE_PATH:
+            continue
+        stored = info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8_NAME else "cp437")
+        try:
+            if struct.unpack_from("<BL", data) == (1, zlib.crc32(stored)):
+                name = data[5:].decode() or name
+        except (struct.error, UnicodeError):
+            raise ReadError(DAMAGED_ARCHIVE, Place(""), _BAD_DIRECTORY, _BUILD_AGAIN) from None
+    return name
+
+
+def _stored_name(info: zipfile.ZipInfo) -> str:
     """Finder writes UTF-8 names without the flag that says so."""
     if info.flag_bits & _UTF8_NAME or info.orig_filename.isascii():
         return info.orig_filename
@@ -216,11 +241,11 @@ def _name(info: zipfile.ZipInfo) -> str:
         return info.orig_filename
 
 
-def _kind(info: zipfile.ZipInfo) -> Kind:
+def _kind(info: zipfile.ZipInfo, name: str) -> Kind:
     file_type = stat.S_IFMT(info.external_attr >> 16)
     if file_type not in (0, stat.S_IFREG, stat.S_IFDIR):
         return "link" if file_type == stat.S_IFLNK else "other"
-    return "folder" if info.orig_filename.endswith(("/", "\\")) else "file"
+    return "folder" if name.endswith(("/", "\\")) else "file"
 
 
 def _damaged(member: Member, predicate: str) -> ReadError:

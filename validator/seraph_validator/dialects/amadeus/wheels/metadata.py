@@ -1,7 +1,6 @@
 """Reading a wheel: its layout, and its `.dist-info` folder."""
 
 import configparser
-import os
 import re
 from collections.abc import Iterator
 
@@ -12,42 +11,31 @@ from seraph_validator.core.limits import KIB, MIB
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.model.package import Layout
-from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP, SDK_MODULE
+from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP
 from seraph_validator.dialects.amadeus.rules import archives as rules
-from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText, find_text
+from seraph_validator.dialects.amadeus.wheels import USE_A_BACK_END, Distribution, EntryPoints, PlacedText, find_text
 from seraph_validator.dialects.amadeus.wheels.archive import Archive
-from seraph_validator.results import Severity
 
 _MOST_INI_LINES = 5000
-_USE_A_BACK_END = "build the wheel with a standard back end, as `python -m build` does"
-_SHADOWED = {
-    "sitecustomize": "Python runs at every start-up",
-    "usercustomize": "Python runs at every start-up",
-    SDK_MODULE: "replaces the Host's SDK",
-}
 
 
-def read_wheel(context: Context, archive: Archive, layout: Layout, *, for_catalog: bool) -> Distribution:
+def read_wheel(context: Context, archive: Archive, layout: Layout) -> Distribution:
     """Report what is wrong with the wheel as a wheel, and return what its metadata says."""
     context.report_all(_check_layout(archive, layout))
     folders = info_folders(archive)
     if len(folders) != 1:
         found = f"several: {series(folders, 'and', most=3)}" if folders else "none"
         message = f"a wheel needs one `.dist-info/METADATA`, and this has {found}"
-        context.report(Diagnostic(rules.WHEEL_METADATA, Place(""), message, _USE_A_BACK_END))
+        context.report(Diagnostic(rules.WHEEL_METADATA, Place(""), message, USE_A_BACK_END))
         return Distribution()
     folder = folders[0]
-    if absent := [name for name in ("WHEEL", "RECORD") if name not in archive.listing(folder)]:
-        message = f"{quote(folder)} has no {series(absent)}, without which installers refuse a wheel"
-        severity: Severity | None = None if for_catalog and "WHEEL" in absent else "warning"
-        context.report(Diagnostic(rules.WHEEL_METADATA, Place(""), message, _USE_A_BACK_END, severity=severity))
     distribution = Distribution()
     try:
-        distribution = _read_metadata(context, context.text(f"{folder}/METADATA", MIB), for_catalog=for_catalog)
+        distribution = _read_metadata(context, context.text(f"{folder}/METADATA", MIB))
     except ReadError as error:
         context.report(error.diagnostic)
     try:
-        return distribution._replace(entry_points=_read_entry_points(context, archive, folder))
+        return _with_entry_points(distribution, context, archive, folder)
     except ReadError as error:
         context.report(error.diagnostic)
         return distribution
@@ -78,68 +66,44 @@ def _check_layout(archive: Archive, layout: Layout) -> Iterator[Diagnostic]:
         message = "the manifest must lie directly inside a top-level import package, whose name is an ASCII identifier"
         hint = "have the build put it at `my_package/amadeus-extension.json`, without `src` or hyphens in the path"
         yield Diagnostic(rules.ARCHIVE_LAYOUT, Place(layout.manifest), message, hint)
-    for name in archive.listing(""):
-        if effect := _SHADOWED.get(name.removesuffix(".py")):
-            message = f"the wheel installs {quote(name)}, which {effect}"
-            yield Diagnostic(rules.SHADOWING_MODULE, Place(name), message, "leave it out of the wheel")
 
 
-def _read_metadata(context: Context, text: Text, *, for_catalog: bool) -> Distribution:
+def _read_metadata(context: Context, text: Text) -> Distribution:
     fields = headers(text)
     first = {key: values[0] for key, values in fields.items() if values[0].text}
     if absent := [key for key in ("Name", "Version") if key.lower() not in first]:
         message = f"`METADATA` has no {series(absent)}"
-        context.report(Diagnostic(rules.WHEEL_METADATA, Place(text.name), message, _USE_A_BACK_END))
-    else:
-        context.report_all(
-            _check_file_name(context.root, first["name"].text, first["version"].text, for_catalog=for_catalog)
-        )
+        context.report(Diagnostic(rules.WHEEL_METADATA, Place(text.name), message, USE_A_BACK_END))
     name = first["name"].text if "name" in first else None
     return Distribution(name, first.get("version"), first.get("requires-python"), fields.get("requires-dist", []))
 
 
-def _check_file_name(path: str, name: str, version: str, *, for_catalog: bool) -> Iterator[Diagnostic]:
-    from packaging.utils import canonicalize_name, parse_wheel_filename
-    from packaging.version import Version
-
-    file_name = os.path.basename(path)
-    try:
-        built = Version(version)
-    except ValueError:
-        return  # it cannot equal the manifest's either, or no file name could hold it
-    try:
-        agrees = parse_wheel_filename(file_name[:-4] + ".whl")[:2] == (canonicalize_name(name), built)
-    except ValueError:
-        agrees = False
-    if not agrees:
-        message = (
-            f"the file's name does not match its metadata ({quote(name)}, {quote(version)}), so installers refuse it"
-        )
-        usual = f"{canonicalize_name(name).replace('-', '_')}-{built}-py3-none-any.whl"
-        hint = f"keep the name that the build gave it, such as {quote(usual)}"
-        yield Diagnostic(rules.WHEEL_FILE_NAME, Place(""), message, hint, severity="error" if for_catalog else None)
-
-
-def _read_entry_points(context: Context, archive: Archive, folder: str) -> EntryPoints | None:
+def _with_entry_points(distribution: Distribution, context: Context, archive: Archive, folder: str) -> Distribution:
     name = f"{folder}/entry_points.txt"
     if others := [
         other for other in archive.names() if other.endswith(".dist-info/entry_points.txt") and other != name
     ]:
         message = f"a wheel may have one `entry_points.txt`, beside `METADATA` in {quote(folder)}"
-        raise ReadError(rules.ENTRY_POINT, Place(others[0]), message, _USE_A_BACK_END)
+        raise ReadError(rules.ENTRY_POINT, Place(others[0]), message, USE_A_BACK_END)
     if "entry_points.txt" not in archive.listing(folder):
-        return EntryPoints([], Place(""))
+        return distribution._replace(entry_points=EntryPoints([], Place("")))
     text = context.text(name, 256 * KIB)
     if text.has_byte_order_mark:
         context.report(text.byte_order_mark("a Host cannot read it")._replace(fix=None))
-        return None
-    group = _parse_ini(text).get(ENTRY_POINT_GROUP, {})
+        return distribution
+    groups = _parse_ini(text)
+    group = groups.get(ENTRY_POINT_GROUP, {})
     start = max(0, text.content.find(f"[{ENTRY_POINT_GROUP}]")) + len(ENTRY_POINT_GROUP)
     entries = []
     for key, value in group.items():
         entries.append((find_text(text, key, start), find_text(text, value, text.content.find(key, start) + len(key))))
         start = entries[-1][0].place.end or start
-    return EntryPoints(entries, Place(name))
+    scripts = (
+        find_text(text, value, text.content.find(f"[{heading}]"))
+        for heading in ("console_scripts", "gui_scripts")
+        for value in groups.get(heading, {}).values()
+    )
+    return distribution._replace(entry_points=EntryPoints(entries, Place(name)), scripts=tuple(scripts))
 
 
 def _parse_ini(text: Text) -> dict[str, dict[str, str]]:
@@ -157,7 +121,7 @@ def _parse_ini(text: Text) -> dict[str, dict[str, str]]:
         start = sum(len(line) + 1 for line in text.content.split("\n")[: number - 1])
         is_repeat = isinstance(error, configparser.DuplicateOptionError | configparser.DuplicateSectionError)
         message = "this line of `entry_points.txt` " + ("repeats an earlier name" if is_repeat else "is not valid INI")
-        raise ReadError(rules.ENTRY_POINT, text.at(*text.line_around(start)), message, _USE_A_BACK_END) from None
+        raise ReadError(rules.ENTRY_POINT, text.at(*text.line_around(start)), message, USE_A_BACK_END) from None
     if parser.defaults():
         message = "`entry_points.txt` has a `[DEFAULT]` section, whose entries would join every group"
         raise ReadError(rules.ENTRY_POINT, find_text(text, "[DEFAULT]").place, message, "remove the section")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from seraph_validator.core.context import Context
-from seraph_validator.core.credential_search import check_shipped_files
+from seraph_validator.core.credential_search import check_shipped_files, file_names
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.values import as_mapping, leaves
 from seraph_validator.core.wording import quote
@@ -30,7 +30,7 @@ def check_credentials(package: PackageSource) -> Iterator[Diagnostic]:
 def check_files(package: PackageSource) -> Iterator[Diagnostic]:
     """Installing copies the whole folder, hidden files included."""
     hint = "remove it, and revoke it if it was shared; operators keep secrets in Seraph's vault"
-    return check_shipped_files(package.context, "", rules.LITERAL_CREDENTIAL, hint)
+    return check_shipped_files(package.context, file_names(package.context), rules.LITERAL_CREDENTIAL, hint)
 
 
 def _conceal_values(context: Context, manifest: ManifestSource) -> None:

@@ -1,0 +1,55 @@
+"""Whether the relative links of a `SKILL.md` lead to files that are installed."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import unquote
+
+from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.files import kind
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.checks.paths import not_installed
+from seraph_validator.dialects.amadeus.model.manifest import Manifest
+from seraph_validator.dialects.amadeus.rules.manifests import DEAD_LINK
+
+_MOST_LINKS = 500
+# Fenced code, comments, inline code, and indented code that is no item of a list.
+_NOT_PROSE = re.compile(
+    r"^[ \t>]{0,40}(?:[-*+] |[0-9]{1,9}\. )?(`{3,20}(?=[^`\n]*$)|~{3,20}).*?(?:^[ \t>]{0,40}\1[`~]*[ \t]*$|\Z)"
+    r"|<!--.*?(?:-->|\Z)"
+    r"|(`{1,3})[^\n]{1,500}?\2"
+    r"|(?<=\n\n)(?:(?:    |\t)(?! {0,40}(?:[-*+]|[0-9]+\.) )[^\n]*\n?)+",
+    re.MULTILINE | re.DOTALL,
+)
+_TARGET = r"(?:<([^<>\n]{1,300})>|((?:[^\s()<>]|\([^\s()]{0,50}\)){1,300}))(?: +[\"'][^\n]{0,200}?[\"'])? *"
+_INLINE = r"(?<!\\)\[[^\[\]]{0,300}\]\( *"
+_DEFINITION = r"^ {0,3}\[[^\]^\n]{1,100}\]: *"
+_LINK = re.compile(rf"{_INLINE}{_TARGET}\)|{_DEFINITION}{_TARGET}$", re.MULTILINE)
+# An address, an absolute path, or a pattern for the agent to fill in.
+_NOT_A_FILE = r"^(?:[A-Za-z][\w+.-]*:|[/~]|www\.|path/to/)|[{}$*\[\]@]|\.\.\.|\u2026"
+
+
+def check_links(manifest: Manifest, folder: str, text: Text, body: int) -> Iterator[Diagnostic]:
+    """`folder` is the skill's installed name, and `body` the offset at which its Markdown begins."""
+    prose = _NOT_PROSE.sub(lambda match: re.sub(".", " ", match[0]), text.content[body:])
+    site, seen = manifest.installed, set()
+    for link in islice(_LINK.finditer(prose), _MOST_LINKS):
+        group = link.lastindex or 0
+        path = unquote(re.sub(r"\\(?=[_*() ])", "", re.split("[#?]", link[group])[0]))
+        # A bare word, as in `[title](url)`, stands for an address.
+        if path in seen or re.search(_NOT_A_FILE, path) or not re.search(r"/|\.[A-Za-z]\w*$", path):
+            continue
+        seen.add(path)
+        name = posixpath.normpath(f"{folder}/{path}")
+        place = text.at(body + link.start(group), body + link.end(group))
+        if name.split("/")[0] == ".." or not f"{name}/".startswith(f"{site.directory}/".lstrip("/")):
+            message = f"the link {quote(path)} leads out of the package"
+            yield Diagnostic(DEAD_LINK, place, message, "copy the file into the skill's folder")
+        elif name != "." and not kind(site, name):
+            hint = "add the file to the skill's folder, or remove the link"
+            if near := site.suggestions.nearest(name) or site.suggestions.respelt(site.path(path)):
+                hint = f"did you mean {quote(posixpath.relpath(f'/{near}', f'/{folder}'))}?"
+            message = f"the link {quote(path)} leads to no file"
+            yield from not_installed(manifest, Diagnostic(DEAD_LINK, place, message, hint), name)
