@@ -1,4 +1,4 @@
-"""The user's own packages, from `--extension-packages`: one test for each, and with a host a round trip."""
+"""The user's own packages, from `--extension-packages`: a test for each and for each saved case, and a round trip."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.options import DISPOSABLE, HOST
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
 from seraph_validator import PackageReport, validate
-from seraph_validator.dialects.seraph.hosting import load_package
+from seraph_validator.dialects.seraph.hosting import CaseResult, load_package, run_cases
 
 packages = Group("packages")
 
@@ -19,14 +19,22 @@ _REPORTS = pytest.StashKey[list[PackageReport]]()
 _DISPLACING = ("observer_definitions", "channel_adapters")
 
 
+def _paths(config: pytest.Config) -> list[Path]:
+    return [Path(path).expanduser() for path in config.getoption("extension_packages")]
+
+
 def _reports(config: pytest.Config) -> list[PackageReport]:
     if _REPORTS not in config.stash:
-        paths = [Path(path).expanduser() for path in config.getoption("extension_packages")]
-        config.stash[_REPORTS] = [report for path in paths for report in validate(path).packages]
+        config.stash[_REPORTS] = [report for path in _paths(config) for report in validate(path).packages]
     return config.stash[_REPORTS]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "case" in metafunc.fixturenames:
+        cases = run_cases([str(path) for path in _paths(metafunc.config)]).results
+        ids = [f"{Path(case.package).resolve().name}/{Path(case.file).name}: {case.name}" for case in cases]
+        metafunc.parametrize("case", cases or [None], ids=ids or ["none"])
+        return
     reports = _reports(metafunc.config)
     metafunc.parametrize("report", reports, ids=[report.id or Path(report.path).name for report in reports])
 
@@ -59,6 +67,14 @@ def test_round_trip(report: PackageReport, seraph_host: HostClient, seraph_packa
         expect(seraph_host.disable(package).result().enabled, False, "`enabled` after disable")
     seraph_host.remove(package).result()
     expect_absent(seraph_host, package, "after its removal")
+
+
+@packages.must("PKG-03", "Each saved case of a package's workflows passes.", basis="seraph-kit test")
+def test_saved_case(case: CaseResult | None) -> None:
+    if case is None:
+        skip("no package has a saved case under `tests/`")
+    if not case.ok:
+        raise AssertionError(f"{case.title} fails\n{case.reason}")
 
 
 def _can_be_enabled(host: HostClient, package: SamplePackage) -> bool:

@@ -14,7 +14,8 @@ def _add_options(parser: pytest.Parser) -> None:
         metavar="PATH",
         action="append",
         default=[],
-        help="Validate each package below PATH; with a host, install, enable, disable and remove it. May be repeated.",
+        help="Validate each package below PATH and run its saved cases; with a host, install, enable, disable and "
+        "remove it. May be repeated.",
     )
 
 

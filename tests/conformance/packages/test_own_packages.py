@@ -5,6 +5,7 @@ import re
 import pytest
 
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder
+from seraph_validator.cli import main
 from tests.conformance.seraph_host.hosts import live_host
 
 
@@ -69,3 +70,14 @@ def test_a_round_trip_that_the_host_spoils_fails(run_conformance, tmp_path, mine
         run = run_conformance(host.option, f"--extension-packages={mine.root}", "-k", "PKG")
         assert host.listings() == before
     assert run.outcome("PKG-02") == "failed"
+
+
+def test_each_saved_case_is_a_test(run_conformance, mine):
+    folder = mine.root / "notes"
+    main(["new", str(folder), "--id=acme.notes", "--name=Notes", "--with=workflows"])
+    case = (folder / "tests/notes.yaml").read_text()
+    (folder / "tests/wrong.yaml").write_text(case.replace("result: Buy milk.", "result: Buy tea."))
+    run = run_conformance(f"--extension-packages={mine.root}")
+    results = run.requirements["PKG-03"]["checks"]
+    assert [each["outcome"] for each in results] == ["passed", "failed"]
+    assert results[1]["reason"].endswith("tests/wrong.yaml:4: returns the text of the file fails")

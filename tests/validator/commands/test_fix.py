@@ -29,7 +29,7 @@ TOKEN = "ghp_" + "a1B2c3D4" * 4
         ("permissions:  # none yet\n", "permissions:  # none yet\n" + NEEDED),
         ("# The end.\n", "permissions:\n" + NEEDED + "# The end.\n"),
         (
-            "permisions:\n  network: false  # why\n",
+            "permisions:\n  network: true  # why\n",
             "permissions:\n  network: true  # why\n" + NEEDED.replace("  network: true\n", ""),
         ),
         (
@@ -175,6 +175,25 @@ def test_an_edit_made_meanwhile_is_not_lost(kit, tmp_path, monkeypatch):
     run = kit("validate", "--fix")
     assert (tmp_path / "manifest.yaml").read_text().endswith("# new\n")
     assert (run.status, "something else changed it" in run.out, "added" in run.out) == (1, True, False)
+
+
+def test_a_written_network_false_stays(kit, tmp_path):
+    manifest = SERAPH_MANIFEST + "permissions:\n  network: false\n"
+    write_files(tmp_path, SEARCHING | {"manifest.yaml": manifest})
+    assert "set `permissions.network` to `true`" in kit("validate", "--fix").out
+    assert rules_of(validate(tmp_path)) == ["undeclared-network"]
+
+
+def test_a_steps_tool_is_required_and_permitted_and_a_wildcard_is_not(kit, tmp_path):
+    kit("new", ".", "--id=acme.notes", "--name=Notes", "--with=workflows", "--with=skills")
+    workflow = (tmp_path / "workflows/notes.md").read_text()
+    step = "  - {tool: web_search, arguments: {query: tides}}\nresult:"
+    write_files(tmp_path, {"workflows/notes.md": workflow.replace("result:", step)})
+    assert kit("validate", "--fix", "--strict").status == 0
+    assert "tools: [read_file, web_search]" in (tmp_path / "workflows/notes.md").read_text()
+    write_files(tmp_path, {"skills/notes.md": "---\nname: a\ndescription: A\nrequires: {tools: [mcp_*]}\n---\nA\n"})
+    assert "no wildcards" in kit("validate", "--fix").out
+    assert "*" not in (tmp_path / "manifest.yaml").read_text()
 
 
 def test_it_says_when_a_signature_goes_stale(kit, tmp_path):

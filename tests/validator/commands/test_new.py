@@ -102,7 +102,7 @@ def test_starters_refer_to_each_other_only_where_both_exist():
 
 def test_a_verified_package_gets_the_signature_of_its_files(kit, kit_json):
     kit("new", "pack", "--id=acme.notes", "--name=Notes", "--trust=verified")
-    assert_strict("pack")
+    assert [finding.rule for finding in validate("pack").findings] == ["keyless-signature"]
     assert kit_json("inspect", "pack")["packages"][0]["signature"] == "valid"
 
 

@@ -101,7 +101,8 @@ def test_an_empty_manifest_or_a_list(found, text, words):
 def test_one_wrong_field_where_several_shapes_are_allowed(tmp_path):
     route = "{actions: {create: {tool_names: create_issue}}}"
     adapter = f"{{kind: mcp_server, server_names: [a], routes: {{issues: {route}}}}}"
-    files = package({"connectors/managed/a.yaml": f"name: a\nprovider: a\nruntime_adapter: {adapter}"})
+    fields = "name: a\nprovider: a\nconfig_fields: [{key: a, label: A}]\n"
+    files = package({"connectors/managed/a.yaml": f"{fields}runtime_adapter: {adapter}"})
     assert_one(findings(tmp_path, files), "error wrong-type", "issues.actions.create.tool_names` must be a list")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.validator.seraph.packages import HEAD, SIGNED, assert_one, findings, package, skill
+from tests.validator.seraph.packages import GOVERNANCE_DIGEST, HEAD, SIGNED, assert_one, findings, package, skill
 
 READS_FILES = skill("requires: {tools: [read_file]}")
 TWO_TOOLS = skill("requires: {tools: [read_file, view_soul]}")
@@ -121,7 +121,19 @@ def test_a_link_out_of_the_package_is_never_read(tmp_path):
 
 @pytest.mark.fires("keyless-signature")
 def test_a_valid_signature_is_not_sold_as_proof(tmp_path):
-    assert_one(findings(tmp_path, SIGNED), "note keyless-signature", "proves nothing")
+    assert_one(findings(tmp_path, SIGNED), "warning keyless-signature", "cannot install a `verified` package")
+
+
+@pytest.mark.parametrize("digest", ["TODO", "", "ab" * 32])
+def test_a_wrong_digest_is_given_the_right_one(tmp_path, digest):
+    manifest = SIGNED["manifest.yaml"].replace(f"digest: {GOVERNANCE_DIGEST}", f"digest: {digest}")
+    [finding] = findings(tmp_path, SIGNED | {"manifest.yaml": manifest})
+    assert GOVERNANCE_DIGEST in finding.hint
+
+
+def test_line_endings_are_named_when_they_broke_the_signature(tmp_path):
+    assert_one(findings(tmp_path / "a", SIGNED | {"prompts/a.md": b"# A\r\n"}), "error bad-signature", "with LF line")
+    assert_one(findings(tmp_path / "b", SIGNED | {"prompts/a.md": b"# B\r\n"}), "error bad-signature", "does not match")
 
 
 def test_a_broken_manifest_hides_no_other_mistake(tmp_path):

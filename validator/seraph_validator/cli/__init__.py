@@ -19,11 +19,13 @@ from seraph_validator.version import __version__
 COMMANDS = {
     "validate": "check packages: will they install and work?",
     "new": "scaffold a package",
+    "dry-run": "walk through a workflow, calling no tool",
+    "test": "run the saved cases of packages' workflows",
     "inspect": "show a package's contents, permissions, risk, digests and prompt cost",
     "diff": "show what an update changes and newly asks for",
     "migrate": "turn a Seraph workspace's loose files into a package",
     "editor": "give a repository completion and inline errors in editors",
-    "explain": "describe a rule, or list them all",
+    "explain": "describe a rule or a tool, or list them all",
     "schema": "print a JSON Schema, or list them all",
 }
 _INTERRUPTED = 130
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not words or words[0] not in COMMANDS:
         _answer_without_command(words)
     name = words[0]
-    command = import_module(f"{__name__}.{name}")
+    command = import_module(f"{__name__}.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"seraph-kit {name}", description=command.__doc__, allow_abbrev=False)
     command.configure(parser)
     try:

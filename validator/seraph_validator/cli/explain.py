@@ -1,10 +1,14 @@
-"""Describe a rule: what it means, why it holds, and an example that breaks it. Without one, list them all."""
+"""Describe a rule, with an example that breaks it, or a tool, with a step that calls it.
+
+Without a name, list the rules. `explain tools` lists the tools.
+"""
 
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from seraph_validator import catalogue
+from seraph_validator.commands import tools
 from seraph_validator.core.diagnostics import Rule
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote
@@ -12,6 +16,7 @@ from seraph_validator.dialects import DIALECTS
 from seraph_validator.options import UsageError
 
 _WIDTH = 88
+_LISTS = "`seraph-kit explain` lists the rules, and `seraph-kit explain tools` the tools"
 _INTRODUCTION = """\
 # Rules
 
@@ -26,7 +31,7 @@ reaction does. An example shows only the files, and the top-level manifest keys,
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="a rule id, as a finding shows it")
+    parser.add_argument("rule", nargs="?", metavar="NAME", help="a rule id as a finding shows it, a tool, or `tools`")
     parser.add_argument("--format", choices=("text", "markdown"), default="text", help="the form of the output")
 
 
@@ -34,6 +39,10 @@ def execute(arguments: Namespace) -> int:
     as_markdown = arguments.format == "markdown"
     if arguments.rule is None:
         lines = _page() if as_markdown else _listing()
+    elif arguments.rule == "tools":
+        lines = (tools.page if as_markdown else tools.listing)(tools.all_tools().values())
+    elif tool := tools.all_tools().get(arguments.rule):
+        lines = tools.section(tool) if as_markdown else tools.entry(tool)
     else:
         rule = _find(arguments.rule)
         lines = _section(rule) if as_markdown else _entry(rule)
@@ -44,9 +53,9 @@ def execute(arguments: Namespace) -> int:
 def _find(name: str) -> Rule:
     known = catalogue.all_rules()
     if name not in known:
-        words = [other for other in known if name.lower() in other]
-        hint = Vocabulary(words or known).hint(name, None if words else "`seraph-kit explain` lists them")
-        raise UsageError(f"{quote(name)} is not a rule; {hint}")
+        words = [other for other in (*known, *tools.all_tools()) if name.lower() in other]
+        hint = Vocabulary(words or [*known, *tools.all_tools()]).hint(name, None if words else _LISTS)
+        raise UsageError(f"{quote(name)} is not a rule or a tool; {hint}")
     return known[name]
 
 

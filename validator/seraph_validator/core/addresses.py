@@ -20,7 +20,14 @@ def is_private_host(host: str) -> bool:
     """Whether this host is on the user's own machine or network."""
     host = host.lower().rstrip(".")
     try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
+        address = ipaddress.ip_address(_short_ipv4(host) if host[:1].isdigit() and ":" not in host else host)
+    except (OSError, ValueError):
         return host == "localhost" or host.endswith(_LOCAL_ENDINGS)
     return address.is_loopback or address.is_private or address.is_link_local
+
+
+def _short_ipv4(host: str) -> bytes:
+    """Resolvers also take forms such as `127.1` and `0x7f000001`."""
+    import socket
+
+    return socket.inet_aton(host)

@@ -15,6 +15,7 @@ from seraph_validator.results import Report
 
 if TYPE_CHECKING:
     from seraph_validator.dialects.description import Description, Part
+    from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
 
 Package = TypeVar("Package")
@@ -124,6 +125,21 @@ class Dialect(ABC, Generic[Package]):
         """A value by which versions sort. Raises `ValueError` for a text that is no version."""
 
     refuses_downgrades = False
+
+    # Workflows, for `dry-run`, `test` and `explain`
+
+    has_workflows = False
+
+    def workflows(self, package: Package) -> Mapping[str, WorkflowOutline]:
+        return {}
+
+    def dry_run(self, package: Package, files: Files, request: RunRequest) -> DryRun:
+        """Of a workflow that loads. It calls no tool and writes nothing."""
+        raise UsageError("this format has no workflows")
+
+    def tools(self) -> Mapping[str, ToolHelp]:
+        """The host's own tools, by name and by alias."""
+        return {}
 
     # Authoring
 

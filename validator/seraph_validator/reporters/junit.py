@@ -10,19 +10,23 @@ from seraph_validator.results import PackageReport, Report
 
 
 def render(report: Report) -> str:
-    root = Element("testsuites", _totals("seraph-kit", report.packages))
+    root = Element("testsuites", totals("seraph-kit", [package.ok for package in report.packages]))
     for target, group in groupby(report.packages, key=lambda package: package.target):
         packages = list(group)
-        SubElement(root, "testsuite", _totals(target, packages)).extend(map(_case, packages))
+        suite = SubElement(root, "testsuite", totals(target, [package.ok for package in packages]))
+        suite.extend(map(_case, packages))
+    return as_xml(root)
+
+
+def as_xml(root: Element) -> str:
     indent(root)
     # ASCII with character references stays valid under any console encoding.
     body = tostring(root, "unicode").encode("ascii", "xmlcharrefreplace").decode()
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
 
 
-def _totals(name: str, packages: Sequence[PackageReport]) -> dict[str, str]:
-    failures = sum(not package.ok for package in packages)
-    return {"name": printable(name), "tests": str(len(packages)), "failures": str(failures), "errors": "0"}
+def totals(name: str, verdicts: Sequence[bool]) -> dict[str, str]:
+    return {"name": printable(name), "tests": str(len(verdicts)), "failures": str(verdicts.count(False)), "errors": "0"}
 
 
 def _case(package: PackageReport) -> Element:

@@ -134,7 +134,7 @@ REPEATED_KEY = Rule(
     "error",
     "A key appears twice in one mapping",
     "The hosts keep the last value and drop the first without a word, so a reader of the file and the host can "
-    "disagree. Overriding a key that came from a YAML merge is not a repeat.",
+    "disagree. Overriding a key that came from a YAML merge is not a repeat. It is a warning where no value is lost.",
     "Observed in both hosts; YAML requires unique keys",
     {_SKILL: "---\nname: notes\ndescription: Tidy notes\ndescription: Sort notes\n---\nGroup them by topic.\n"},
 )
@@ -157,9 +157,10 @@ NON_FINITE_NUMBER = Rule(
 LONE_SURROGATE = Rule(
     "lone-surrogate",
     "error",
-    "A JSON escape is half of a character",
+    "An escape is half of a character",
     "An escape from `\\ud800` to `\\udfff` without its partner is no character, and cannot be written as UTF-8. It "
-    "usually comes from cutting a text in the middle of an emoji.",
+    "usually comes from cutting a text in the middle of an emoji. YAML does not even join a pair of them, "
+    "and Seraph reads an MCP server's `.json` file as YAML.",
     _JSON,
     {"amadeus-extension.json": '{"display_name": "Notes \\ud83d"}\n'},
 )

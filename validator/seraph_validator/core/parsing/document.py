@@ -119,12 +119,16 @@ class Document:
         return key, node, True
 
 
-def repeated_key(text: Text, route: Route, first: Node, again: Node) -> Diagnostic:
+def repeated_key(text: Text, route: Route, first: Node, again: Node, *, is_same: bool = False) -> Diagnostic:
     line, column = text.position(first.start)
     name = quote(route[-1] if isinstance(route[-1], str) else text.content[again.start : again.end])
+    place = Place(text.name, again.start, again.end, route)
+    if is_same:
+        message = f"{name} is repeated, with the value that it has at line {line}, column {column}"
+        return Diagnostic(common.REPEATED_KEY, place, message, "remove one of the two", severity="warning")
     return Diagnostic(
         common.REPEATED_KEY,
-        Place(text.name, again.start, again.end, route),
+        place,
         f"{name} is repeated, so its first value, at line {line}, column {column}, is silently lost",
         "merge the two into one, or remove one of them",
     )

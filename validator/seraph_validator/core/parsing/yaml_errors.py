@@ -81,6 +81,9 @@ def explain(error: Any, text: Text, start: int, end: int) -> ReadError:
         return ReadError(common.YAML_SYNTAX, backslash, message, "use single quotes, or write `\\\\`")
     if "mapping values are not allowed" in said:
         return _misplaced_key(text, offset, start)
+    if "flow" in said and text.content[offset : offset + 1] == "?":
+        message = "inside brackets or braces, YAML ends an unquoted value at `?`"
+        return ReadError(common.YAML_SYNTAX, text.at(offset), message, "put that value in quotes")
     for phrase, at_context, message, hint in _PHRASES:
         if phrase in said:
             return ReadError(common.YAML_SYNTAX, text.at(context if at_context else offset), message, hint)

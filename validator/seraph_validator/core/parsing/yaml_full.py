@@ -98,14 +98,17 @@ class _Builder(SafeConstructor):
                 continue
             key = key_node.value if key_node.tag == STRING else self._key(key_node)
             key_place = self.locate(key_node, route)
+            value_place = self.locate(value_node, (*route, key))
             if index >= merged:
                 if key in own:
-                    repeats.append(repeated_key(self._text, (*route, key), own[key], key_place))
+                    old, new = (self._text.content[each.start : each.end] for each in (entries[key][1], value_place))
+                    repeats.append(repeated_key(self._text, (*route, key), own[key], key_place, is_same=old == new))
                 own[key] = key_place
-            entries[key] = (key_place, self.locate(value_node, (*route, key)))
+            entries[key] = (key_place, value_place)
         if len(repeats) > 1 and route and type(route[-1]) is int:
             # Two list items that ran together repeat every key, for one mistake.
-            repeats = [repeats[0]._replace(hint="if a new list item starts here, begin it with `- `")]
+            first = next((each for each in repeats if each.is_error), repeats[0])
+            repeats = [first._replace(hint="if a new list item starts here, begin it with `- `")]
         self._composer.diagnostics += repeats
         return entries
 

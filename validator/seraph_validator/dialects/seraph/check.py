@@ -55,7 +55,7 @@ def relate(packages: Sequence[TreePackage], options: Options, release: Release) 
 
 def _check_all(package: PackageSource, location: PackageLocation, failed_gates: list[_Gate]) -> Iterator[Diagnostic]:
     yield from layout.check_layout(package)
-    yield from package.manifest.diagnostics
+    yield from (trust.with_digest(package, each) for each in package.manifest.diagnostics)
     for gate in failed_gates:
         yield from gate
     for source in package.contributions:

@@ -20,6 +20,7 @@ from seraph_validator.results import Report, Skipped
 
 if TYPE_CHECKING:
     from seraph_validator.dialects.description import Description, Part
+    from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
 
 
@@ -52,6 +53,7 @@ class Seraph(Dialect[SeraphPackage]):
     tree_rules = frozenset({"name-clash", "package-id-clash"})
     rules_broken_by_any_edit = frozenset({packages.BAD_SIGNATURE.id})
     refuses_downgrades = True
+    has_workflows = True
     starter_types = tuple(DEFAULT_RELEASE.types)
     default_starter = "skills"
     scaffold_options = ("trust", "kind")
@@ -84,6 +86,21 @@ class Seraph(Dialect[SeraphPackage]):
         from packaging.version import Version
 
         return Version(version)
+
+    def workflows(self, package: SeraphPackage) -> Mapping[str, WorkflowOutline]:
+        from seraph_validator.dialects.seraph.dry_run import outlines
+
+        return outlines(package)
+
+    def dry_run(self, package: SeraphPackage, files: Files, request: RunRequest) -> DryRun:
+        from seraph_validator.dialects.seraph.dry_run import dry_run
+
+        return dry_run(package, files, request)
+
+    def tools(self) -> Mapping[str, ToolHelp]:
+        from seraph_validator.dialects.seraph.tool_help import tool_help
+
+        return tool_help(DEFAULT_RELEASE)
 
     def notes_after_fix(self, package: SeraphPackage, files: Files) -> Iterator[str]:
         from seraph_validator.dialects.seraph.model.digests import governance_digest

@@ -1,11 +1,12 @@
 """What a host needs of this format. The conformance kit imports nothing else of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from posixpath import basename, dirname
 
 from seraph_validator import pipeline
-from seraph_validator.commands import new
+from seraph_validator.commands import new, test
+from seraph_validator.commands.test import CaseResult
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, Folder, walk
 from seraph_validator.core.files.memory import MemoryFiles
@@ -23,6 +24,7 @@ __all__ = [
     "NEWEST_SERAPH",
     "TOOLS",
     "UNDECLARED_BOUNDARY",
+    "CaseResult",
     "Contribution",
     "Manifest",
     "Permissions",
@@ -30,6 +32,7 @@ __all__ = [
     "find_manifests",
     "load_package",
     "needed",
+    "run_cases",
     "scaffold",
     "signature_status",
 ]
@@ -54,6 +57,11 @@ def load_package(source: str | Mapping[str, bytes]) -> pipeline.LoadedPackage:
     files: Files = Folder(source) if isinstance(source, str) else MemoryFiles(source)
     manifest = next(filter(files.listing("").get, MANIFEST_NAMES), MANIFEST_NAMES[0])
     return pipeline.load_package(PackageLocation("seraph", files.root, manifest), files, Options("reference"))
+
+
+def run_cases(targets: Sequence[str]) -> test.CaseReport:
+    """The saved workflow cases of the packages at or below these paths."""
+    return test.run_cases(targets, Options())
 
 
 def signature_status(manifest: Manifest, contents: Mapping[str, bytes]) -> digests.SignatureStatus | None:

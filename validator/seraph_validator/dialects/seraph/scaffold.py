@@ -42,11 +42,13 @@ def scaffold(
         if row.format != "text":
             # Front matter is the first document of its file.
             needs += derive_needs(release, row, next(yaml.safe_load_all(text)))
+    if "workflows" in types:
+        files[f"tests/{name}.yaml"] = fill_starter(__file__, "workflow_cases.yaml", **values)
     manifest = manifest_fields(identity, contributes, least_permissions(needs)) | {"trust": trust, "kind": kind}
     notes = []
     if trust == "verified":
         _sign(manifest, files)
-        notes.append("The signature matches these files. After an edit, `seraph-kit inspect` gives the new digest.")
+        notes.append("The signature matches these files. After an edit, `seraph-kit validate` gives the new digest.")
     return NewPackage(files | {MANIFEST: manifest_text(release, manifest)}, notes)
 
 
@@ -63,7 +65,8 @@ def manifest_fields(
         "publisher": {"name": identity.publisher},
         "trust": "local",
         "contributes": dict(contributes),
-        "permissions": {"tools": [], "execution_boundaries": [], "network": False} | granted,
+        # `--fix` respects a written `network: false`, so the default is left unsaid.
+        "permissions": {"tools": [], "execution_boundaries": []} | granted,
     }
 
 

@@ -150,7 +150,11 @@ def read_manifest(context: Context, layout: Layout, *, reference: bool) -> Manif
 
         errors = merge_shape_errors(document, name, errors)
     for error in errors:
-        context.report(_schema_diagnostic(document, error))
+        diagnostic = _schema_diagnostic(document, error)
+        if not reference and _has(document.value, "mcpServers") and not _is_manifest(document.value):
+            message = "this is an MCP client's list of servers, not a package's manifest"
+            diagnostic = diagnostic._replace(message=message, hint="`seraph-kit new` starts a package for a server")
+        context.report(diagnostic)
         manifest.mark_reported(error.route, unknown_key=error.keyword == "additionalProperties")
     routes = {error.route for error in errors}
     for diagnostic in document.diagnostics:

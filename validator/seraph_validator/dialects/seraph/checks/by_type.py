@@ -7,13 +7,16 @@ from seraph_validator.dialects.seraph.releases.contribution_types import Contrib
 TYPE_CHECKS = {
     "skills": TypeChecks((content.check_front_matter, content.check_skill)),
     "workflows": TypeChecks(
-        (content.check_front_matter, content.check_workflow_values, workflows.check_steps, workflows.check_inputs),
+        (content.check_front_matter, content.check_workflow_values, workflows.check_runs),
         at_load=(workflows.check_step_ids, workflows.check_required_tools),
         tolerated=workflows.tolerated_error,
     ),
     "toolset_presets": TypeChecks((definitions.check_toolset,)),
     "scheduled_routines": TypeChecks((definitions.check_routine,)),
-    "mcp_servers": TypeChecks((definitions.check_server_address,), foreign_layout=definitions.check_server_command),
+    "mcp_servers": TypeChecks(
+        (definitions.check_server_address, definitions.check_server_connection),
+        foreign_layout=definitions.check_server_command,
+    ),
     "managed_connectors": TypeChecks((definitions.check_managed_connector,)),
     "memory_providers": TypeChecks((definitions.check_quality_declaration,)),
     "automation_triggers": TypeChecks((definitions.check_trigger,), at_load=(definitions.check_webhook,)),

@@ -1,5 +1,6 @@
 """The checks of YAML and JSON definitions, beyond what their schemas can say."""
 
+import re
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
@@ -20,6 +21,7 @@ _QUALITY_FIELDS = (
     "suppression_rules",
 )
 _SECRET_ENDINGS = ("password", "secret", "token", "api_key", "apikey")
+_HEADER_NAME = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
 _WEBHOOK_PREFIX = "/api/automation/webhooks/"
 
 
@@ -65,6 +67,11 @@ def check_config_keys(source: ContributionSource) -> Iterator[Diagnostic]:
 @_unless_reported
 def check_managed_connector(source: ContributionSource) -> Iterator[Diagnostic]:
     yield from (diagnostic._replace(severity="warning") for diagnostic in check_config_keys(source))
+    if not source.fields.get("config_fields") and not source.reported.touches("config_fields"):
+        message = (
+            "the connector has no `config_fields`, so it cannot be configured, and its own switch never enables it"
+        )
+        yield Diagnostic(rules.NO_CONFIG_FIELDS, source.document.at("name"), message, "add at least one config field")
     yield from altered_values(source, ("runtime_adapter",), source.fields.get("runtime_adapter"))
 
 
@@ -86,10 +93,32 @@ def check_server_address(source: ContributionSource) -> Iterator[Diagnostic]:
     elif not (host := http_host(url)):
         message = "`url` is not an http or https address, so Seraph can never connect to it"
         yield Diagnostic(rules.MCP_ADDRESS, place, message, "write it in full, such as `https://mcp.example.com/mcp`")
+    elif re.search(r"[<>{}|\\^`]", host):
+        message = f"{quote(host)} cannot be the name of a host, so Seraph can never connect to it"
+        yield Diagnostic(rules.MCP_ADDRESS, place, message, "put the server's own host in the placeholder's place")
     elif is_private_host(host):
         message = f"{quote(host)} is a local or private host, so Seraph refuses to install the package"
         hint = "use a public address; an operator can add a local server in Seraph's own settings"
         yield Diagnostic(rules.MCP_ADDRESS, place, message, hint)
+
+
+@_unless_reported
+def check_server_connection(source: ContributionSource) -> Iterator[Diagnostic]:
+    if (kind := as_text(source.fields.get("type")).lower()) in ("sse", "stdio", "websocket", "ws"):
+        message = f"Seraph ignores `type: {kind}`, and always connects by streamable HTTP"
+        yield ignored(source, ("type",), message, "give the server's streamable HTTP address, and remove `type`")
+    for name, value in as_mapping(source.fields.get("headers")).items():
+        route, consequence = ("headers", name), "so Seraph can never connect"
+        if isinstance(name, str) and not re.fullmatch(_HEADER_NAME, name.strip()):
+            message, hint = f"{quote(name)} cannot be a header's name, {consequence}", "use letters, digits and hyphens"
+            yield Diagnostic(rules.MCP_HEADER, source.document.key_at(*route), message, hint)
+        elif isinstance(value, str) and not value.isascii():
+            message, hint = f"a header's value must be ASCII, {consequence}", "spell it in ASCII, or percent-encode it"
+            yield Diagnostic(rules.MCP_HEADER, source.document.at(*route), message, hint)
+        elif isinstance(value, str) and (value != value.strip() or re.search("[\0\n\v\f\r]", value)):
+            message = f"this header's value has a line break, or white space at an end, {consequence}"
+            hint = "write it on one line; a block that starts with `>` or `|` ends in a line break"
+            yield Diagnostic(rules.MCP_HEADER, source.document.at(*route), message, hint)
 
 
 def check_webhook(source: ContributionSource) -> Iterator[Diagnostic]:

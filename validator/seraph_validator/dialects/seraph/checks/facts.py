@@ -8,7 +8,7 @@ from seraph_validator.core.values import as_text, names_at
 from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing, ManifestSource
 from seraph_validator.dialects.seraph.releases.contribution_types import WORKFLOW_TOOLS, ReferenceField
-from seraph_validator.dialects.seraph.releases.derived import WORKFLOW_TOOL_PREFIX
+from seraph_validator.dialects.seraph.releases.derived import WORKFLOW_TOOL_PREFIX, required_tools
 
 TreeDiagnostics = Iterator[tuple[TreePackage, Diagnostic]]
 
@@ -21,6 +21,8 @@ class Claim(NamedTuple):
     place: Place
     loads: bool
     enabled: bool
+    tools: tuple[str, ...] = ()
+    """Those that it requires, as they are spelt."""
 
 
 class Reference(NamedTuple):
@@ -49,7 +51,8 @@ def gather_facts(manifest: ManifestSource, sources: list[ContributionSource], pa
         if source.model.name and source.text is not None:
             place = source.document.at(source.type.name_field)
             enabled = bool(source.fields.get("enabled", True))
-            claims.append(Claim(source.listing, source.model.name, place, source.loads, enabled))
+            tools = tuple(name for _, name in required_tools(source.fields))
+            claims.append(Claim(source.listing, source.model.name, place, source.loads, enabled, tools))
         if not source.model.name or source.reported.at_or_above("name"):
             uncertain.add(source.type.key)
     references = tuple(reference for source in sources for reference in _references(source))

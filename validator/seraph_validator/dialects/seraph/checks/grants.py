@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import Diagnostic, Rule
 from seraph_validator.core.spelling import Vocabulary
-from seraph_validator.core.values import names_at
+from seraph_validator.core.values import as_mapping, names_at
 from seraph_validator.core.wording import counted, quote, series
 from seraph_validator.dialects.seraph.checks.tool_use import MISMATCH_CODE, tool_diagnostics
 from seraph_validator.dialects.seraph.model.permissions import COMMAS_HINT, needed, run_together
@@ -82,7 +82,9 @@ def _undeclared(
     if first.kind == "network":
         message = f"{first.cause} needs the network, which the manifest does not allow"
         hint = f"set `permissions.network` to `true` in {manifest.path}"
-        fix = Declare(manifest.path, route, True, "allowed the network")
+        # Whoever wrote `false` may have meant it.
+        is_denied = "network" in as_mapping(manifest.fields.get("permissions"))
+        fix = None if is_denied else Declare(manifest.path, route, True, "allowed the network")
     else:
         what = f"the {row.plural if names[1:] else first.kind} {listed}"
         cause = first.cause if len({need.cause for need in needs}) == 1 else f"this {source.type.label}"
@@ -96,7 +98,7 @@ def _undeclared(
     if is_unknown and (meant := Vocabulary(sorted(boundaries)).typo_of(first.name)):
         hint, fix = f"did you mean {quote(meant)}?", None
     elif not is_checked:
-        message += ", so the connector can be installed but not enabled"
+        message += f", so {first.if_unmet}"
     if other_files:
         hint += f" (also for {counted(other_files, 'other file')})"
     diagnostic = Diagnostic(row.rule, source.document.at(*first.route), message, hint, fix)

@@ -3,22 +3,22 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Files, walk
+from seraph_validator.core.files import Files, Kind, walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.base import PackageLocation, TreePackage
+from seraph_validator.dialects.seraph.checks.content import NOT_CONTENT
 from seraph_validator.dialects.seraph.checks.facts import TreeDiagnostics
 from seraph_validator.dialects.seraph.reading.contribution import leaves_package
 from seraph_validator.dialects.seraph.reading.source import PackageSource
 from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES
 from seraph_validator.dialects.seraph.releases.derived import file_stem
 from seraph_validator.dialects.seraph.rules import packages as rules
-
-_NOT_CONTENT = ("readme", "license", "licence", "changelog", "notice", "manifest")
 
 
 def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
@@ -38,7 +38,7 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
         root = os.path.join(files.real_path(""), "")
         listed |= {files.real_path(path).removeprefix(root).replace(os.sep, "/") for path in listed if "\0" not in path}
     unlisted: dict[str, list[str]] = {}
-    for name, kind in entries:
+    for name, kind in (*entries, *_in_tool_folders(files, entries)):
         folder, base = posixpath.split(name)
         if base in MANIFEST_NAMES and name != manifest.path and not release.type_of_folder(folder):
             message = f"{quote(name)} is a second manifest in the package, so Seraph refuses to install it"
@@ -52,6 +52,14 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
     if not manifest.reported.touches("contributes"):
         for type_key, names in unlisted.items():
             yield from _check_unlisted(package, type_key, names)
+
+
+def _in_tool_folders(files: Files, entries: list[tuple[str, Kind]]) -> Iterator[tuple[str, Kind]]:
+    """Manifests among installed tools, where Seraph searches too. Nothing else there is the author's."""
+    for folder, kind in entries:
+        if kind == "folder" and is_tool_folder(base := posixpath.basename(folder)) and base != ".git":
+            with suppress(ReadError):
+                yield from (each for each in walk(files, folder) if posixpath.basename(each[0]) in MANIFEST_NAMES)
 
 
 def check_location(location: PackageLocation) -> Iterator[Diagnostic]:
@@ -106,7 +114,7 @@ def _looks_like(package: PackageSource, name: str) -> str | None:
     """The type of contribution that an unlisted file seems meant to be."""
     row = next((row for row in package.release.types.values() if name.startswith(f"{row.root}/")), None)
     is_hidden = any(part.startswith((".", "_")) for part in name.split("/"))
-    if row is None or is_hidden or file_stem(name).lower() in _NOT_CONTENT:
+    if row is None or is_hidden or file_stem(name).lower() in NOT_CONTENT:
         return None
     if not name.lower().endswith((".md", ".txt") if row.suffix == ".md" else (".yaml", ".yml", ".json")):
         return None

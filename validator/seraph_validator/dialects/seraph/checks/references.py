@@ -11,7 +11,7 @@ from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.checks.facts import Claim, Facts, Reference, TreeDiagnostics
 from seraph_validator.dialects.seraph.releases import FIRST_PARTY_PREFIX, Release
 from seraph_validator.dialects.seraph.releases.contribution_types import CATALOGUE, WORKFLOW_TOOLS
-from seraph_validator.dialects.seraph.releases.derived import file_stem, workflow_tool_name
+from seraph_validator.dialects.seraph.releases.derived import WORKFLOW_TOOL_PREFIX, file_stem, workflow_tool_name
 from seraph_validator.dialects.seraph.rules import packages as rules
 
 _LABELS = {CATALOGUE: "item in Seraph's catalogue", WORKFLOW_TOOLS: "workflow's tool"}
@@ -35,8 +35,7 @@ class _Names:
             self.by_type[WORKFLOW_TOOLS][workflow_tool_name(name)] = None
 
     def resolves(self, reference: Reference) -> bool:
-        target, name = reference.field.target, reference.name
-        return name in self.by_type[target] or (target == CATALOGUE and name.startswith(FIRST_PARTY_PREFIX))
+        return reference.name in self.by_type[reference.field.target]
 
     def hint(self, type_key: str, name: str) -> str | None:
         if (meant := self._by_file.get((type_key, file_stem(name)))) and slug(meant) != slug(name):
@@ -50,6 +49,8 @@ class _Names:
 def check_references(packages: Sequence[TreePackage], release: Release) -> TreeDiagnostics:
     """Each name that nothing has is reported once in a package, unless a mistake there may hide its holder."""
     known = _known_names(release, (claim for package in packages for claim in package.summary.facts.claims))
+    claims = (claim for package in packages for claim in package.summary.facts.claims)
+    skill_tools = {claim.name: claim.tools for claim in claims if claim.listing.type == "skills"}
     for package in (package for package in packages if not package.installed):
         facts: Facts = package.summary.facts
         disabled = {(claim.listing.type, claim.name) for claim in facts.claims if not claim.enabled}
@@ -63,9 +64,29 @@ def check_references(packages: Sequence[TreePackage], release: Release) -> TreeD
                 )
                 hint = f"enable the {label}, or do not require it"
                 yield package, Diagnostic(rules.DANGLING_REFERENCE, reference.place, message, hint)
+            elif target == "skills" and (unready := _unready_skill(release, reference, skill_tools.get(name, ()))):
+                yield package, unready
             if not known.resolves(reference) and target not in facts.uncertain:
                 dangling.setdefault((target, name), reference)
         yield from _dangling(release, package, list(dangling.values()), known)
+
+
+def _unready_skill(release: Release, reference: Reference, tools: tuple[str, ...]) -> Diagnostic | None:
+    """Workflows and starter packs judge a skill without workflow tools, and starter packs without aliases too."""
+    user = release.types[reference.listing.type]
+    for tool in tools:
+        is_alias = tool in release.tool_aliases and not user.is_tool
+        if is_alias or tool.startswith(WORKFLOW_TOOL_PREFIX):
+            message = (
+                f"the skill requires {quote(tool)}, which does not count for a {user.label}, so {user.if_dangling}"
+            )
+            hint = (
+                f"write {quote(release.canonical_name(tool))} in the skill"
+                if is_alias
+                else "do not list the skill here"
+            )
+            return Diagnostic(rules.DANGLING_REFERENCE, reference.place, message, hint)
+    return None
 
 
 def check_references_as_seraph(packages: Sequence[TreePackage], release: Release) -> TreeDiagnostics:
@@ -97,5 +118,8 @@ def _dangling(release: Release, package: TreePackage, references: list[Reference
         if field.target == CATALOGUE:
             hint = "remove it: only the skills and MCP servers of Seraph's catalogue can be installed this way"
         hint = own.hint(field.target, name) or known.hint(field.target, name) or hint
+        if field.target == CATALOGUE and name.startswith(FIRST_PARTY_PREFIX):
+            message = f"a package never counts as an installed item, so {release.types[listing.type].if_dangling}"
+            hint = "remove it, and tell operators in the description to install that package"
         diagnostic = Diagnostic(rules.DANGLING_REFERENCE, place, message, hint)
         yield package, diagnostic.with_upstream(field.code, listing.details)

@@ -23,6 +23,21 @@ def check_trust(package: PackageSource) -> Iterator[Diagnostic]:
     yield from _check_approval(package)
 
 
+def with_digest(package: PackageSource, diagnostic: Diagnostic) -> Diagnostic:
+    """For a `digest` that is malformed or missing, say the right one: `inspect` refuses such a manifest."""
+    route, signature = diagnostic.place.route or (), package.manifest.model.signature
+    is_about_it = route == (*_SIGNATURE, "digest") or (route == _SIGNATURE and signature and not signature.digest)
+    if not is_about_it or not diagnostic.upstream:
+        return diagnostic
+    from seraph_validator.dialects.seraph.model.digests import governance_digest
+
+    try:
+        actual = governance_digest(package.context.files, package.model)
+    except ReadError:
+        return diagnostic
+    return diagnostic._replace(hint=f"{diagnostic.hint.rstrip('.')}; the `digest` of these files is `{actual}`")
+
+
 def check_id(manifest: ManifestSource) -> Iterator[Diagnostic]:
     model, document = manifest.model, manifest.document
     folder = slug(model.id)
@@ -54,10 +69,8 @@ def _check_signature(package: PackageSource, signature: Signature) -> Iterator[D
     is_verified, status = manifest.model.trust == "verified", signature_status(signature, actual)
     if status == "valid":
         if is_verified:
-            message = "the signature matches the files, but it has no key: it proves nothing about who made them"
-            hint = (
-                "Seraph blocks a `verified` package until the operator has reviewed it; a `local` one needs no review"
-            )
+            message = "the signature matches, yet Seraph cannot install a `verified` package: it wants a review first"
+            hint = "write `trust: local`: only an installed package can be reviewed, and a signature proves no origin"
             yield Diagnostic(rules.KEYLESS_SIGNATURE, manifest.document.at("trust"), message, hint)
         return
     expected = quote(signature_text(signature.key_id, actual), 300)
@@ -74,9 +87,20 @@ def _check_signature(package: PackageSource, signature: Signature) -> Iterator[D
         ),
         "invalid": ("signature", "the signature does not fit its `key_id` and `digest`", f"write {expected}"),
     }[status]
+    if status == "digest_mismatch" and (ending := _signed_line_ending(package, signature.digest)):
+        message = f"the files were signed with {ending} line endings, which have changed since"
+        hint = f"restore them, and keep Git from converting them with `* -text` in `.gitattributes`; or sign `{actual}`"
     message += ", so installing is refused" if is_verified else ", though Seraph checks that only when `verified`"
     place = manifest.document.at(*_SIGNATURE, key)
     yield Diagnostic(rules.BAD_SIGNATURE, place, message, hint, severity=None if is_verified else "warning")
+
+
+def _signed_line_ending(package: PackageSource, digest: str) -> str | None:
+    from seraph_validator.dialects.seraph.model.digests import governance_digest
+
+    endings = {"LF": b"\n", "CRLF": b"\r\n"}
+    files, model = package.context.files, package.model
+    return next((name for name in endings if governance_digest(files, model, endings[name]) == digest), None)
 
 
 def _check_approval(package: PackageSource) -> Iterator[Diagnostic]:

@@ -5,10 +5,12 @@ The signature involves no key. It detects accidental change, and proves nothing 
 
 import hashlib
 import os
+import re
 from typing import Literal
 
 import yaml
 
+from seraph_validator.core import limits
 from seraph_validator.core.files import Files, walk
 from seraph_validator.dialects.description import digest_of
 from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, SeraphPackage, Signature
@@ -23,10 +25,11 @@ def package_digest(files: Files) -> str:
     return digest_of(files, digested_files(files))
 
 
-def governance_digest(files: Files, package: SeraphPackage | None = None) -> str:
+def governance_digest(files: Files, package: SeraphPackage | None = None, line_ending: bytes = b"") -> str:
     """The digest that a signature holds: it ignores the manifest's layout, and the signature itself.
 
-    The manifest of a `package` that is already loaded is not parsed again.
+    The manifest of a `package` that is already loaded is not parsed again. With a `line_ending`, it is the digest
+    that the package would have if its text files had those.
     """
     paths = digested_files(files)
     name = next((name for name in MANIFEST_NAMES if name in paths), "")
@@ -35,7 +38,8 @@ def governance_digest(files: Files, package: SeraphPackage | None = None) -> str
         return digest_of(files, paths)
     if isinstance(governance := manifest.get("governance"), dict):
         manifest = manifest | {"governance": {key: value for key, value in governance.items() if key != "signature"}}
-    return digest_of(files, paths, instead={name: yaml.safe_dump(manifest).encode()})
+    converted = _with_line_ending(files, paths, line_ending) if line_ending else {}
+    return digest_of(files, paths, instead=converted | {name: yaml.safe_dump(manifest).encode()})
 
 
 def permission_fingerprint(permissions: Permissions) -> str:
@@ -61,6 +65,12 @@ def digested_files(files: Files) -> list[str]:
     return [
         name for name, kind in found if kind == "file" or (kind == "link" and os.path.isfile(files.real_path(name)))
     ]
+
+
+def _with_line_ending(files: Files, paths: list[str], ending: bytes) -> dict[str, bytes]:
+    """Git takes a file without NUL for text."""
+    contents = {path: files.read(path) for path in paths if files.size(path) <= limits.MIB}
+    return {path: re.sub(b"\r?\n", ending, data) for path, data in contents.items() if b"\0" not in data}
 
 
 def _parsed(raw: bytes) -> object:

@@ -55,6 +55,10 @@ def tool_needs(release: Release, name: str, route: Route = ()) -> Iterator[Need]
     cause = f"the tool `{name}`"
     yield Need("tool", release.canonical_name(name), cause, route, is_whole_file=True)
     yield from _with_network(release, (Need("boundary", each, cause, route) for each in release.tool(name).boundaries))
+    # A running Seraph knows its own workflows, where its validator does not.
+    inner = (each for tool in release.bundled_workflow_tools.get(name, ()) for each in release.tool(tool).boundaries)
+    unchecked = Need("boundary", "", cause, route, checked=False, if_unmet="Seraph refuses to install the package")
+    yield from _with_network(release, (unchecked._replace(name=each) for each in inner))
 
 
 def password_fields(fields: Fields) -> Iterator[tuple[Route, str]]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from seraph_validator.core.values import Fields
 
 BUILT_IN_NAMES = ("inputs", "steps", "last_result")
-STEP_FIELDS = ("result", "tool", "arguments")
 CONTROL_INPUTS = (
     "_seraph_parent_run_identity",
     "_seraph_root_run_identity",
@@ -35,12 +34,6 @@ def placeholders(text: str) -> Iterator[Placeholder]:
         if close > start + 2 and text.startswith("}}", close):
             position = close + 2
             yield Placeholder(start, position, text[start:position])
-
-
-def sole_placeholder(text: str) -> Placeholder | None:
-    """The placeholder that makes up a whole string, whose value therefore keeps its type."""
-    first = next(placeholders(text), None)
-    return first if first and first.text == text.strip() else None
 
 
 def step_id(step: Fields, index: int) -> str:

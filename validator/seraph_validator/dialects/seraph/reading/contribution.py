@@ -11,9 +11,15 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
-from seraph_validator.core.schema.model import SchemaError
+from seraph_validator.core.schema.model import SchemaError, prepared
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing, ManifestSource, TypeChecks
+from seraph_validator.dialects.seraph.reading.source import (
+    ContributionSource,
+    Listing,
+    ManifestSource,
+    TypeChecks,
+    check_surrogates,
+)
 from seraph_validator.dialects.seraph.rules import contributions as rules
 from seraph_validator.dialects.seraph.rules import packages as package_rules
 
@@ -24,7 +30,7 @@ _PAYLOAD_CODE = "invalid_connector"
 def read_contribution(
     context: Context, manifest: ManifestSource, listing: Listing, checks: TypeChecks
 ) -> ContributionSource:
-    source = ContributionSource(listing, manifest.release)
+    source = ContributionSource(listing, manifest.release, context.files)
     text = source.text = _open(context, manifest.document, source)
     try:
         if text is None:
@@ -109,6 +115,16 @@ def _read_json(source: ContributionSource, text: Text) -> Document:
     return document
 
 
+def front_matter_document(text: Text) -> Document:
+    """Of a text that has both fences."""
+    width = len(front_matter.FENCE)
+    block = text.content[width : text.content.find(front_matter.FENCE, width)]
+    start = width + len(block) - len(block.lstrip())
+    document = read_yaml(text, start, start + len(block.strip()))
+    document.top_level_name = "the front matter"
+    return document
+
+
 def _read_front_matter(source: ContributionSource, text: Text, checks: TypeChecks) -> None:
     """Seraph ends front matter at the next three hyphens, even in the middle of a line."""
     content, width, code = text.content, len(front_matter.FENCE), source.type.code
@@ -119,14 +135,21 @@ def _read_front_matter(source: ContributionSource, text: Text, checks: TypeCheck
     if (end := content.find(front_matter.FENCE, width)) < 0:
         raise front_matter.not_closed(text)
     block, source.body = content[width:end], content[end + width :].strip()
-    start, known = end - len(block.lstrip()), len(source.diagnostics)
+    known = len(source.diagnostics)
     try:
-        document = read_yaml(text, start, start + len(block.strip()))
-        document.top_level_name = "the front matter"
-        _check_document(source, document, checks)
+        _check_document(source, front_matter_document(text), checks)
     except ReadError as error:
         source.refuse(error.diagnostic, code)
-    if content[end - 1] != "\n" and "\n" in block and content.find("\n---", end) > 0:
+    if content[end - 1] == "\n" or "\n" not in block or (closing := content.find("\n---", end)) < 0:
+        return
+    lost = content[text.line_around(end)[0] : closing].splitlines()
+    if source.loads and all(line.lstrip()[:1] in ("", "#") for line in lost):
+        message = "these three hyphens end the front matter early, so the rest of the comment becomes body text"
+        hint = "write one or two hyphens"
+        source.diagnostics.append(
+            Diagnostic(rules.FRONT_MATTER_CUT, text.at(end, end + 3), message, hint, None, "warning")
+        )
+    else:
         # Whatever else went wrong in the front matter follows from the cut.
         del source.diagnostics[known:]
         message = "these three hyphens end the front matter early, so Seraph takes the rest of it as body text"
@@ -141,7 +164,9 @@ def _check_document(source: ContributionSource, document: Document, checks: Type
         if diagnostic.rule is common.RECURSIVE_ALIAS and source.type.url_search:
             source.refuse(diagnostic, _PAYLOAD_CODE)
         else:
-            source.tolerate(diagnostic)
+            source.tolerate(_where_it_matters(source, diagnostic))
+    for diagnostic in check_surrogates(document):
+        source.tolerate(_where_it_matters(source, diagnostic))
     if foreign := [*_foreign_wrapper(source), *checks.foreign_layout(source)]:
         source.refuse(foreign[0], source.type.code)
         source.reported.mark(())
@@ -151,6 +176,15 @@ def _check_document(source: ContributionSource, document: Document, checks: Type
     for check in checks.at_load:
         for diagnostic in check(source):
             source.refuse(diagnostic, source.type.code)
+
+
+def _where_it_matters(source: ContributionSource, diagnostic: Diagnostic) -> Diagnostic:
+    """A lost or broken value is only a warning under a key that Seraph never reads."""
+    route = diagnostic.place.route
+    if not route or diagnostic.rule not in (common.REPEATED_KEY, common.LONE_SURROGATE):
+        return diagnostic
+    read = prepared(f"seraph/{source.type.schema}").get("properties")
+    return diagnostic._replace(severity="warning") if read and route[0] not in read else diagnostic
 
 
 def _foreign_wrapper(source: ContributionSource) -> Iterator[Diagnostic]:

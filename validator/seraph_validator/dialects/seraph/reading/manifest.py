@@ -14,7 +14,7 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.model.package import normalise_manifest, normalise_path
 from seraph_validator.dialects.seraph.model.permissions import Permissions
 from seraph_validator.dialects.seraph.model.versions import in_range
-from seraph_validator.dialects.seraph.reading.source import Listing, ManifestSource
+from seraph_validator.dialects.seraph.reading.source import Listing, ManifestSource, check_surrogates
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.rules import packages as rules
 from seraph_validator.results import Declare
@@ -61,7 +61,7 @@ def _is_foreign(context: Context, manifest: ManifestSource) -> bool:
 
 
 def _check_structure(context: Context, manifest: ManifestSource, value: object) -> None:
-    for diagnostic in manifest.document.diagnostics:
+    for diagnostic in (*manifest.document.diagnostics, *check_surrogates(manifest.document)):
         manifest.tolerate(diagnostic)
     errors = schema_errors(manifest.document, manifest.release.manifest_schema, value)
     # A rule about the whole of `contributes` cannot be judged while a part of it is wrong.

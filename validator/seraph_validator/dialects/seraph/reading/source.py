@@ -1,12 +1,15 @@
 """A package's files as they were read: their values, where those stand, and why Seraph would refuse a file."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Route
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.diagnostics.reported import ReportedErrors
+from seraph_validator.core.files import Files
 from seraph_validator.core.parsing.document import Document, Node
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.schema.model import SchemaError
@@ -56,6 +59,16 @@ class Source:
             self.reported.mark((*error.route[:-1], error.meant_key))
 
 
+def check_surrogates(document: Document) -> Iterator[Diagnostic]:
+    """JSON writes an emoji as a pair of escapes, which YAML reads as two halves."""
+    if document.syntax != "yaml" or "\\ud" not in document.text.content.lower():
+        return
+    for route, node, value in document.scalars():
+        if isinstance(value, str) and node.style == '"' and re.search("[\ud800-\udfff]", value):
+            message = "Seraph reads this escape as half of a character, and then cannot list its extensions"
+            yield Diagnostic(common.LONE_SURROGATE, document.at(*route), message, "write the character itself")
+
+
 class Listing(NamedTuple):
     """A well-formed path under `contributes`."""
 
@@ -83,8 +96,9 @@ class ManifestSource(Source):
 
 
 class ContributionSource(Source):
-    def __init__(self, listing: Listing, release: Release) -> None:
+    def __init__(self, listing: Listing, release: Release, files: Files) -> None:
         super().__init__(listing.path, release)
+        self.files = files
         self.listing = listing
         self.type = release.types[listing.type]
         self.text: Text | None = None

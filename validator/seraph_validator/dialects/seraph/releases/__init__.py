@@ -24,6 +24,8 @@ class Release(NamedTuple):
     """Installing a package that crosses one of these waits for approval."""
     core_packages: Mapping[str, Mapping[str, tuple[str, ...]]]
     """The names that every host already has, by package id and type."""
+    bundled_workflow_tools: Mapping[str, tuple[str, ...]]
+    """The tools that each bundled workflow's steps call, by the name of that workflow's own tool."""
     default_mcp_servers: tuple[str, ...]
     catalogue_items: tuple[str, ...]
 
@@ -71,6 +73,8 @@ DEFAULT_RELEASE = Release(  # 2026.6.30
         "seraph.core-managed-connectors": {"managed_connectors": ("github-managed",)},
         "seraph.core-observer-sources": {"observer_definitions": ("time", "calendar", "git", "goals")},
     }),
+    bundled_workflow_tools=MappingProxyType({"workflow_goal_snapshot_to_file": ("get_goals", "write_file"),
+                                             "workflow_web_brief_to_file": ("web_search", "write_file")}),
     default_mcp_servers=_MCP_SERVERS,
     catalogue_items=(*_CATALOGUE_SKILLS, *_MCP_SERVERS),
 )

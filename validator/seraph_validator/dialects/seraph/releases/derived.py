@@ -25,11 +25,13 @@ class Need(NamedTuple):
     route: Route
     """Where the cause stands in the contribution's file."""
     checked: bool = True
-    """Whether Seraph's own validator checks it. If not, the lack shows only when the connector is enabled."""
+    """Whether Seraph's own validator checks it. If not, the lack shows only in a running Seraph."""
     is_whole_file: bool = False
     """Whether the cause is the contribution itself, not one of its parts."""
     setting: str = ""
     """The config key that Seraph adds, if that is the cause."""
+    if_unmet: str = "the connector installs, but its own switch refuses to enable it"
+    """For a need that Seraph's validator does not check."""
 
     @property
     def grant(self) -> tuple[str, str]:

@@ -15,10 +15,10 @@ Form = Literal[
 
 FORMS: Mapping[Form, str] = {
     "workspace path": "a file inside the workspace, relative to it",
-    "no secret name": "no name like a secret's (`token`, `secret`, `credential`, `.env`, `.key`, `.pem`, `.ssh/`)",
+    "no secret name": "with no name like a secret's (`token`, `secret`, `credential`, `.env`, `.key`, `.pem`, `.ssh/`)",
     "not blank": "more than white space",
     "not empty": "at least one character",
-    "program": "one program of those listed, or a workspace script whose path has a `/`",
+    "program": "or a workspace script whose path has a `/`",
     "program arguments": "the text of a JSON list of single-line values, with paths inside the workspace",
     "workspace folder": "a folder inside the workspace",
     "json object": "the text of a JSON object",
@@ -49,10 +49,12 @@ class Parameter(NamedTuple):
     """Whether null and empty text count as leaving the parameter out."""
     other_types: Refuses | None = None
     """How the tool meets every value of another type. None: some such values work."""
+    other_collections: Refuses | None = None
+    """Where a list or a mapping fares otherwise than the other types."""
     needed_for: tuple[str, ...] = ()
-    """The values of the tool's `action` with which it must be given."""
+    """The values of the tool's `action`, or of a choice that the action needs, with which it must be given."""
     read_for: tuple[str, ...] = ()
-    """The only values of `action` with which the tool reads it; empty for all."""
+    """The only such values with which the tool reads it; empty for all."""
 
 
 class Tool(NamedTuple):

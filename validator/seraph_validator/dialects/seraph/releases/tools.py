@@ -30,6 +30,7 @@ _LEVELS = "vision annual quarterly monthly weekly daily"
 _DOMAINS = "health productivity influence performance growth"
 _STATUSES = "active completed paused abandoned"
 _CAPTURES = "extract html screenshot"
+_WORKFLOW_JOBS = ("workflow", "run_workflow")
 _JOB_EDITS = ("create", "update")
 
 _FILE = _needs("The file", "notes/today.md", forms=("workspace path", "no secret name"), refuses="raises",
@@ -164,11 +165,11 @@ TOOLS = {
         timezone=Parameter("An IANA time zone, if not the user's"),
         target_type=_choice("What it does", "message deliver_message workflow run_workflow", "text", example="message",
                             folds_case=True, blank_is_absent=True, needed_for=("create",), read_for=_JOB_EDITS),
-        content=Parameter("The message", example="Plan the week"),
+        content=Parameter("The message", example="Plan the week", needed_for=("message", "deliver_message")),
         intervention_type=Parameter("The kind of message", default="advisory"),
         urgency=Parameter("From 1 to 5", "integer", default=3, forms=("whole number",), refuses="text"),
-        workflow_name=Parameter("The workflow"),
-        workflow_args_json=Parameter("Its inputs, as the text of a JSON object"),
+        workflow_name=Parameter("The workflow", needed_for=_WORKFLOW_JOBS),
+        workflow_args_json=Parameter("Its inputs", forms=("json object",), refuses="text", read_for=_WORKFLOW_JOBS),
         session_id=Parameter("The chat, which must be this one"),
     )._replace(ignores_unknown=True),
     "plan_source_mutation": _tool(
@@ -212,8 +213,8 @@ TOOLS = {
         limit=Parameter("The most chats to return, at most 10", "integer", default=5, other_types="raises")),
     "source_capabilities": _tool(
         "Lists the connected sources, and what each can do.", "low", "external_read",
-        focus=_choice("Which part to list", "all contracts typed untyped adapters", "text", default="all",
-                      folds_case=True, blank_is_absent=True, other_types="raises")),
+        focus=Parameter("Which part to list", values=("all", "contracts", "typed", "untyped", "adapters", ""),
+                        default="all", folds_case=True, refuses="text", other_types="raises")),
     "start_process": _tool(
         "Starts one permitted program in the background.", "high",
         "container_process_management background_execution session_process_partition", **_PROCESS,
@@ -249,7 +250,7 @@ TOOLS = {
         max_results=Parameter("The most results to return", "integer", default=5)),
     "write_file": _tool(
         "Creates or replaces a workspace file, and its folders.", "medium", "workspace_write", file_path=_FILE,
-        content=_needs("Its whole text", "Done.", other_types="text"),
+        content=_needs("Its whole text", "Done.", other_types="raises", other_collections="text"),
     )._replace(workflow_risk="medium"),
 }
 # fmt: on

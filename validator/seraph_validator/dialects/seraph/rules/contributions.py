@@ -50,7 +50,7 @@ FRONT_MATTER_CUT = seraph_rule(
     "error",
     "Three hyphens end the front matter early",
     "Seraph ends front matter at the next `---`, even in the middle of a line, a quoted value or a comment. Fields "
-    "after it become body text.",
+    "after it become body text. Where only a comment is cut, this is a warning.",
     _LOADERS,
     _skill("description: Tidy notes --- and save them\nuser_invocable: true"),
 )
@@ -67,9 +67,18 @@ IGNORED_VALUE = seraph_rule(
     "warning",
     "Seraph silently ignores a value",
     "The file loads, but this part of it has no effect: it has a shape that Seraph passes over, or stands where "
-    "Seraph does not read it. A discarded `requires` is an error.",
+    "Seraph does not read it. A discarded `requires` that names a tool is an error.",
     _LOADERS,
     _skill("description: Tidy notes\nrequires: [read_file]"),
+)
+UNTRIMMED_NAME = seraph_rule(
+    "untrimmed-name",
+    "error",
+    "A required name is blank, or has white space around it",
+    "The package installs, since names are trimmed for permissions. They are not for activation, so the skill or "
+    "workflow waits for a tool or skill that never exists.",
+    _LOADERS,
+    _skill('description: Tidy notes\nrequires:\n  tools: [""]'),
 )
 MISREAD_FLAG = seraph_rule(
     "misread-flag",
@@ -100,7 +109,8 @@ STEP_ARGUMENT = seraph_rule(
     "step-argument",
     "error",
     "A step's arguments do not fit its tool",
-    "Arguments are passed by name. An unknown one, or the lack of a required one, fails the step in every run.",
+    "Arguments are passed by name. An unknown one, or the lack of a required one, fails the step in every run. "
+    "It is a warning with `continue_on_error`, and for the few tools that ignore unknown names.",
     _RUNS,
     _workflow(arguments="{path: notes.md}"),
 )
@@ -108,7 +118,8 @@ ARGUMENT_TYPE = seraph_rule(
     "argument-type",
     "warning",
     "An argument or default has the wrong type",
-    "Seraph converts nothing. A value that is one placeholder keeps the type of its input, and the tool may fail.",
+    "Seraph converts nothing. A value that is one placeholder keeps the type of its input, and the tool may fail. "
+    "Where it always does, this is an error.",
     _RUNS,
     _workflow("{paths: {type: array}}", '{file_path: "{{ paths }}"}'),
 )
@@ -117,7 +128,8 @@ INPUT_TYPE = seraph_rule(
     "error",
     "A workflow input has a type that Seraph does not know",
     "The package installs, and then Seraph fails to build its tool list, so the chat assistant cannot be created "
-    "at all. The types are string, boolean, integer, number, array, object, any, null, image and audio.",
+    "at all. The types are string, boolean, integer, number, array, object, any, null, image and audio. The last two "
+    "are a warning: no value that chat can pass has them.",
     _RUNS,
     _workflow("{path: {type: text}}", '{file_path: "{{ path }}"}'),
 )
@@ -125,8 +137,8 @@ RESERVED_INPUT = seraph_rule(
     "reserved-input",
     "error",
     "A workflow input has a name that Seraph uses itself",
-    "`steps`, `self` and `sanitize_inputs_outputs` break the run. `inputs`, `last_result` and the `_seraph_` control "
-    "names hide or are hidden by Seraph's own values, which is a warning.",
+    "`self`, `sanitize_inputs_outputs`, and `steps` unless it is a mapping, break a run that passes them. `inputs`, "
+    "`last_result` and the `_seraph_` control names hide or are hidden by Seraph's own values, which is a warning.",
     _RUNS,
     _workflow("{steps: {type: string}}"),
 )
@@ -135,8 +147,8 @@ TEMPLATE_PATH = seraph_rule(
     "error",
     "A placeholder names something that has no value",
     "A placeholder holds `NAME`, `inputs.NAME`, `last_result`, or `steps.ID.result`, `.tool` or `.arguments` of an "
-    "earlier step. Anything else aborts the run, even with `continue_on_error`; so does an omitted optional input "
-    "that has no default.",
+    "earlier step. Anything else aborts the run, even with `continue_on_error`. It is a warning where only some "
+    "runs fail, as with an optional input that has no default.",
     _RUNS,
     _workflow("{path: {type: string}}", '{file_path: "{{ paht }}"}'),
 )
@@ -144,10 +156,61 @@ TEMPLATE_VALUE = seraph_rule(
     "template-value",
     "warning",
     "A placeholder is probably not filled as meant",
-    "Text with single or unclosed braces, or a `{% if %}` tag, is passed on as it is, and `last_result` is empty "
-    "before the first step ends.",
+    "Text with single or unclosed braces, or a `{% if %}` tag, is passed on as it is, and so are keys and "
+    "defaults. `last_result` is empty before the first step ends.",
     _RUNS,
     _workflow("{path: {type: string}}", '{file_path: "${path}"}'),
+)
+REFUSED_ARGUMENT = seraph_rule(
+    "refused-argument",
+    "error",
+    "A step's tool refuses a value",
+    "The tool raises, or returns an error text that the run takes for the step's result. `seraph-kit explain TOOL` "
+    "says what each accepts. It is a warning where only some runs are refused, and with `continue_on_error`.",
+    _RUNS,
+    _workflow(arguments="{file_path: reports/token-usage.md}"),
+)
+UNSTORABLE_VALUE = seraph_rule(
+    "unstorable-value",
+    "error",
+    "A workflow holds a value that Seraph cannot write as JSON",
+    "Seraph stores inputs and arguments as JSON with sorted keys, and lists defaults in its overview. A date, an "
+    "infinite number, or a key such as `2026` or `no` beside text keys makes the run or the overview fail.",
+    _RUNS,
+    _workflow("{since: {required: false, default: 2026-01-05}}", more="user_invocable: true\n"),
+)
+UNUSED_DEFAULT = seraph_rule(
+    "unused-default",
+    "warning",
+    "A required input has a default, which chat never uses",
+    "An input is required unless it says `required: false`. Chat refuses a call that leaves it out, default or not. "
+    "Only a scheduled job gets the default.",
+    _RUNS,
+    _workflow("{path: {default: notes.md}}", '{file_path: "{{ path }}"}'),
+)
+SWALLOWED_APPROVAL = seraph_rule(
+    "swallowed-approval",
+    "warning",
+    "`continue_on_error` swallows a request for approval",
+    "A chat asks before each high-risk step by raising an exception. With `continue_on_error` the step is skipped "
+    "instead, and the workflow reports that it completed.",
+    _RUNS,
+    _file(
+        "workflows",
+        "workflows/add.md",
+        "---\nname: add\ndescription: Add up\nrequires:\n  tools: [execute_code]\nsteps:\n  - tool: execute_code\n"
+        "    arguments: {code: print(1 + 2)}\n    continue_on_error: true\n---\n",
+        "{tools: [execute_code], execution_boundaries: [sandbox_execution]}",
+    ),
+)
+PACKAGE_FILE = seraph_rule(
+    "package-file",
+    "warning",
+    "A skill or workflow relies on another file of its package",
+    "Seraph gives the model only the listed file, and its tools resolve paths from the user's workspace. A path "
+    "that is relative to the package finds nothing there.",
+    _RUNS,
+    _workflow(arguments="{file_path: templates/report.txt}") | {"templates/report.txt": "Report\n"},
 )
 MCP_ADDRESS = seraph_rule(
     "mcp-address",
@@ -157,6 +220,15 @@ MCP_ADDRESS = seraph_rule(
     "in `.local`, `.internal` or `.localhost`. The kit judges the text alone, and looks no name up.",
     "Observed in Seraph's installer",
     _mcp_server("url: http://localhost:8000/mcp"),
+)
+MCP_HEADER = seraph_rule(
+    "mcp-header",
+    "error",
+    "An MCP server has a header that HTTP cannot carry",
+    "Seraph sends headers as they are written. A name must be one word, and a value one line of ASCII with no white "
+    "space around it. With anything else, every connection fails.",
+    "Observed with Seraph's MCP client",
+    _mcp_server("url: https://mcp.example.com/mcp\nheaders:\n  Team Name: notes"),
 )
 UNEXPANDED_VARIABLE = seraph_rule(
     "unexpanded-variable",
@@ -188,6 +260,14 @@ CLEAR_SECRET_FIELD = seraph_rule(
         "connectors/browser/desk.yaml",
         "name: desk\nprovider_kind: local\nconfig_fields:\n  - {key: pin, label: PIN, secret: true}\n",
     ),
+)
+NO_CONFIG_FIELDS = seraph_rule(
+    "no-config-fields",
+    "warning",
+    "A managed connector has nothing to configure",
+    "Its own switch demands a configuration that is not empty, and refuses every key that is not a config field.",
+    "Observed when enabling connectors",
+    _file("managed_connectors", "connectors/managed/desk.yaml", "name: desk\nprovider: acme\nauth_kind: none\n"),
 )
 TRIGGER_NEVER_FIRES = seraph_rule(
     "trigger-never-fires",

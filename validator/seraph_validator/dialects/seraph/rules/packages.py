@@ -114,10 +114,11 @@ BAD_SIGNATURE = seraph_rule(
 )
 KEYLESS_SIGNATURE = seraph_rule(
     "keyless-signature",
-    "note",
-    "A valid signature is only a checksum",
+    "warning",
+    "A verified package cannot be installed, and its signature is only a checksum",
     "Anyone can compute a `seraph-sha256-v1` signature for any content and any `key_id`. It detects accidental "
-    "change, and says nothing of authorship. Seraph also blocks the package until the operator has reviewed it.",
+    "change, and says nothing of authorship. Seraph also refuses to install or update the package until it is "
+    "reviewed, and reviews only packages that are installed.",
     _INSTALLER,
     "A `verified` package whose signature is right.",
 )
@@ -136,7 +137,8 @@ UNDECLARED_BOUNDARY = seraph_rule(
     "A boundary is crossed but not declared",
     "Seraph does not derive `permissions.execution_boundaries`. Tools need theirs; an MCP server needs "
     "`external_mcp`; a password field or a webhook needs `secret_management`. Seraph's validator misses the last "
-    "two, and the connector then cannot be enabled.",
+    "two, and the connector's own switch then refuses to enable it. A bundled workflow's tool needs the boundaries "
+    "of that workflow's steps.",
     "Seraph's validator, and observed when enabling connectors",
     _skill("read_file", "{tools: [read_file]}"),
 )

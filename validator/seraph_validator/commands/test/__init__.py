@@ -1,0 +1,106 @@
+"""Running the saved cases of packages' workflows."""
+
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from seraph_validator import dialects
+from seraph_validator.commands.dry_run import Runner, load_runner, packages_at
+from seraph_validator.commands.dry_run.reports import masked
+from seraph_validator.commands.test.case_files import FOLDER, case_files, outcome, read_cases, to_yaml
+from seraph_validator.commands.test.reports import CaseReport, CaseResult
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import Files, join
+from seraph_validator.core.parsing.text import decode_for_display
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.base import PackageLocation
+from seraph_validator.dialects.running import DryRun, Problem, RunRequest
+from seraph_validator.options import Options, UsageError
+from seraph_validator.results import Skipped
+
+__all__ = ["CaseReport", "CaseResult", "run_cases"]
+
+
+def run_cases(targets: Sequence[str], options: Options) -> CaseReport:
+    """Every saved case of every package at or below the targets. A file that cannot be used is a failed case."""
+    locations = {each.root: each for target in targets for each in packages_at(target, options)}
+    found = [each for location in locations.values() for each in _run_package(location, options)]
+    results = tuple(each for each in found if isinstance(each, CaseResult))
+    return CaseReport(results, tuple(each for each in found if isinstance(each, Skipped)))
+
+
+def _run_package(location: PackageLocation, options: Options) -> Iterator[CaseResult | Skipped]:
+    with dialects.load(location.dialect).open_files(location) as files:
+        try:
+            paths = case_files(files)
+        except ReadError as error:
+            yield CaseResult(location.root, join(location.root, FOLDER), 1, "", (str(error),))
+            return
+        if paths:
+            runner = load_runner(location, options)
+            for path in paths:
+                yield from _run_file(runner, files, path)
+
+
+def _run_file(runner: Runner, files: Files, path: str) -> Iterator[CaseResult | Skipped]:
+    root, masker = runner.location.root, runner.masker
+    try:
+        cases = read_cases(files, path)
+    except ReadError as error:
+        if runner.workflows or runner.loaded.package is None:
+            start, lines = error.diagnostic.place.start, (error.diagnostic.message, f"help: {error.diagnostic.hint}")
+            line = decode_for_display(path, files.read(path)).position(start)[0] if start else 1
+            yield CaseResult(root, join(root, path), line, "", tuple(map(masker.mask, lines)))
+            return
+        cases = None
+    if cases is None:
+        yield Skipped(join(root, path), "it is not a file of workflow cases")
+    for case in cases or ():
+        try:
+            run = runner.run(RunRequest(runner.choose(case.workflow), case.inputs, case.stubs, case.direct))
+            details = list(_differences(runner, case.expect, run))
+        except UsageError as error:
+            details = str(error).split("\n")
+        yield CaseResult(root, join(root, path), case.line, masker.mask(case.name), tuple(map(masker.mask, details)))
+
+
+def _differences(runner: Runner, expect: Mapping[str, Any], run: DryRun) -> Iterator[str]:
+    """A diff from what the case expects to what happened, and the reasons for what it did not expect."""
+    expected, actual = _comparable(expect, outcome(run))
+    if to_yaml(_sorted(expected)) == to_yaml(_sorted(actual)):
+        return
+    old, new = (to_yaml(masked(_sorted(each), runner.masker)).split("\n")[:-1] for each in (expected, actual))
+    diff = list(difflib.unified_diff(old, new, "expected", "actual", lineterm=""))
+    yield from diff or ["the run differs from the case only in what looks like a credential"]
+    problems: list[Problem] = [each for call in run.calls for each in call.problems if each.is_refusal]
+    for problem in (*problems, *([run.failure.problem] if run.failure else [])):
+        yield f"{runner.place(problem)}: {problem.message}"
+    for step in actual.get("skipped", ()):
+        yield f"the step {quote(step)} needs approval, and its `continue_on_error` swallows the request"
+
+
+def _comparable(expect: Mapping[str, Any], happened: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What a case leaves out is not compared, except trouble: a failure, and refused or skipped steps."""
+    expected = {key: value for key, value in expect.items() if value or key not in ("refused", "skipped")}
+    actual = {key: value for key, value in happened.items() if key in expect or key not in ("calls", "result")}
+    actual = {key: value for key, value in actual.items() if value or key not in ("refused", "skipped")}
+    if "failure" in expected and "result" in happened:
+        actual["result"] = happened["result"]
+    if "failure" in expected and "failure" in actual:
+        wanted, failure = expected["failure"], actual["failure"]
+        if "message" in wanted and wanted["message"] in failure["message"]:
+            failure = failure | {"message": wanted["message"]}
+        actual["failure"] = {key: failure.get(key) for key in wanted}
+    if "calls" in expected:
+        wanted_calls = [*expected["calls"], *actual["calls"][len(expected["calls"]) :]]
+        actual["calls"] = [
+            {key: call[key] for key in keys} for keys, call in zip(wanted_calls, actual["calls"], strict=False)
+        ]
+    return expected, actual
+
+
+def _sorted(value: Any) -> Any:
+    """The order of keys does not count. A call's own keys keep the order in which people read them."""
+    if isinstance(value, dict):
+        return {key: _sorted(value[key]) for key in sorted(value, key=lambda key: (key not in ("step", "tool"), key))}
+    return [_sorted(item) for item in value] if isinstance(value, list) else value

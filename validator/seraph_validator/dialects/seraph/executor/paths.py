@@ -1,0 +1,70 @@
+"""Why a placeholder's path has no value, and the remedy. Only a faulty workflow loads this."""
+
+from functools import lru_cache
+
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.values import Route
+from seraph_validator.core.wording import quote
+from seraph_validator.dialects.seraph.executor.model import Workflow, phrase, type_of
+
+Path = tuple[str, ...]
+
+_vocabulary = lru_cache(maxsize=4)(Vocabulary)
+
+
+def explain(workflow: Workflow, path: Path, depth: int, holder: object) -> tuple[str, str, Route]:
+    """`holder` is the value that lacks `path[depth]`. Gives a message, a hint, and what is not declared."""
+    if not path:
+        return "the placeholder is empty", "name an input or a step's result in it", ()
+    own = path[1:] if path[0] == "inputs" and "inputs" not in workflow.inputs else path
+    lacks: Route = ()
+    if depth == len(path) - len(own):
+        message, hint = _no_input(workflow, own)
+        lacks = ("inputs", own[0])
+    elif path[0] == "steps" and depth == 1 and isinstance(holder, dict):
+        message, hint = _no_step(workflow, *path[1:])
+        lacks = ("steps",)
+    else:
+        message, hint = _no_field(workflow, path, depth, holder)
+    is_declared = path[depth] in workflow.inputs or ".".join(path) in workflow.inputs
+    if not is_declared and any(mark in part for part in path[depth:] for mark in "|[(+'\" "):
+        return (
+            "templates have no filters, indexes, defaults or expressions",
+            "write a plain path between the braces",
+            lacks,
+        )
+    return message, hint, lacks
+
+
+def _no_input(workflow: Workflow, path: Path) -> tuple[str, str]:
+    name = path[0]
+    if name in workflow.inputs:
+        return f"when the optional input {quote(name)} is left out it has no value", "give it a `default`"
+    if any(step.id == name for step in workflow.steps):
+        hint = f"for that step's result, write {quote('{{ steps.' + name + '.result }}')}"
+    elif ".".join(path) in workflow.inputs:
+        hint = "a dot separates the parts of a path: rename the input"
+    else:
+        hint = _vocabulary(tuple(workflow.inputs)).hint(name, "declare it under `inputs`")
+    return f"no input is named {quote(name)}", hint
+
+
+def _no_step(workflow: Workflow, name: str, *fields: str) -> tuple[str, str]:
+    ids = tuple(step.id for step in workflow.steps)
+    if name in ids:
+        return f"the step {quote(name)} has not run yet", "use an earlier step, or move that one up"
+    if fields and f"{name}.{fields[0]}" in ids:
+        return f"no step has the id {quote(name)}", "a dot separates the parts of a path: rename the step"
+    return f"no step has the id {quote(name)}", _vocabulary(ids).hint(name)
+
+
+def _no_field(workflow: Workflow, path: Path, depth: int, holder: object) -> tuple[str, str]:
+    part, name = path[depth], ".".join(path[:depth])
+    if not isinstance(holder, dict):
+        if (name := name.removeprefix("inputs.")) in workflow.inputs:
+            return f"the input {quote(name)} is not an `object` and has no {quote(part)}", "use the whole input"
+        return f"{quote(name)} is {phrase(type_of(holder))} and has no {quote(part)}", "use the whole value"
+    if path[0] == "steps" and depth == 2:
+        return f"a step has no {quote(part)}", Vocabulary(("result", "tool", "arguments")).hint(part)
+    keys = Vocabulary(key for key in holder if isinstance(key, str))
+    return f"{quote(name)} has no {quote(part)}", keys.hint(part) if keys.words else "use the whole value"

@@ -1,0 +1,126 @@
+"""What a tool would refuse, by its row in the table of tools."""
+
+from collections.abc import Iterator
+
+from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.values import Fields, Route, leaves
+from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS, Objection, known_text
+from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, fits, phrase, type_of
+from seraph_validator.dialects.seraph.releases.signatures import Parameter
+from seraph_validator.dialects.seraph.rules import contributions as rules
+
+SECRET_REFERENCE = "secret://"
+_CONSEQUENCES = {"raises": ", so the step fails", "text": ", so the step returns an error text", "none": ""}
+
+
+def signature_faults(step: Step, arguments: Fields) -> Iterator[Fault]:
+    """Names that do not fit. Those that raise do so before the tool's body runs."""
+    parameters, name, is_lenient = step.tool.parameters, step.tool_name, step.tool.ignores_unknown
+    if parameters is None:
+        return
+    unused = [key for key in parameters if key not in arguments]
+    lacking = [key for key in unused if parameters[key].required]
+    unknown = [key for key in arguments if key not in parameters]
+    fault = Fault(
+        rules.STEP_ARGUMENT, (*step.route, "tool"), "", "", "text" if is_lenient else "raises", True, "TypeError"
+    )
+    for key in unknown:
+        meant = Vocabulary(unused).nearest(str(key)) or next((each for each in unused if str(key) in each), None)
+        meant = meant or (lacking[0] if len(lacking) == len(unknown) == 1 else None)
+        takes = f"it takes {series(parameters, 'and')}" if parameters else "it takes none"
+        named = fault._replace(route=(*step.route, "arguments", key), at_key=True)
+        if is_lenient and meant not in lacking:
+            named = named._replace(effect="none", is_certain=False)
+        message = f"{quote(name)} has no parameter {quote(key)}{_CONSEQUENCES[named.effect] or ', and ignores it'}"
+        yield named._replace(message=message, hint=f"did you mean {quote(meant)}?" if meant else f"remove it; {takes}")
+        lacking = [each for each in lacking if each != meant]
+    if lacking:
+        message = f"{quote(name)} needs {series(lacking, 'and')}, which the step does not pass"
+        yield fault._replace(message=message, hint=f"add {series(lacking, 'and')} under `arguments`")
+
+
+def body_faults(step: Step, arguments: Fields) -> Iterator[Fault]:
+    """Values that the tool refuses, at most one fault for each."""
+    tool = step.tool
+    if tool.parameters is None:
+        return
+    if tool.always_raises:
+        message = f"{quote(step.tool_name)} never returns, so the workflow cannot go on with the answer"
+        hint = "make the question an input: the assistant asks the user for it before the run"
+        yield Fault(rules.REFUSED_ARGUMENT, (*step.route, "tool"), message, hint, "raises", True, tool.always_raises)
+        return
+    modes = _modes(step, arguments)
+    for key, parameter in tool.parameters.items():
+        route, value = (*step.route, "arguments", key), arguments.get(key)
+        if not value and (mode := next((each for each in modes if each in parameter.needed_for), None)):
+            message = f"{quote(step.tool_name)} needs {quote(key)} for {quote(mode)}{_CONSEQUENCES['text']}"
+            yield Fault(rules.STEP_ARGUMENT, route, message, f"give {quote(key)} a value under `arguments`", "text")
+        elif key in arguments and (fault := _secret_fault(route, value)):
+            yield fault
+        elif key in arguments and (value or not parameter.blank_is_absent):
+            is_read = not parameter.read_for or any(each in parameter.read_for for each in modes)
+            if is_read and (fault := _value_fault(step, route, parameter, value, arguments)):
+                yield fault
+
+
+def _modes(step: Step, arguments: Fields) -> list[str]:
+    """The tool's `action`, and the choices that this action needs."""
+    parameters = step.tool.parameters or {}
+    if "action" not in parameters:
+        return []
+    action = str(arguments.get("action", parameters["action"].default)).strip().lower()
+    choices = (key for key, each in parameters.items() if each.values and action in each.needed_for)
+    return [action, *(str(arguments.get(key)).strip().lower() for key in choices)]
+
+
+def _secret_fault(route: Route, value: object) -> Fault | None:
+    for inner, leaf in leaves(value, route):
+        if SECRET_REFERENCE in (known_text(leaf) or ""):
+            message = f"only an MCP tool can be given text with `{SECRET_REFERENCE}` in it, so the step fails"
+            hint = "reword the text, or pass the reference to an MCP tool"
+            return Fault(rules.REFUSED_ARGUMENT, inner, message, hint, "raises", isinstance(leaf, str))
+    return None
+
+
+def _value_fault(step: Step, route: Route, parameter: Parameter, value: object, arguments: Fields) -> Fault | None:
+    mistyped = _type_fault(route, parameter, value)
+    if mistyped and mistyped.is_certain:
+        return mistyped
+    if step.tool.ignores_unknown and parameter.type == "string" and not isinstance(value, Unknown):
+        # These tools make text of whatever they get.
+        value = str(value or "")
+    if objection := _objection(parameter, value, arguments):
+        effect = objection.effect or parameter.refuses or "none"
+        message = objection.message + _CONSEQUENCES[effect]
+        return Fault(rules.REFUSED_ARGUMENT, route, message, objection.hint, effect, objection.is_certain)
+    return mistyped
+
+
+def _type_fault(route: Route, parameter: Parameter, value: object) -> Fault | None:
+    actual, expected, effect = type_of(value), parameter.type, parameter.other_types
+    if fits(actual, expected) or (value is None and not parameter.required and not effect):
+        return None
+    if actual in ("array", "object"):
+        effect = parameter.other_collections or effect
+    if (actual, expected) == ("boolean", "integer") or (isinstance(value, Unknown) and parameter.blank_is_absent):
+        effect = None
+    message = f"{quote(route[-1])} takes {phrase(expected)}, but this is {phrase(actual)}"
+    hint = "put it in quotes, or in a `|` block" if expected == "string" else f"write {phrase(expected)}, unquoted"
+    message += _CONSEQUENCES[effect or "none"]
+    return Fault(rules.ARGUMENT_TYPE, route, message, hint, effect or "none", bool(effect), "TypeError")
+
+
+def _objection(parameter: Parameter, value: object, arguments: Fields) -> Objection | None:
+    for form in parameter.forms:
+        if objection := FORM_CHECKS[form](value, parameter, arguments):
+            return objection
+    text = known_text(value)
+    if parameter.forms or not parameter.values or text is None or HOLE in text:
+        return None
+    if (text.strip().lower() if parameter.folds_case else text) in parameter.values:
+        return None
+    hint = Vocabulary(filter(None, parameter.values)).hint(text)
+    if parameter.refuses:
+        return Objection(f"the tool does not accept {quote(text)} here", hint)
+    return Objection(f"{quote(text)} is none of the tool's values, so it matches nothing", hint, is_certain=False)
