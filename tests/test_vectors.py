@@ -1,54 +1,74 @@
-import base64
 import json
 import os
-from pathlib import Path
 
 import jsonschema
 import pytest
 
 import seraph_schema
+from seraph_conformance.validator.checks.common import vectors_of
+from seraph_conformance.validator.suite import AMADEUS_VALIDATOR, SERAPH_VALIDATOR
+from seraph_conformance.validator.vector_files import (
+    DEFAULT_SERAPH_RELEASE,
+    DIALECTS,
+    load_vectors,
+    read_vectors,
+    seraph_releases,
+    vectors_folder,
+)
 from seraph_validator import validate
-from tests.validator.packages import write_files
 
-VECTORS = Path(__file__).resolve().parents[1] / "vectors"
-
-
-def cases(pattern):
-    for file in sorted(VECTORS.glob(pattern)):
-        dialect = file.relative_to(VECTORS).parts[0]
-        for case in json.loads(file.read_bytes()):
-            yield pytest.param(dialect, case, id=f"{dialect}-{case['description']}")
+VECTORS = [vector for dialect in DIALECTS for vector in load_vectors(dialect)]
 
 
-def written(case, folder):
-    if "symlinks" in case and os.name != "posix":
+def name_of(vector):
+    return f"{vector.dialect}-{vector.name}"
+
+
+def written(vector, folder):
+    if vector.symlinks and os.name != "posix":
         pytest.skip("needs symbolic links")
-    folder.mkdir()
-    write_files(
-        folder, case["files"] | {name: base64.b64decode(data) for name, data in case.get("files_base64", {}).items()}
-    )
-    for name, target in case.get("symlinks", {}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).symlink_to(target)
-    return folder
+    return vector.write(folder)
 
 
 def test_the_files_follow_their_schema_and_names_are_unique():
-    for file in VECTORS.rglob("*.json"):
+    for file in vectors_folder().rglob("*.json"):
         jsonschema.validate(json.loads(file.read_bytes()), seraph_schema.load("kit/vectors"))
-    names = [case.id for case in cases("**/*.json")]
-    assert len(set(names)) == len(names) == 969
+    assert len(set(map(name_of, VECTORS))) == len(VECTORS) == 969
 
 
-@pytest.mark.parametrize(("dialect", "case"), list(cases("**/*.json")))
-def test_the_reference_profile_gives_the_recorded_verdict(tmp_path, dialect, case):
-    report = validate(written(case, tmp_path / "case"), "reference", dialect=dialect)
-    recorded = {*case.get("codes", ()), *case.get("load_phases", ())}
-    assert report.ok == case["valid"]
-    if recorded:
-        assert {finding.upstream_code for finding in report.findings} == recorded
+def test_every_vector_with_a_binding_verdict_belongs_to_a_requirement():
+    requirements = [each for suite in (SERAPH_VALIDATOR, AMADEUS_VALIDATOR) for each in suite.requirements()[1:]]
+    covered = {
+        vector
+        for requirement in requirements
+        if requirement.group == "verdicts"
+        for release in seraph_releases()
+        for vector in vectors_of(requirement, release)
+    }
+    assert covered == {vector for vector in VECTORS if not vector.optional}
 
 
-@pytest.mark.parametrize(("dialect", "case"), list(cases("*/optional/*.json")))
-def test_the_default_profile_catches_what_upstream_misses(tmp_path, dialect, case):
-    assert list(validate(written(case, tmp_path / "case"), dialect=dialect).findings), case["comment"]
+def test_a_file_or_a_case_may_state_its_releases(tmp_path):
+    case = {"description": "a", "valid": True, "codes": [], "files": {}}
+    stated = {"schema_version": 1, "seraph_releases": ["1", "2"], "cases": [case, case | {"seraph_releases": ["3"]}]}
+    for data, releases in (([case], [(DEFAULT_SERAPH_RELEASE,)]), (stated, [("1", "2"), ("3",)])):
+        jsonschema.validate(data, seraph_schema.load("kit/vectors"))
+        (tmp_path / "a.json").write_text(json.dumps(data))
+        assert [vector.seraph_releases for vector in read_vectors(tmp_path / "a.json", "seraph")] == releases
+
+
+@pytest.mark.parametrize("vector", VECTORS, ids=name_of)
+def test_the_reference_profile_gives_the_recorded_verdict(tmp_path, vector):
+    folder = written(vector, tmp_path / "case")
+    for release in vector.seraph_releases:
+        report = validate(folder, "reference", dialect=vector.dialect, seraph_version=release)
+        assert report.ok == vector.valid
+        if vector.codes:
+            assert {finding.upstream_code for finding in report.findings} == vector.codes
+
+
+@pytest.mark.parametrize("vector", [vector for vector in VECTORS if vector.optional], ids=name_of)
+def test_the_default_profile_catches_what_upstream_misses(tmp_path, vector):
+    folder = written(vector, tmp_path / "case")
+    for release in vector.seraph_releases:
+        assert list(validate(folder, dialect=vector.dialect, seraph_version=release).findings), vector.comment

@@ -47,7 +47,7 @@ class ProcessTree:
     """A child process in a process group of its own, which can be ended together with everything that it started.
 
     It runs on the pipes `stdin`, `stdout` and `stderr`. With `log` there are no pipes: it gets no input, and its output
-    replaces that file. Raises OSError if it cannot be started.
+    replaces that file, with stderr in `error_log` if that is given. Raises OSError if it cannot be started.
     """
 
     def __init__(
@@ -57,12 +57,14 @@ class ProcessTree:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         log: Path | None = None,
+        error_log: Path | None = None,
     ) -> None:
         with ExitStack() as files:
             source = subprocess.DEVNULL if log else subprocess.PIPE
             sink = files.enter_context(log.open("wb")).fileno() if log else subprocess.PIPE
+            errors = files.enter_context(error_log.open("wb")).fileno() if error_log else sink
             self._child = child = subprocess.Popen(
-                command, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=sink, start_new_session=True
+                command, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=errors, start_new_session=True
             )
         self.pid = child.pid
         self.stdin = cast(BufferedWriter, child.stdin)

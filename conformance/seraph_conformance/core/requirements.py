@@ -105,12 +105,12 @@ class Suite:
     fixtures: Sequence[str] = ()
     """Modules that are loaded as plugins, with or without a target. The user's own tests see their fixtures."""
     is_met: Callable[[pytest.Config, Need], bool] = lambda config, need: True
-    applies: Callable[[pytest.Config, Requirement], bool] = lambda config, requirement: True
-    """False for a requirement of another edition than the one under test. It is neither run nor reported."""
     wire_models: Callable[[], Mapping[str, Any]] = dict
     """The pydantic types to publish, by the name of their schema under `wire/`."""
     generated_files: Callable[[], Mapping[str, str]] = dict
     """Any further texts that `generate` writes, by their path from the repository root."""
+    applies: Callable[[pytest.Config, Requirement], bool] = lambda config, requirement: True
+    """False for a requirement of another edition than the one under test. It is neither run nor reported."""
 
     def requirements(self) -> list[Requirement]:
         """Every requirement: by module, then by prefix in order of appearance, then by number."""

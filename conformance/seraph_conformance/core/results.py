@@ -15,7 +15,7 @@ from seraph_validator.core.wording import counted
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 UNMET: tuple[Outcome, ...] = ("failed", "known-failure")
 CHECKED: tuple[Outcome, ...] = ("passed", *UNMET)
-GroupVerdict = Literal["conformant", "not-conformant", "incomplete", "not-checked", "not-claimed"]
+GroupVerdict = Literal["conformant", "not-conformant", "should-failed", "incomplete", "not-checked", "not-claimed"]
 Stop = Literal["interrupted", "failure-limit"]
 
 _ADDED_KEYS = ("claimed", "partly_run", "stopped", "failures", "verdict", "complete", "gaps", "groups")
@@ -89,7 +89,7 @@ class GroupResult(_Result):
     suite: str = Field(description="The name of its suite.")
     name: str = Field(description="As in each requirement's `group`.")
     verdict: GroupVerdict = Field(
-        description="`conformant` needs all of it checked. `incomplete` means that what was checked was met."
+        description="`conformant` needs all of it checked and met. `incomplete` means that what was checked was met."
     )
 
 
@@ -228,6 +228,8 @@ def group_verdict(members: Sequence[RequirementResult], strict: bool) -> GroupVe
         return "not-claimed"
     if any(each.outcome in UNMET and fails_the_run(each.level, strict) for each in members):
         return "not-conformant"
+    if any(each.outcome in UNMET for each in members):
+        return "should-failed"
     if not any(each.outcome in CHECKED for each in members):
         return "not-checked"
     return "incomplete" if any(each.gap for each in members) else "conformant"

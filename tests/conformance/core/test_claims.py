@@ -28,6 +28,13 @@ def test_claiming_every_group_is_a_whole_run(run_toy):
     assert (run.report["conformant"], run.report["complete"]) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("faults", "verdict"), [("sound", "incomplete"), ("should", "should-failed"), ("must,should", "not-conformant")]
+)
+def test_each_group_has_its_own_verdict(run_toy, faults, verdict):
+    assert verdicts(run_toy(faults)) == {"approvals": verdict, "validation": "conformant"}
+
+
 def test_a_claimed_group_that_could_not_be_checked_fails_the_run(run_toy):
     run = run_toy("sound", "--conformance-groups=approvals,validation", "-k", "VAL or APPR-04")
     assert (run.status, verdicts(run)["approvals"]) == (1, "not-checked")

@@ -15,6 +15,7 @@ _COLOURS = {
     "error": "red",
     "not-conformant": "red",
     "known-failure": "yellow",
+    "should-failed": "yellow",
     "incomplete": "yellow",
 }
 _MOST_IDS = 8
