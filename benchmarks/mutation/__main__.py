@@ -58,9 +58,11 @@ def plan(mutant, folder, runs, records, quick):
     narrow, whole = [], []
     for options, record in zip(runs, records, strict=True):
         limit = 120 + 3 * record["seconds"]
-        if tests := record["tests"].get(place):
+        tests = record["tests"].get(place, [])
+        is_common = len(tests) > len(set().union(*record["tests"].values())) / 2
+        if tests and not is_common:
             narrow.append((options, limit, tests))
-        if on_import or (tests and not quick):
+        if on_import or is_common or (tests and not quick):
             whole.append((options, limit, None))
     return narrow + whole
 

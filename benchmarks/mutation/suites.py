@@ -21,8 +21,11 @@ SUITES = {
     "amadeus-runner": MutatedSuite(
         "amadeus_runner/reference",
         [
-            [f"--amadeus-runner={ROOT / 'examples' / 'amadeus' / name}"]
-            for name in ("beep-tts", "journal-memory", "level-asr", "work-observer")
+            [
+                f"--amadeus-runner={Path(__file__).resolve().with_name('every_contract')}",
+                "--amadeus-runner-failing=api_key=revoked-key",
+                "--amadeus-runner-endpoint=endpoint",
+            ]
         ],
     ),
 }

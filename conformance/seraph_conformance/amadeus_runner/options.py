@@ -30,6 +30,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("-changed", "KEY=VALUE", "A live setting's other value, which changes the output (RPC-30).", repeats=True)
     add("-failing", "KEY=VALUE", "A setting that makes work fail, such as a revoked key (TTS-20).", repeats=True)
     add("-endpoint", "KEY", "The setting that holds the service's URL, to point at a stalled server (TTS-19).")
+    add("-speech", "FILE", "A WAV file with words in it, which a recogniser must turn into text (ASR-01).")
     add("-timeout", "SECONDS", "How long to wait for work where the protocol sets no limit. Default: 30.")
     add("-time-scale", "FACTOR", "Multiply every time limit, the protocol's own included. Default: 1.")
     group.addoption(f"{PREFIX}-long", action="store_true", help="Make the long calls to a remote backend too.")

@@ -127,6 +127,12 @@ def stale_query(original, puppet, job):
     return threading.Timer(0.06, puppet.result, (job.id, puppet.query(job))).start()
 
 
+def late_query(original, puppet, job):
+    if job.method != "context.query":
+        return original(puppet, job)
+    return threading.Timer(0.1, original, (puppet, job)).start()
+
+
 def forgets_only_the_first(forget, puppet, job):
     before = dict(puppet.memories)
     result = forget(puppet, job)
@@ -652,6 +658,12 @@ _FAULTS = [
         [returns(Puppet, "recall", lambda items: [i | {"ref": str(n)} for n, i in enumerate(items)])],
     ),
     Fault("CTX-07", "ignores-budget", "With a budget of 20 tokens", [takes(Puppet, "trim", lambda budget: 10_000)]),
+    Fault(
+        "CTX-10",
+        "one-at-a-time",
+        "queries sent at once",
+        [before(Puppet, "begin", lambda p, job: require(not p.jobs, -32005)), Patch(Puppet, "perform", late_query)],
+    ),
     Fault("MEM-01", "no-export", "must implement memory.export", [refuses("export", lambda params: True, -32601)]),
     Fault("MEM-02", "no-time", "created_at` should be a valid string", [each_item("page", created_at=None)]),
     Fault(

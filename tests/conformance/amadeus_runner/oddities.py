@@ -69,7 +69,16 @@ def record_work(puppet, id, method, params):
             print(method, size, file=record)
 
 
+def after_the_handshake(answer):
+    def requested(original, puppet, id, method, params):
+        return original(puppet, id, method, params) if method == "initialize" else answer(puppet, id)
+
+    return [Patch(Puppet, "requested", requested), skips(Puppet, "notified")]
+
+
 ODDITIES = {
+    "refuses-everything": after_the_handshake(lambda p, id: p.error(id, -32601)),
+    "does-nothing": after_the_handshake(lambda p, id: p.result(id, {})),
     "lawful": [
         Patch(Puppet, "write", in_two_writes),
         instead(Puppet, "ready", lambda p: p.send({"method": "ready"})),

@@ -44,7 +44,7 @@ def test_notice(amadeus_runner):
 """,
 }
 CARELESS_CODE = """
-import os, sys, threading
+import sys, threading
 from amadeus_extension import AudioChunk, ContributionError, Extension
 
 extension = Extension()
@@ -53,13 +53,13 @@ threading.Thread(target=threading.Event().wait).start()
 
 @extension.tts("voice")
 def speak(request, context):
-    os.write(1, b"straight to descriptor 1\\n")
+    print("speaking")
     if request.text == "exit":
         sys.exit(1)
     if request.text == "leak":
         raise ContributionError(f"Bad key {context.secrets['api_key']}", retryable=True, health="error")
     yield AudioChunk(8000, b"")
-    yield AudioChunk(8000, bytes(2**20 + 2) if request.text == "large" else b"odd")
+    yield AudioChunk(8000, {"large": bytes(2**20 + 2), "odd": b"odd"}.get(request.text, b"even"))
 """
 CARELESS_TESTS = """
 def test_handlers(amadeus_runner):
@@ -93,7 +93,7 @@ def test_authors_own_tests(example, run_own_tests):
     assert "1 passed" in run.output
 
 
-def test_reference_runner_shields_the_wire_from_careless_code(run_own_tests, tmp_path):
+def test_reference_runner_serves_on_under_careless_code(run_own_tests, tmp_path):
     key = {"type": "string", "title": "Key", "secret": True, "apply": "reactivate"}
     package = write_package(tmp_path, code=CARELESS_CODE, config={"api_key": key})
     run = run_own_tests(CARELESS_TESTS, f"--amadeus-runner={package}", "-k", "test_handlers or RPC-20 or RPC-23")

@@ -3,14 +3,15 @@
 import pytest
 
 from seraph_conformance.amadeus_runner.suite import SUITE
+from tests.conformance.amadeus_runner.author_bugs import BUGS
 from tests.conformance.amadeus_runner.faults import FAULTS, kinds_for
 from tests.conformance.amadeus_runner.packages import puppet_options
 from tests.conformance.faults import assert_caught, assert_every_requirement_has_a_fault
 
 
 def test_every_testable_requirement_has_a_fault():
-    assert_every_requirement_has_a_fault(SUITE, FAULTS.values())
-    assert len(SUITE.requirements()) == 85
+    assert_every_requirement_has_a_fault(SUITE, [*FAULTS.values(), *BUGS])
+    assert len(SUITE.requirements()) == 102
 
 
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)

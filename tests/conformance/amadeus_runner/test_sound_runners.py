@@ -45,4 +45,4 @@ def test_node_runner_passes_by_relative_paths(run_conformance, tmp_path):
     run = run_conformance(*options, "--conformance-strict", cwd=tmp_path)
     assert run.status == 0, run.output
     applicable = {id for id in EVERY_ID if id.startswith(("RPC", "TTS"))}
-    assert applicable - set(run.ids("passed")) == {"RPC-31", "TTS-19", "TTS-20", "TTS-21"}
+    assert applicable - set(run.ids("passed")) == {"RPC-17", "RPC-31", "TTS-19", "TTS-20", "TTS-21"}

@@ -11,6 +11,9 @@ from seraph_conformance.core.requirements import requirement_of
 
 Check = Callable[[RunnerPool], None]
 
+KIT = "The kit's own: the draft is silent"
+"""The basis of a SHOULD against a bug that authors make and users would notice."""
+
 
 def wire_rule(body: Check) -> Check:
     """Mark the test of a rule that `wire_checks` judges. It runs last, and fails for a violation seen in any test.

@@ -10,9 +10,9 @@ from seraph_conformance.amadeus_runner.harness.assertions import (
     undisturbed,
 )
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
-from seraph_conformance.amadeus_runner.harness.providers import providers_of, working_providers
+from seraph_conformance.amadeus_runner.harness.providers import providers_of, require_providers
 from seraph_conformance.amadeus_runner.harness.session import RunnerSession, describe_response
-from seraph_conformance.core import Group, skip
+from seraph_conformance.core import Group
 
 bad_input = Group("bad input")
 
@@ -60,7 +60,7 @@ def test_invalid_request(runner_pool: RunnerPool) -> None:
 
 @bad_input.should("RPC-26", "Params of the wrong shape get error -32602, and the Runner carries on.", basis="Core §6.6")
 def test_params_of_the_wrong_shape(runner_pool: RunnerPool) -> None:
-    providers = working_providers(runner_pool)
+    providers = require_providers(runner_pool) if any(providers_of(runner_pool.manifest)) else []
     session = require_pings(runner_pool)
     for provider in providers:
         assert_refused(session, provider.method, [], f"{provider.method} with an array as its params")
@@ -85,8 +85,7 @@ def test_stray_response(runner_pool: RunnerPool) -> None:
 
 @bad_input.should("RPC-27", "A contribution's request before `initialize` gets error -32002.", basis="Core §6.6")
 def test_work_before_initialize(runner_pool: RunnerPool) -> None:
-    providers = list(providers_of(runner_pool.manifest)) or skip("no contribution of this package takes requests")
-    runner_pool.shared()
+    providers = require_providers(runner_pool)
     session = runner_pool.launch()
     for provider in providers:
         what = f"{provider.method} before `initialize`"

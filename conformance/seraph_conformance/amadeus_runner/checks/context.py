@@ -3,15 +3,24 @@
 import re
 
 from seraph_conformance.amadeus_protocol.constants import CONTEXT_CONTRACT, TURN_TOPIC, USER_TEXT_GRANT, ErrorCode
-from seraph_conformance.amadeus_runner.checks import wire_rule
+from seraph_conformance.amadeus_runner.checks import KIT, wire_rule
 from seraph_conformance.amadeus_runner.harness import samples
-from seraph_conformance.amadeus_runner.harness.assertions import assert_first_request_served, assert_served
+from seraph_conformance.amadeus_runner.harness.assertions import (
+    assert_all_served,
+    assert_first_request_served,
+    assert_served,
+)
 from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
-from seraph_conformance.amadeus_runner.harness.experiments import Item, plant_memories, query_items
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
+from seraph_conformance.amadeus_runner.harness.experiments import (
+    Item,
+    plant_memories,
+    query_items,
+    require_restarts,
+    restart,
+)
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by
 from seraph_conformance.amadeus_runner.harness.providers import (
     Provider,
-    require_answer,
     require_declared,
     require_working,
 )
@@ -22,6 +31,7 @@ from seraph_conformance.core import Group, skip
 context = Group("context sources")
 
 _TIMED_QUERIES = 5
+_QUERIES_AT_ONCE = 4
 _SCHEDULING_SECONDS = 0.01
 
 
@@ -77,15 +87,14 @@ def test_optional_item_fields(runner_pool: RunnerPool) -> None:
 def test_query_without_user_text(runner_pool: RunnerPool) -> None:
     provider = Provider(require_declared(runner_pool, CONTEXT_CONTRACT)[0])
     if USER_TEXT_GRANT not in runner_pool.manifest.capabilities:
-        require_answer(runner_pool, provider)
-        assert_first_request_served(runner_pool, provider)
+        require_working(runner_pool, CONTEXT_CONTRACT)  # no query to this package has a `user_text`
         return
     require_working(runner_pool, CONTEXT_CONTRACT)
     session = runner_pool.started(
         grants=[each for each in runner_pool.manifest.capabilities if each != USER_TEXT_GRANT]
     )
     plant_memories(runner_pool, session)
-    assert_served(provider.ask(session), "a query without `user_text`")
+    assert_all_served(session, provider, {"a query without `user_text`": provider.params(session)})
 
 
 @context.should("CTX-05", "A query is answered within its `deadline_ms`.", basis="Context §4")
@@ -111,7 +120,10 @@ def test_deadline(runner_pool: RunnerPool) -> None:
 
 @context.must("CTX-06", "An item keeps its `ref` from query to query.", basis="Context §3")
 def test_refs_are_stable(runner_pool: RunnerPool) -> None:
-    answers = _answers(runner_pool)
+    _assert_same_refs(_answers(runner_pool))
+
+
+def _assert_same_refs(answers: list[list[Item]]) -> None:
     refs: dict[str, list[set[str]]] = {}
     for items in answers:
         for text in {item["text"] for item in items}:
@@ -141,3 +153,43 @@ def test_budget(runner_pool: RunnerPool) -> None:
             assert tokens <= budget * 1.25 + 2, (
                 f"With a budget of {budget} tokens, the items hold at least {tokens:.0f}."
             )
+
+
+@context.should("CTX-08", "A query is served whatever the user's text, language and budget.", basis=KIT)
+def test_ordinary_queries(runner_pool: RunnerPool) -> None:
+    session = _source_with_memories(runner_pool)
+    texts = {f"text with {what}": text for what, text in samples.AWKWARD_TEXTS.items()}
+    texts |= {f"the text {text!r}": text for text in (*samples.QUESTIONS, "What's new?", " ", "?", "xylophone")}
+    texts["a long text"] = samples.STORY * 4
+    cases = {what: samples.query(session.manifest, session.grants, text) for what, text in texts.items()}
+    for change in ({"language": "ja"}, {"language": "pt-BR"}, {"budget_tokens": 1}, {"session_ref": "local:new/2=="}):
+        cases[str(change)] = samples.query(session.manifest, session.grants) | change
+    assert_all_served(session, require_working(runner_pool, CONTEXT_CONTRACT)[0], cases)
+
+
+@context.should("CTX-09", "An item keeps its `ref` after a restart.", basis=KIT)
+def test_refs_outlast_a_restart(runner_pool: RunnerPool) -> None:
+    with judged_by("CTX-06", "refs change even without a restart"):
+        _assert_same_refs(_answers(runner_pool))
+    require_restarts(runner_pool)
+    session = runner_pool.started()
+    plant_memories(runner_pool, session)
+    before = [query_items(session, question) for question in samples.QUESTIONS]
+    session = restart(runner_pool, session)
+    after = [query_items(session, question) for question in samples.QUESTIONS]
+    if not _texts(before) & _texts(after):
+        skip("no item was returned both before and after a restart")
+    _assert_same_refs(before + after)
+
+
+def _texts(answers: list[list[Item]]) -> set[str]:
+    return {item["text"] for items in answers for item in items}
+
+
+@context.should("CTX-10", "Queries that are sent together are all served.", basis="Core §6.7")
+def test_queries_at_once(runner_pool: RunnerPool) -> None:
+    session = _source_with_memories(runner_pool)
+    provider = require_working(runner_pool, CONTEXT_CONTRACT)[0]
+    for call in [provider.begin(session) for _ in range(_QUERIES_AT_ONCE)]:
+        if not provider.is_late(response := session.wait(call)):
+            assert_served(response, f"each of {_QUERIES_AT_ONCE} queries sent at once")

@@ -1,7 +1,6 @@
 """Observers, and the requests that a Runner makes of its Host."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from seraph_conformance.amadeus_protocol.constants import NOTIFY_GRANT, OBSERVER_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_protocol.wire import Request, Response
@@ -12,10 +11,10 @@ from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
 from seraph_conformance.amadeus_runner.harness.experiments import (
     REACTION_SECONDS,
     calls_the_host,
-    deliver_variants,
     next_host_request,
 )
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
+from seraph_conformance.amadeus_runner.harness.observers import observed, plain_events, require_observing, varied_events
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
 from seraph_conformance.amadeus_runner.harness.providers import require_declared, working_providers
 from seraph_conformance.amadeus_runner.harness.session import RunnerSession, refusal
 from seraph_conformance.core import Group, skip
@@ -33,34 +32,6 @@ _ANSWERS: dict[str, Callable[[Request], Response]] = {
 }
 
 
-@contextmanager
-def _tolerated(session: RunnerSession, what: str) -> Iterator[None]:
-    healthy = [each for each in session.manifest.contributions if not session.reports_error(each)]
-    with undisturbed(session, what):
-        yield
-    for each in filter(session.reports_error, healthy):
-        detail = session.health_of(each).get("detail")
-        raise AssertionError(f"After {what}, {each['kind']} `{each['id']}` reported health `error`: {detail}")
-
-
-@once_per_run
-def _plain_events(pool: RunnerPool) -> None:
-    require_declared(pool, OBSERVER_CONTRACT)
-    require_pings(pool)
-    session = pool.serving()
-    with _tolerated(session, "an event"):
-        for topic in pool.manifest.topics:
-            session.deliver(topic, samples.event(topic))
-
-
-def _observing(pool: RunnerPool) -> RunnerSession:
-    try:
-        _plain_events(pool)
-    except AssertionError:
-        skip("a plain event disturbs the Runner: see EVT-01")
-    return pool.serving()
-
-
 def _notifier(pool: RunnerPool) -> RunnerSession:
     """A Runner of its own, once it is known that events make it call the Host."""
     require_declared(pool, OBSERVER_CONTRACT)
@@ -73,27 +44,29 @@ def _notifier(pool: RunnerPool) -> RunnerSession:
 
 
 @events.must(
-    "EVT-01", "An event on each declared topic draws no response, and the Runner carries on.", basis="Observer §4"
+    "EVT-01",
+    "An event on each declared topic draws no response, the observer handles it, and the Runner carries on.",
+    basis="Observer §4",
 )
 def test_plain_event(runner_pool: RunnerPool) -> None:
-    _plain_events(runner_pool)
+    plain_events(runner_pool)
 
 
 @events.must(
-    "EVT-02", "Every `state`, an absent optional field and an interrupted turn are tolerated.", basis="Observer §3"
+    "EVT-02",
+    "Every `state`, an absent optional field, an interrupted turn, and any text, time and ref are tolerated.",
+    basis="Observer §3",
 )
 def test_every_kind_of_event(runner_pool: RunnerPool) -> None:
-    session = _observing(runner_pool)
-    with _tolerated(session, "events of every valid kind"):
-        deliver_variants(session)
+    varied_events(runner_pool)
 
 
 @events.must("EVT-03", "`dropped`, gaps in `seq` and any first `seq` are tolerated.", basis="Observer §4")
 def test_lost_events(runner_pool: RunnerPool) -> None:
-    _observing(runner_pool)
+    require_observing(runner_pool)
     for first in (0, 4711):
         session = runner_pool.started()
-        with _tolerated(session, f"events that begin at `seq` {first} and report losses"):
+        with observed(session, f"events that begin at `seq` {first} and report losses"):
             for topic in runner_pool.manifest.topics:
                 session.deliver(topic, samples.event(topic), skip=first - 1)
                 session.deliver(topic, samples.event(topic), dropped=3)
@@ -105,7 +78,7 @@ def test_lost_events(runner_pool: RunnerPool) -> None:
     "EVT-04", "After a burst of 256 events, a ping is still answered within 5 s.", basis="Observer §4, Core §6.4"
 )
 def test_burst(runner_pool: RunnerPool) -> None:
-    _observing(runner_pool)
+    require_observing(runner_pool)
     session, topics = runner_pool.started(), runner_pool.manifest.topics
     for number in range(_BURST):
         topic = topics[number % len(topics)]
@@ -118,24 +91,26 @@ def test_burst(runner_pool: RunnerPool) -> None:
 )
 @wire_rule
 def test_notify_needs_its_grant(runner_pool: RunnerPool) -> None:
-    _observing(runner_pool)
+    require_observing(runner_pool)
     exercise_runner(runner_pool)
     others = [capability for capability in runner_pool.manifest.capabilities if capability != NOTIFY_GRANT]
     if others == runner_pool.manifest.capabilities:
         next_host_request(runner_pool.serving(), REACTION_SECONDS)
-        return
+        skip(f"the manifest does not request {NOTIFY_GRANT}")
     next_host_request(runner_pool.started(grants=others), REACTION_SECONDS)
     session = runner_pool.started()
     session.change_grants(others)
     session.ping()
     next_host_request(session, REACTION_SECONDS)
+    if not calls_the_host(runner_pool):
+        skip("no event made the Runner call the Host")
 
 
 @events.should(
     "EVT-06", "It survives -32001, -32005, -32601, `suppressed` and `rejected` as answers.", basis="Core §5.1, §6.5"
 )
 def test_unwelcome_answers(runner_pool: RunnerPool) -> None:
-    _observing(runner_pool)
+    require_observing(runner_pool)
     session = _notifier(runner_pool)
     for what, answer in _ANSWERS.items():
         # A Runner may rightly stop calling after a refusal; then a new one is asked.

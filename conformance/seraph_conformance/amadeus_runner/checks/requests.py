@@ -12,8 +12,9 @@ from seraph_conformance.amadeus_runner.harness.assertions import (
     undisturbed,
 )
 from seraph_conformance.amadeus_runner.harness.exercise import exercise_runner
+from seraph_conformance.amadeus_runner.harness.observers import require_work
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
-from seraph_conformance.amadeus_runner.harness.providers import require_providers, working_providers
+from seraph_conformance.amadeus_runner.harness.providers import require_providers
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, describe_response
 from seraph_conformance.core import Group
 
@@ -75,6 +76,7 @@ def test_notifications_get_no_response(runner_pool: RunnerPool) -> None:
 
 @requests.must("RPC-12", "A request for an unknown method gets error -32601.", basis="Core §6.2")
 def test_unknown_request(runner_pool: RunnerPool) -> None:
+    require_pings(runner_pool)
     # The last two are found by a dispatcher that looks methods up as properties of an object.
     for method in ("conformance.unknown", "$/unknown", "tts.unknown", "constructor", "__class__"):
         assert_refused(
@@ -92,7 +94,7 @@ def test_unknown_notification(runner_pool: RunnerPool) -> None:
 
 @requests.should("RPC-15", "Cancelling an unknown or finished request has no effect.", basis="The SDK's behaviour")
 def test_needless_cancel(runner_pool: RunnerPool) -> None:
-    providers = working_providers(runner_pool)
+    providers = require_work(runner_pool)
     session = require_pings(runner_pool)
     finished = providers[0].begin(session) if providers else session.request("$/ping", {})
     session.wait(finished)
@@ -111,7 +113,7 @@ def test_needless_cancel(runner_pool: RunnerPool) -> None:
     "RPC-29", "`config.changed` and `grants.changed` do not disturb the Runner or its work.", basis="Core §6.4"
 )
 def test_changes_do_not_disturb(runner_pool: RunnerPool) -> None:
-    providers = working_providers(runner_pool)
+    providers = require_work(runner_pool)
     session = require_pings(runner_pool)
     with undisturbed(session, "`config.changed` and `grants.changed`"):
         running = [provider.begin(session) for provider in providers if not provider.has_deadline]

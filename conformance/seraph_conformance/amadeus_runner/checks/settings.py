@@ -11,13 +11,14 @@ from seraph_conformance.amadeus_protocol.settings import Values
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.assertions import assert_alive, assert_served, require_pings
 from seraph_conformance.amadeus_runner.harness.experiments import items_of
+from seraph_conformance.amadeus_runner.harness.observers import observed, require_observing, require_work
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
 from seraph_conformance.amadeus_runner.harness.providers import (
     Provider,
     audio_of,
     require_declared,
     require_providers,
-    working_providers,
+    require_working,
 )
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession
 from seraph_conformance.amadeus_runner.options import ENDPOINT, FAILING, PREFIX
@@ -34,7 +35,9 @@ _MOST_GUESSES = 4
 )
 def test_any_grants(runner_pool: RunnerPool) -> None:
     require_pings(runner_pool)
-    providers, requested = working_providers(runner_pool), runner_pool.manifest.capabilities
+    providers, requested = require_work(runner_pool), runner_pool.manifest.capabilities
+    if runner_pool.manifest.topics:
+        require_observing(runner_pool)
     for size in range(len(requested)):
         for grants in itertools.combinations(requested, size):
             what = f"starting with {' and '.join(grants) or 'no grant'}{' alone' if grants else ''}"
@@ -44,9 +47,11 @@ def test_any_grants(runner_pool: RunnerPool) -> None:
                 raise AssertionError(f"On {what}: {failure}") from None
             for provider in providers:
                 assert_served(provider.ask(session), f"a {provider.method} after {what}")
-            for topic in runner_pool.manifest.topics_under(grants):
-                session.deliver(topic, samples.event(topic))
             assert_alive(session, what)
+            if topics := runner_pool.manifest.topics_under(grants):
+                with observed(session, f"an event, on {what}"):
+                    for topic in topics:
+                        session.deliver(topic, samples.event(topic))
 
 
 def _changes(values: RunnerSettings, provider: Provider) -> list[Values]:
@@ -137,6 +142,7 @@ def test_rejected_credentials(runner_pool: RunnerPool) -> None:
     backends, failing = require_declared(runner_pool, TTS_CONTRACT), runner_pool.target.settings.failing
     if not failing.keys() & runner_pool.manifest.secret_keys:
         skip(f"{PREFIX}-failing names no secret")
+    require_working(runner_pool, TTS_CONTRACT)
     session = runner_pool.started(values=failing)
 
     def error_report() -> dict[str, Any] | None:

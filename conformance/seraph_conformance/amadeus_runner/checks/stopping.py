@@ -1,7 +1,9 @@
 """Shutdown, and the end of the process."""
 
+from seraph_conformance.amadeus_runner.checks import KIT
 from seraph_conformance.amadeus_runner.harness.assertions import assert_served
-from seraph_conformance.amadeus_runner.harness.experiments import REACTION_SECONDS
+from seraph_conformance.amadeus_runner.harness.experiments import REACTION_SECONDS, serves_after_restart
+from seraph_conformance.amadeus_runner.harness.observers import require_work
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool
 from seraph_conformance.amadeus_runner.harness.providers import working_providers
 from seraph_conformance.amadeus_runner.harness.session import RunnerSession
@@ -40,6 +42,7 @@ def test_shutdown(runner_pool: RunnerPool) -> None:
             assert not served, f"The Runner served {call.request.method} after it had answered `shutdown`."
     finally:
         session.stop()
+    require_work(runner_pool)
 
 
 @stopping.must(
@@ -55,6 +58,7 @@ def test_exit_after_shutdown(runner_pool: RunnerPool) -> None:
         shutdown = session.request("shutdown", {})
         session.await_answer(shutdown, runner_pool.limits.cancel)
         _assert_exits(session, "following `shutdown`" + (f", with {provider.method} in flight" if provider else ""))
+    require_work(runner_pool)
 
 
 @stopping.should(
@@ -62,3 +66,9 @@ def test_exit_after_shutdown(runner_pool: RunnerPool) -> None:
 )
 def test_exit_at_end_of_input(runner_pool: RunnerPool) -> None:
     _assert_exits(runner_pool.serving(), "without `shutdown`")
+
+
+@stopping.should("RPC-38", "The Runner starts and serves again on the data folder of an earlier run.", basis=KIT)
+def test_restart(runner_pool: RunnerPool) -> None:
+    require_work(runner_pool)
+    serves_after_restart(runner_pool)

@@ -24,6 +24,7 @@ from seraph_conformance.amadeus_runner.harness.providers import (
     audio_of,
     chunks_of,
     first_answer,
+    first_call,
     providers_of,
     require_answer,
     require_declared,
@@ -56,7 +57,9 @@ def _assert_not_refused(response: Response | None, what: str) -> None:
 
 
 @tts.must(
-    "TTS-01", "A valid request in each declared language yields some audio, or fails with error -32010.", basis=CONTRACT
+    "TTS-01",
+    "A plain request yields some audio. Any other valid one, in each declared language, does too or gets error -32010.",
+    basis=CONTRACT,
 )
 @wire_rule
 def test_each_language(runner_pool: RunnerPool) -> None:
@@ -64,6 +67,7 @@ def test_each_language(runner_pool: RunnerPool) -> None:
     for provider in providers_of(runner_pool.manifest, TTS_CONTRACT):
         first, *others = provider.contribution["languages"]
         _assert_not_refused(first_answer(runner_pool, provider), f"a request in `{first}`")
+        assert provider.did_work(first_call(runner_pool, provider)), f"{provider.name} never worked: it sent no audio."
         for language in others:
             response = runner_pool.serving().call(
                 SYNTHESIZE, samples.synthesis(provider.contribution, language=language)
@@ -87,7 +91,9 @@ def test_sample_rate(runner_pool: RunnerPool) -> None:
     exercise_runner(runner_pool, TTS_CONTRACT)
 
 
-@tts.must("TTS-04", "`pcm_s16le` is strict Base64 of whole samples, at most 1 MiB of them.", basis=CONTRACT)
+@tts.must(
+    "TTS-04", "`pcm_s16le` is strict Base64 of at most 1 MiB of whole samples, with no file header.", basis=CONTRACT
+)
 @wire_rule
 def test_audio_encoding(runner_pool: RunnerPool) -> None:
     exercise_runner(runner_pool, TTS_CONTRACT)

@@ -1,17 +1,16 @@
 """The assertions that several check modules make."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
-from seraph_conformance.amadeus_protocol.package import is_remote
 from seraph_conformance.amadeus_protocol.wire import Request, Response
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
-from seraph_conformance.amadeus_runner.harness.providers import Provider, first_answer, require_working
-from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
+from seraph_conformance.amadeus_runner.harness import samples
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by, once_per_run
+from seraph_conformance.amadeus_runner.harness.providers import Provider, first_answer
+from seraph_conformance.amadeus_runner.harness.session import RunnerSession, describe_response
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.core import skip
 
 LONG_CALLS = f"the short calls passed; the long one to a remote backend needs {PREFIX}-long"
 _BACKGROUND_SECONDS = 0.15
@@ -25,10 +24,8 @@ def first_ping(pool: RunnerPool) -> Response:
 
 def require_pings(pool: RunnerPool) -> RunnerSession:
     """The shared Runner, for a check that uses pings to learn whether it is still there."""
-    try:
-        first_ping(pool)
-    except RunnerFailure:
-        skip("the Runner does not answer pings: see RPC-10")
+    with judged_by("RPC-10", "the Runner does not answer pings"):
+        assert first_ping(pool).ok
     return pool.shared()
 
 
@@ -37,11 +34,17 @@ def assert_served(response: Response, what: str) -> None:
 
 
 def assert_first_request_served(pool: RunnerPool, provider: Provider) -> None:
-    response = first_answer(pool, provider)
-    lacks_access = is_remote(provider.contribution) or pool.target.settings.required_made_up
-    if response.code == ErrorCode.CONTRIBUTION_ERROR and lacks_access:
-        require_working(pool, provider.contract)  # skips, and says which options may help
-    assert_served(response, f"a valid {provider.method}")
+    assert_served(first_answer(pool, provider), f"a valid {provider.method}")
+
+
+def assert_all_served(session: RunnerSession, provider: Provider, cases: Mapping[str, samples.Params]) -> None:
+    """A query may give up at its deadline: CTX-05 judges that."""
+    for what, params in cases.items():
+        response = provider.ask(session, params)
+        assert response.ok or provider.is_late(response), (
+            f"{provider.name} fails for {what}: {describe_response(response)}.{session.cause()}"
+        )
+        let_slot_free(session)
 
 
 def assert_refused(

@@ -9,9 +9,9 @@ from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.wire import Notification, Request, Response, as_array, as_object
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.assertions import assert_served
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
-from seraph_conformance.amadeus_runner.harness.providers import Provider
-from seraph_conformance.amadeus_runner.harness.session import RunnerSession
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by, once_per_run
+from seraph_conformance.amadeus_runner.harness.providers import Provider, working_providers
+from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
 from seraph_conformance.core import Exchange, skip
 
 ECHO_SECONDS = 0.15
@@ -26,11 +26,13 @@ _UNREAD_CANCEL_SECONDS = 1.5
 Item = dict[str, Any]
 
 # More than a query may return, all of them about one thing.
-_NOTES = (*(f"Remember tea note {number}." for number in range(1, constants.MAX_ITEMS + 2)), *samples.FACTS)
+_TEA_NOTES = [f"Remember tea note {number}." for number in range(1, constants.MAX_ITEMS + 2)]
+_NOTES = (*_TEA_NOTES, *samples.FACTS[:3], *samples.AWKWARD_FACTS, *samples.FACTS[3:])
 _MOST_IDLE_PAGES = 20
 _MOST_ITEMS = 100_000
 _POLL_SECONDS = 0.05
 _SETTLED_SECONDS = 0.3
+_LEARNING_PAUSE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def call_memory(session: RunnerSession, method: str, params: samples.Params) -> 
     response = session.call(method, params)
     if response.code == ErrorCode.METHOD_NOT_FOUND:
         skip(f"the source does not implement {method}: see MEM-01")
-    assert_served(response, method)
+    assert response.ok, f"Expected {method} to be served, but got {describe_response(response)}.{session.cause()}"
     return as_object(response.result)
 
 
@@ -196,13 +198,44 @@ def _await_learning(session: RunnerSession, before: int, expected: int) -> bool:
     while count < before + expected:
         if (now := _count(session)) > count:
             count, changed_at = now, session.connection.now
-        elif session.connection.now - changed_at > (session.limits.ping if count == before else _SETTLED_SECONDS):
+        elif session.connection.now - changed_at > (
+            session.limits.ping if count == before else _LEARNING_PAUSE_SECONDS
+        ):
             break
         else:
             session.listen(_POLL_SECONDS)
     return count > before
 
 
+def restart(pool: RunnerPool, session: RunnerSession) -> RunnerSession:
+    """Shut the Runner down, and start another on its data. The cache is emptied, as a Host may do at any time."""
+    session.stop(pool.limits.exit)
+    session.folders.clear_cache()
+    return pool.started(data=session.folders.data)
+
+
+@once_per_run
+def serves_after_restart(pool: RunnerPool) -> None:
+    providers, session = working_providers(pool), pool.started()
+    for provider in providers:
+        provider.ask(session)
+    for topic in pool.manifest.topics:
+        session.deliver(topic, samples.event(topic))
+    session.listen(ECHO_SECONDS)
+    try:
+        session = restart(pool, session)
+    except RunnerFailure as failure:
+        raise AssertionError(f"On the data folder of an earlier run: {failure}") from None
+    for provider in providers:
+        assert_served(provider.ask(session), f"a {provider.method} after a restart")
+
+
+def require_restarts(pool: RunnerPool) -> None:
+    with judged_by("RPC-38", "the Runner does not serve after a restart"):
+        serves_after_restart(pool)
+
+
 def query_items(session: RunnerSession, user_text: str | None, **changes: Any) -> list[Item]:
     params = samples.query(session.manifest, session.grants, user_text) | changes
-    return items_of(session.call("context.query", params).result)
+    source = Provider(session.manifest.serving(constants.CONTEXT_CONTRACT)[0])
+    return items_of(source.ask(session, params).result)

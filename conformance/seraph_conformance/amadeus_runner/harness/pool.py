@@ -1,9 +1,12 @@
 """Starts, shares and stops the Runner processes of one run."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+import pytest
 
 from seraph_conformance.amadeus_protocol.package import Contribution
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, ViolationLog
@@ -53,7 +56,11 @@ class RunnerPool:
             except RunnerFailure as failure:
                 self.cannot_start = True
                 self.violations.first.pop("RPC-31", None)  # the form of the refusal would distract from its cause
-                raise CannotStart(f"{failure}{self.installation.diagnose(session.connection.stderr)}") from None
+                cause = session.cause()
+                if not cause:
+                    cause = self.installation.diagnose(session.connection.stderr)
+                    cause += self.installation.import_advice(cause)
+                raise CannotStart(f"{failure}{cause}") from None
             self._own.remove(session)
             self._shared = session
         self._in_use.setdefault(self._shared, self._shared.connection.now)
@@ -101,7 +108,7 @@ class RunnerPool:
             self._silent += silent()
         # Some report `error` until they have warmed up. The first Runner of the run shows whether this one does.
         if self._recovers is not False:
-            had_error = any(map(session.reports_error, expected))
+            had_error = any(report.get("health") == "error" for report in session.complaints)
             has_recovered = session.listen(self.limits.ping, lambda: not any(map(session.reports_error, expected)))
             if self._recovers is None or not has_recovered:
                 self._recovers = had_error and has_recovered
@@ -169,10 +176,19 @@ class RunnerPool:
             self._retire(shared)
 
 
+@contextmanager
+def judged_by(requirement: str, problem: str) -> Iterator[None]:
+    """Skip the test if this block fails: that failure belongs to another requirement."""
+    try:
+        yield
+    except AssertionError:
+        skip(f"{problem}: see {requirement}")
+
+
 def once_per_run(
     experiment: Callable[Concatenate[RunnerPool, Arguments], Result],
 ) -> Callable[Concatenate[RunnerPool, Arguments], Result]:
-    """Cache an experiment by its arguments. Later callers get its result, or its failure with the exchanges."""
+    """Cache an experiment by its arguments. Later callers get its result, skip or failure, with the exchanges."""
 
     @functools.wraps(experiment)
     def cached(pool: RunnerPool, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -180,10 +196,10 @@ def once_per_run(
         if key not in pool.results:
             try:
                 pool.results[key] = (experiment(pool, *arguments, **options), [])
-            except AssertionError as failure:
+            except (AssertionError, pytest.skip.Exception) as failure:
                 pool.results[key] = (failure, pool.exchanges())
         result, exchanges = pool.results[key]
-        if isinstance(result, AssertionError):
+        if isinstance(result, AssertionError | pytest.skip.Exception):
             pool.show(exchanges)
             raise result
         return cast(Result, result)

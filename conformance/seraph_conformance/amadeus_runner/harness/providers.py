@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NoReturn
 
 import pytest
 
@@ -11,11 +12,13 @@ from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.connection import Call
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, CONTEXT_CONTRACT, TTS_CONTRACT, ErrorCode
 from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest
-from seraph_conformance.amadeus_protocol.wire import Notification, RequestId, Response
+from seraph_conformance.amadeus_protocol.wire import Notification, RequestId, Response, as_object
 from seraph_conformance.amadeus_runner.harness import samples
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, once_per_run
-from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, describe_response
+from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by, once_per_run
+from seraph_conformance.amadeus_runner.harness.session import RunnerSession, describe_response
+from seraph_conformance.amadeus_runner.harness.tracebacks import blames_the_code
 from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher
 from seraph_conformance.core import skip
 
 _METHODS = {TTS_CONTRACT: "tts.synthesize", ASR_CONTRACT: "asr.transcribe", CONTEXT_CONTRACT: "context.query"}
@@ -72,13 +75,27 @@ class Provider:
     def begin(self, session: RunnerSession, size: int = samples.SHORT, id: RequestId | None = None) -> Call:
         return session.request(self.method, self.params(session, size), id=id)
 
-    def ask(self, session: RunnerSession) -> Response:
-        """Make a short request. A source may miss its deadline on a busy machine, so it gets three tries."""
+    def ask(self, session: RunnerSession, params: samples.Params | None = None) -> Response:
+        return session.wait(self.complete(session, params))
+
+    def complete(self, session: RunnerSession, params: samples.Params | None = None) -> Call:
+        """Make a request, by default a short one. A missed deadline or a retryable failure gets three tries."""
         for _ in range(3):
-            response = session.wait(self.begin(session))
-            if not self.has_deadline or response.code not in (ErrorCode.DEADLINE_EXCEEDED, ErrorCode.CANCELLED):
+            call = session.request(self.method, params or self.params(session))
+            response = session.wait(call)
+            if not (self.is_late(response) or session.may_retry(response)):
                 break
-        return response
+        return call
+
+    def is_late(self, response: Response) -> bool:
+        return self.has_deadline and response.code in (ErrorCode.DEADLINE_EXCEEDED, ErrorCode.CANCELLED)
+
+    def did_work(self, call: Call) -> bool:
+        """Whether the request was served with more than an empty result. Its form is for the wire checks."""
+        if call.response is None or not call.response.ok:
+            return False
+        result = as_object(call.response.result)
+        return bool(call.progress or result.get("chunks")) if self.contract == TTS_CONTRACT else bool(result)
 
     def get_started(self, session: RunnerSession, size: int = samples.LONG) -> Call:
         """Begin, and return when the first audio has come, or else when the work has had time to start."""
@@ -99,22 +116,42 @@ def require_declared(pool: RunnerPool, contract: str) -> list[Contribution]:
     return pool.manifest.serving(contract) or skip(f"the manifest declares no {_CONTRACT_NAMES[contract]}")
 
 
+def never_worked(session: RunnerSession, contribution: Contribution, problem: str) -> NoReturn:
+    """Fail for a contribution that cannot do its plainest work, or skip if it may only lack credentials."""
+    name, cause = f"{contribution['kind']} `{contribution['id']}`", session.cause()
+    if session.target.lacks_credentials(contribution) and not blames_the_code(problem + cause):
+        skip(f"{name} was not checked: without its credentials it {problem}. Pass {PREFIX}-secret=KEY=VALUE")
+    launcher = session.target.launcher
+    if not cause and isinstance(launcher, PythonLauncher) and launcher.sdk.origin != "reference":
+        cause = f"\nThis SDK logs no traceback. To see one, run with {PREFIX}-sdk=reference."
+    advice = f"\nIf it lacks a setting, pass {PREFIX}-config or {PREFIX}-secret." if session.manifest.fields else ""
+    raise AssertionError(f"{name} never worked: it {problem}.{cause}{advice}")
+
+
 @once_per_run
-def first_answer(pool: RunnerPool, provider: Provider) -> Response:
-    """The answer to the plainest request. Skips the test if a Host would send this contribution nothing."""
+def first_call(pool: RunnerPool, provider: Provider) -> Call:
+    """The plainest request, answered in any way but as the contribution's own failure."""
     session = pool.serving()
     if session.reports_error(provider.contribution):
         detail = session.health_of(provider.contribution).get("detail")
-        skip(f"{provider.name} reports health `error` ({detail}): see {PREFIX}-config and {PREFIX}-secret")
-    return provider.ask(session)
+        never_worked(session, provider.contribution, f"reports health `error` ({detail})")
+    call = provider.complete(session)
+    if (response := session.wait(call)).code == ErrorCode.CONTRIBUTION_ERROR:
+        problem = f"answers a plain {provider.method} with {describe_response(response)}"
+        never_worked(session, provider.contribution, problem)
+    return call
+
+
+def first_answer(pool: RunnerPool, provider: Provider) -> Response:
+    response = first_call(pool, provider).response
+    assert response is not None
+    return response
 
 
 def require_answer(pool: RunnerPool, provider: Provider) -> Response:
-    """`first_answer`, for a check that is not the one to fail if none comes."""
-    try:
+    """`first_answer`, for a check that is not the one to fail if there is none."""
+    with judged_by(provider.first_requirement, f"{provider.name} does not serve a plain request"):
         return first_answer(pool, provider)
-    except RunnerFailure:
-        skip(f"{provider.name} does not answer a plain request: see {provider.first_requirement}")
 
 
 def require_working(pool: RunnerPool, contract: str) -> list[Provider]:
@@ -141,14 +178,14 @@ def require_providers(pool: RunnerPool) -> list[Provider]:
 
 def _why_not_working(pool: RunnerPool, provider: Provider) -> str:
     try:
-        response = require_answer(pool, provider)
+        require_answer(pool, provider)
     except pytest.skip.Exception as reason:
         if pool.cannot_start:
             raise
         return str(reason)
-    if response.code == ErrorCode.CONTRIBUTION_ERROR:
-        return f"{provider.name} fails with {describe_response(response)}: see {PREFIX}-config and {PREFIX}-secret"
-    return "" if response.ok else f"{provider.name} refuses a plain request: see {provider.first_requirement}"
+    if provider.did_work(first_call(pool, provider)):
+        return ""
+    return f"{provider.name} does not serve a plain request: see {provider.first_requirement}"
 
 
 def chunks_of(call: Call) -> list[samples.Params]:

@@ -2,10 +2,11 @@
 
 import itertools
 import math
+import random
 import struct
 import typing
 from collections.abc import Sequence
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from seraph_conformance.amadeus_protocol import constants
@@ -37,6 +38,20 @@ FACTS = (
     "Remember that I am allergic to walnuts and prefer almonds.",
     "Remember that our tortoise Basil hibernates from November.",
 )
+AWKWARD_FACTS = (
+    "Remember that my neighbour's dog doesn't like the postman.",
+    'Remember that I named my boat "Second Wind" (50% of it is mine).',
+    "Remember that Zoë's crème brûlée needs a jalapeño.",
+)
+AWKWARD_TEXTS = {
+    "apostrophes and quotes": """It's O'Brien's "big day", isn\u2019t it""",
+    "digits and signs": "Pay $1,234.50 (15% off) by 3:45 on 12/31; call +1-555-0100 #2",
+    "characters that mean something in markup, patterns and paths": r"R&D: is a < b? C++ [draft {x} *.txt C:\Users\1",
+    "several lines, a tab and double spaces": "First line.\n\nSecond  line:\tdone.\r\n",
+    "accents, other scripts and emoji": "Zoë\u00a0— naïve… Привет 東京 👍🏽",
+    "a leading dash, and a long address": "-5 degrees, NOT warm, see https://example.org/" + "forecast" * 8 + "?a=1",
+}
+"""What people and assistants really write, and what breaks code that pastes text into SQL, XML or a command."""
 STORY = "Remember my voyage. " + "Afterwards everybody disembarked, congratulating themselves. " * 35
 """A turn that is longer than a context item may be, in few enough words to fit a large budget."""
 QUESTIONS = (*FACTS, "Remember my tea note.", "Hello, what do you know about me?", "")
@@ -59,6 +74,10 @@ STRAY_RESPONSES = (
 )
 
 _TITLE_LENGTH = 200
+_EVENT_FIELDS = {
+    WORK_TOPIC: ("work_item_ref", "updated_at", "project_title"),
+    constants.TURN_TOPIC: ("turn_id", "completed_at", "assistant_text"),
+}
 _serial = itertools.count(1)
 
 
@@ -76,6 +95,18 @@ def tone(seconds: float) -> bytes:
     period = constants.ASR_RATE // 400
     wave = struct.pack(f"<{period}h", *(round(12000 * math.sin(math.tau * step / period)) for step in range(period)))
     return wave * round(seconds * 400)
+
+
+def awkward_audio() -> dict[str, bytes]:
+    """Segments as a microphone gives them."""
+    noise = random.Random(0)
+    return {
+        "100 ms of audio": tone(0.1),
+        "audio that is no whole number of frames": tone(1)[: 2 * 12_347],
+        "audio that is clipped at both extremes": struct.pack("<40h", *[32767] * 20, *[-32768] * 20) * 200,
+        "faint noise": struct.pack("<8000h", *(noise.randint(-40, 40) for _ in range(8000))),
+        "sound between two silences": bytes(16_000) + tone(0.5) + bytes(16_000),
+    }
 
 
 def without(params: Params, *names: str) -> Params:
@@ -135,17 +166,35 @@ def event(topic: str, words: str = "Water the tomatoes") -> Params:
 
 def event_variants(topic: str) -> list[Params]:
     """Every valid kind of event on a topic."""
+    now = datetime.now(timezone.utc)
+    times = (
+        now.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        now.astimezone(timezone(timedelta(hours=9))).isoformat(),
+    )
+    ref, time, other = _EVENT_FIELDS[topic]
+    varied = [event(topic, words) | {other: words} for words in AWKWARD_TEXTS.values()]
+    varied += [event(topic) | {time: each} for each in times]
+    varied.append(event(topic) | {ref: f"local:Inbox/{next(_serial)}=="})  # a ref is opaque
     if topic == WORK_TOPIC:
-        states = [event(topic) | {"state": state} for state in typing.get_args(WorkState)]
+        states = typing.get_args(WorkState)
+        one_item = event(topic)
         return [
-            *states,
-            without(event(topic), "project_title"),
-            event(topic, text(200)),
+            *(event(topic) | {"state": state} for state in states),
+            *(
+                one_item | {"state": state}
+                for state in ("queued", "running", "needs_attention", "running", "completed")
+            ),
+            *(without(event(topic), "project_title") | {"state": state} for state in states),
+            *varied,
+            *(event(topic, " ".join(AWKWARD_TEXTS.values())[:_TITLE_LENGTH]) | {"state": state} for state in states),
+            event(topic, text(_TITLE_LENGTH)),
         ]
     japanese = event(topic, text(40, "ja")) | {"language": "ja"}
     interrupted = event(topic) | {"interrupted": True, "assistant_text": ""}
     lengthy = event(topic, STORY) | {"assistant_text": STORY}
-    return [event(topic), interrupted, japanese, lengthy]
+    elsewhere = event(topic, "Ok") | {"language": "pt-BR", "session_ref": "session-2"}
+    return [event(topic), interrupted, japanese, lengthy, elsewhere, event(topic, ""), *varied]
 
 
 def invalid_syntheses(valid: Params) -> dict[str, Params]:

@@ -14,7 +14,8 @@ from seraph_conformance.amadeus_protocol.connection import Call, Connection, NoA
 from seraph_conformance.amadeus_protocol.constants import ErrorCode
 from seraph_conformance.amadeus_protocol.launch import Folders
 from seraph_conformance.amadeus_protocol.package import Contribution
-from seraph_conformance.amadeus_protocol.wire import Notification, Request, RequestId, Response
+from seraph_conformance.amadeus_protocol.wire import Notification, Request, RequestId, Response, as_object
+from seraph_conformance.amadeus_runner.harness.tracebacks import last_trace
 from seraph_conformance.amadeus_runner.harness.wire_checks import WireChecker
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
 from seraph_conformance.core import Exchange
@@ -24,6 +25,8 @@ from seraph_validator import __version__
 _FLOOD_LINES, _FLOOD_BYTES = 100_000, 128 * 1024 * 1024
 _STDERR_LINES = 30
 _KEPT_OF_A_RUN = 3
+_STDERR_LAG_SECONDS = 0.2
+_MOST_RETRIES, _RETRY_SECONDS = 6, 0.5
 
 
 class RunnerFailure(AssertionError):
@@ -44,6 +47,10 @@ class ViolationLog:
         self.first: dict[str, LoggedViolation] = {}
         self.error_codes: set[int | None] = set()
         """The codes that the Runner has answered with, which tell whether a rule on one of them was put to the test."""
+        self.retries = 0
+        """How many failed requests were made again. A remote backend may charge for them, so a run has only a few."""
+        self.most_requests = 0
+        """The most requests that one process has sent."""
 
     def add(self, requirement: str, message: str, exchanges: Callable[[], list[Exchange]] = list) -> None:
         if requirement in self.first:
@@ -80,6 +87,8 @@ class RunnerSession:
         self.registration: Any = None
         self.ready = False
         self.health: dict[tuple[str, str], dict[str, Any]] = {}
+        self.complaints: list[dict[str, Any]] = []
+        """Each health report that said anything but `ready`."""
         self.requests: list[Request] = []
         """What the Runner has asked of the Host."""
         self.broken_streams = 0
@@ -223,6 +232,21 @@ class RunnerSession:
         finally:
             self.connection.close()
 
+    def may_retry(self, response: Response) -> bool:
+        """Whether the error says that the request may succeed later. If so, this takes a retry and waits a moment."""
+        is_retryable = as_object(as_object(response.error).get("data")).get("retryable") is True
+        if not is_retryable or self._violations.retries >= _MOST_RETRIES:
+            return False
+        self._violations.retries += 1
+        self.listen(_RETRY_SECONDS)
+        return True
+
+    def cause(self) -> str:
+        """The last stack trace on stderr, with any advice on it, to end the message of a failure with."""
+        self.listen(_STDERR_LAG_SECONDS)
+        trace = last_trace(self.connection.stderr)
+        return trace + self._installation.import_advice(trace)
+
     def responses(self, since: float) -> list[Response]:
         received = (entry for entry in self.connection.transcript if entry.seconds >= since and not entry.sent)
         return [entry.line.message for entry in received if isinstance(entry.line.message, Response)]
@@ -261,6 +285,7 @@ class RunnerSession:
         message = entry.line.message
         if isinstance(message, Request):
             self.requests.append(message)
+            self._violations.most_requests = max(self._violations.most_requests, len(self.requests))
             if response := self.answer_request(message):
                 self.connection.send(response)
         elif isinstance(message, Response):
@@ -269,6 +294,8 @@ class RunnerSession:
             self.ready |= message.method == "ready"
             if message.method == "contribution.health" and isinstance(report := message.params, dict):
                 self.health[str(report.get("kind")), str(report.get("id"))] = report
+                if report.get("health") != "ready":
+                    self.complaints.append(report)
 
     def _on_stderr(self, text: str) -> None:
         if key := self._installation.secrets.key_in(text):

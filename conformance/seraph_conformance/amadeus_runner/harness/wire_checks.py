@@ -1,5 +1,6 @@
 """Judges the rules that hold on every line a Runner writes: transcript entries in, violations out, and no I/O."""
 
+import base64
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from seraph_conformance.amadeus_protocol.wire import (
     as_array,
     as_object,
 )
+from seraph_conformance.amadeus_runner.harness.audio import file_format
 
 Violation = tuple[str, str]
 """A requirement's id and what was wrong."""
@@ -60,6 +62,8 @@ class AudioStream:
         self.sample_rate = params["sample_rate"]
         size = len(params["pcm_s16le"].rstrip("=")) * 3 // 4
         self.pcm_bytes += size
+        if kind := file_format(base64.b64decode(params["pcm_s16le"][:64])):
+            yield "TTS-04", f"A chunk begins with the header of a {kind} file. Send the bare samples."
         if not size:
             yield "TTS-05", "A chunk holds no audio; the experimental Host fails the utterance for it."
 
@@ -138,6 +142,8 @@ class WireChecker:
         for kind, text in line.errors:
             if kind in _LINE_RULES:
                 yield _LINE_RULES[kind], f"A line on stdout {text}."
+        if key := self._secrets.key_in(_content(line.message)):
+            yield "RPC-37", f"A result or a request of the Runner holds the value of the secret `{key}`."
         if isinstance(line.message, Response):
             yield from self._response(line.message, line)
         elif isinstance(line.message, Request):
@@ -248,6 +254,12 @@ def registrations(result: object) -> list[dict[str, str]]:
     """The entries of an `initialize` result, as far as they can be made out."""
     entries = map(as_object, as_array(as_object(result).get("contributions")))
     return [{name: value for name, value in entry.items() if isinstance(value, str)} for entry in entries]
+
+
+def _content(message: Message | None) -> object:
+    if isinstance(message, Response):
+        return message.result
+    return message.params if isinstance(message, Request) else None
 
 
 def _result_rule(method: str, route: tuple[int | str, ...]) -> str:

@@ -1,10 +1,9 @@
 """What a package's code sees. The names used for speech synthesis are those of the Amadeus SDK."""
 
 import threading
-import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from types import MappingProxyType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType, MappingProxyType
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from . import protocol
@@ -101,7 +100,7 @@ class RequestContext:
         with self._guard:
             cleanups, self._cleanups = self._cleanups or [], None
         for cleanup in cleanups:
-            threading.Thread(target=run_logged, args=(cleanup,), daemon=True).start()
+            threading.Thread(target=call_handler, args=(cleanup,), daemon=True).start()
 
     def notify(self, fact: str, urgency: str = "normal", source_ref: str | None = None) -> bool:
         """Ask the Host to tell the user `fact`, without waiting. False if the package does not hold that grant."""
@@ -174,9 +173,15 @@ class Extension:
         return register
 
 
-def run_logged(function: Callable[..., object], *arguments: object) -> None:
-    """Run a package's code where nobody awaits the outcome. Its failure goes to stderr, `sys.exit` included."""
-    try:
-        function(*arguments)
-    except BaseException:
-        traceback.print_exc()
+def call_handler(function: Callable[..., Any], *arguments: object, may_yield: bool = False) -> Any:
+    """Call a package's function. One whose body a call does not run is an error, and not a silent success."""
+    result = function(*arguments)
+    if isinstance(result, CoroutineType):
+        result.close()
+    if isinstance(result, (CoroutineType, AsyncGeneratorType)):
+        problem = "is `async`, so it never runs. Make it a plain `def`; that may call `asyncio.run`"
+    elif isinstance(result, GeneratorType) and not may_yield:
+        problem = "has a `yield`, so it never runs. Only speech and context items are yielded"
+    else:
+        return result
+    raise NotImplementedError(f"`{getattr(result, '__qualname__', function)}` {problem}.")

@@ -1,19 +1,23 @@
-"""The Runner's end of stdio. It is kept away from the package's code, and secrets are kept out of what it writes."""
+"""The Runner's end of stdio. Secrets are kept out of the errors that it writes."""
 
-import io
 import json
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TextIO
+from typing import Any
 
 from .protocol import MAX_DETAIL, MAX_LINE_BYTES
 
 
 class Channel:
-    """Takes over the process's stdio: from now on descriptor 1 is stderr, and descriptor 0 is empty."""
+    """Takes over the process's stdio: from now on `print` goes to stderr, and descriptor 0 is empty.
+
+    As on the Amadeus SDK, descriptor 1 stays the wire and the package's own log is not masked. To shield either would
+    hide a bug that shows on a real Host.
+    """
 
     def __init__(self) -> None:
         self._input = os.fdopen(os.dup(0), "rb")
@@ -22,8 +26,7 @@ class Channel:
         self._secrets: list[str] = []
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)
-        os.dup2(2, 1)
-        sys.stdout = sys.stderr = _RedactedLog(self, sys.stderr)
+        sys.stdout = sys.stderr
 
     def lines(self) -> Iterator[bytes]:
         """The Host's lines. One that is over the limit is skipped, and stands as an empty one."""
@@ -63,13 +66,10 @@ class Channel:
         """`text` made fit for an error or a health report."""
         return self.redact(text)[:MAX_DETAIL]
 
-
-class _RedactedLog(io.TextIOWrapper):
-    def __init__(self, channel: Channel, stream: TextIO) -> None:
-        super().__init__(stream.buffer, encoding="utf-8", errors="backslashreplace", write_through=True)
-        self._channel = channel
-
-    def write(self, text: str) -> int:
-        super().write(self._channel.redact(text))
-        self.flush()
-        return len(text)
+    def log(self, error: BaseException) -> None:
+        """Write the traceback to stderr, from the package's first frame on."""
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+            frames = frames.tb_next
+        lines = traceback.format_exception(type(error), error, frames or error.__traceback__)
+        sys.stderr.write(self.redact("".join(lines)))

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import protocol
-from .authoring import ASRRequest, AudioChunk, ContextQuery, Extension, MemoryStore, RequestContext, TTSRequest
+from .authoring import (
+    ASRRequest,
+    AudioChunk,
+    ContextQuery,
+    Extension,
+    MemoryStore,
+    RequestContext,
+    TTSRequest,
+    call_handler,
+)
 from .protocol import ErrorCode
 
 Params = dict[str, Any]
@@ -66,7 +75,7 @@ def synthesize(extension: Extension, params: Params) -> PreparedRequest:
 
     def run(context: RequestContext, send_chunk: SendChunk) -> Params:
         count = size = rate = 0
-        for chunk in backends[chosen](request, context):
+        for chunk in call_handler(backends[chosen], request, context, may_yield=True):
             context.check_cancelled()
             rate = _checked_rate(chunk, rate)
             for start in range(0, len(chunk.pcm_s16le), protocol.MAX_CHUNK_BYTES):
@@ -107,7 +116,7 @@ def transcribe(extension: Extension, params: Params) -> PreparedRequest:
     )
 
     def run(context: RequestContext, _: SendChunk) -> Params:
-        text = handler(request, context)
+        text = call_handler(handler, request, context)
         if text is not None and not isinstance(text, str):
             raise TypeError("a transcription must be a string or None")
         return {"text": text}
@@ -127,7 +136,8 @@ def query(extension: Extension, params: Params) -> PreparedRequest:
     )
 
     def run(context: RequestContext, _: SendChunk) -> Params:
-        return {"items": list(itertools.islice(handler(request, context), protocol.MAX_ITEMS))}
+        items = call_handler(handler, request, context, may_yield=True)
+        return {"items": list(itertools.islice(items, protocol.MAX_ITEMS))}
 
     return PreparedRequest(protocol.CONTEXT_CONTRACT, contribution_id, run)
 

@@ -11,12 +11,11 @@ import os
 import queue
 import sys
 import threading
-import traceback
 from collections.abc import Callable
 from typing import Any
 
 from . import __version__, protocol
-from .authoring import ContributionError, Event, Extension, RequestContext, run_logged
+from .authoring import ContributionError, Event, Extension, RequestContext, call_handler
 from .channel import Channel
 from .contracts import METHODS, Params, PreparedRequest, RpcError, member
 from .protocol import ErrorCode
@@ -26,9 +25,10 @@ _EXIT_SECONDS = 2.0
 
 
 class JobQueue:
-    """A thread that runs jobs one after the other."""
+    """A thread that runs jobs one after the other. The failure of one, `sys.exit` included, goes to `log`."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: Callable[[BaseException], None]) -> None:
+        self._log = log
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -37,7 +37,10 @@ class JobQueue:
 
     def _run(self) -> None:
         while True:
-            run_logged(self._jobs.get())
+            try:
+                self._jobs.get()()
+            except BaseException as error:
+                self._log(error)
 
 
 class ReferenceRunner:
@@ -52,9 +55,10 @@ class ReferenceRunner:
         self._open: dict[Any, tuple[PreparedRequest, RequestContext]] = {}
         self._lock = threading.RLock()
         self._health: dict[tuple[str, str], tuple[str, str]] = {}
+        self._topics: dict[str, list[str]] = {}
         self._own_ids = itertools.count(1)
         # Queries and forgets share a queue, so no query can be answered with what a later forget has removed.
-        self._context_queue, self._event_queue = JobQueue(), JobQueue()
+        self._context_queue, self._event_queue = JobQueue(channel.log), JobQueue(channel.log)
 
     def serve(self) -> None:
         for line in self.channel.lines():
@@ -62,7 +66,7 @@ class ReferenceRunner:
         self._stop_work()
         finished = threading.Event()
         if self.extension is not None:
-            self._event_queue.add(self.extension.on_shutdown)
+            self._event_queue.add(call_handler, self.extension.on_shutdown)
         self._event_queue.add(finished.set)
         finished.wait(_EXIT_SECONDS)
 
@@ -118,8 +122,20 @@ class ReferenceRunner:
                 member(params, "event", dict),
                 member(params, "dropped", int, default=0),
             )
-            for observe in self.extension.handlers[protocol.OBSERVER_CONTRACT].values():
-                self._event_queue.add(observe, event, self._context())
+            for name, handler in self.extension.handlers[protocol.OBSERVER_CONTRACT].items():
+                if name not in self._topics or event.topic in self._topics[name]:
+                    self._event_queue.add(self._observe, name, handler, event, self._context())
+
+    def _observe(self, name: str, handler: Callable[..., object], event: Event, context: RequestContext) -> None:
+        """An event has no response, so the observer's health is the only way to tell the Host of a failure."""
+        health, detail = "ready", ""
+        try:
+            call_handler(handler, event, context)
+        except BaseException as error:
+            self.channel.log(error)
+            health, detail = "degraded", _describe(error)
+        with self._lock:
+            self._report_health(protocol.OBSERVER_CONTRACT, name, health, detail)
 
     def _update_settings(self, params: Params, *names: str) -> None:
         self.settings = {**self.settings, **{name: member(params, name, dict) for name in names}}
@@ -144,7 +160,8 @@ class ReferenceRunner:
         self._update_settings(params, "config", "secrets", "paths")
         try:
             extension = _load(self.entry)
-            extension.on_initialize(self._context())
+            self._topics = _topics_by_observer(self.settings["paths"])
+            call_handler(extension.on_initialize, self._context())
         except BaseException as error:
             self._report_failure(request_id, error)
             return
@@ -164,11 +181,8 @@ class ReferenceRunner:
             self.channel.send(method="contribution.health", params={**report, "detail": self.channel.detail(detail)})
 
     def _report_failure(self, request_id: Any, error: BaseException) -> None:
-        if isinstance(error, ContributionError):
-            detail, retryable = str(error), error.retryable
-        else:
-            traceback.print_exception(error)
-            detail, retryable = f"{type(error).__name__}: {error}", False
+        self.channel.log(error)
+        detail, retryable = _describe(error), isinstance(error, ContributionError) and error.retryable
         code = ErrorCode.CONTRIBUTION_ERROR
         self.channel.refuse(request_id, code, detail, retryable=retryable, detail=self.channel.detail(detail))
 
@@ -222,6 +236,19 @@ class ReferenceRunner:
             self.stopping = True
             for request_id in list(self._open):
                 self._cancel(request_id)
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, ContributionError) else f"{type(error).__name__}: {error}"
+
+
+def _topics_by_observer(paths: Params) -> dict[str, list[str]]:
+    """An event does not name its observer, so the manifest decides. Without one, each observer gets every event."""
+    try:
+        with open(os.path.join(paths["package"], "amadeus-extension.json"), "rb") as file:
+            return {each["id"]: each["topics"] for each in json.load(file)["contributes"]["observer"]}
+    except (OSError, KeyError):
+        return {}
 
 
 def _is_call(message: Any) -> bool:

@@ -2,11 +2,13 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from seraph_conformance.amadeus_protocol.connection import Connection
+from seraph_conformance.amadeus_protocol.constants import SDK_NAME
 from seraph_conformance.amadeus_protocol.installing import FolderWatch, copy_folder, copy_package, install_package
 from seraph_conformance.amadeus_protocol.launch import (
     InterpreterError,
@@ -17,6 +19,8 @@ from seraph_conformance.amadeus_protocol.launch import (
 )
 from seraph_conformance.amadeus_protocol.settings import SentSecrets
 from seraph_conformance.amadeus_runner import reference
+from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.target.dependencies import link_dependencies
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand
 from seraph_conformance.amadeus_runner.target.resolve import RunnerTarget
 from seraph_conformance.core import TargetUnavailable
@@ -51,7 +55,7 @@ class RunnerInstallation:
         self._watches = [FolderWatch(folder, ignored=workspace) for folder in watched if folder is not None]
 
     def new_data_folder(self) -> Path:
-        folder = self._workspace / f"data-{next(self._numbers)}"
+        folder = self._workspace / f"data {next(self._numbers)}"  # as on many desktops, the path has a space
         if self.target.seed is not None:
             copy_folder(self.target.seed, folder, self._workspace)
         return folder
@@ -87,16 +91,25 @@ class RunnerInstallation:
             line for line in lines[-40:] if "<frozen importlib" not in line
         )
 
+    def import_advice(self, text: str) -> str:
+        """What to do about a failed import that this text tells of, if it does."""
+        if not isinstance(self.target.launcher, PythonLauncher) or not re.search(r"No module named '\w+'", text):
+            return ""
+        return (
+            "\nA Host installs only the dependencies that the package declares. List this one under `dependencies` in "
+            f"pyproject.toml, and install it here. A folder that has no project needs {PREFIX}-python=PYTHON."
+        )
+
     def package_violations(self) -> Iterator[tuple[str, str]]:
         """What has been written to the package, each as a requirement's id and a message."""
         for watch in self._watches:
             for path in watch.changes():
                 name = path.relative_to(watch.folder).as_posix()
                 yield "RPC-35", f"`{name}` in the package's folder was written or removed. Use `paths.data` instead."
-                if key := self._secret_in(path):
+                if key := self.secret_in(path):
                     yield "RPC-22", f"`{name}` in the package's folder holds the value of the secret `{key}`."
 
-    def _secret_in(self, path: Path) -> str | None:
+    def secret_in(self, path: Path) -> str | None:
         if os.path.isfile(path):
             with suppress(OSError), path.open("rb") as file:
                 return self.secrets.key_in(file.read(_MOST_BYTES_SEARCHED).decode("utf-8", "replace"))
@@ -107,7 +120,9 @@ class RunnerInstallation:
         installed = install_package(self.target.package, environment, self._workspace)
         if python.sdk.path is not None and python.sdk.path.is_file():
             unpack(python.sdk.path, environment.site_packages)
-        elif python.sdk.origin in ("reference", "option"):
+        elif python.sdk.origin != "package":
             environment.supply_sdk(python.sdk.path or Path(reference.__file__).parent)
-        environment.borrow(python.interpreter.site_folders)
+        declared, linked = self.target.requirements, self._workspace / "dependencies"
+        is_linked = declared is not None and link_dependencies([*declared, SDK_NAME], python.interpreter, linked)
+        environment.borrow([linked] if is_linked else python.interpreter.site_folders)
         return installed

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import math
 import os
+import wave
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import pytest
 
-from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, TTS_CONTRACT
+from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, ASR_RATE, TTS_CONTRACT
 from seraph_conformance.amadeus_protocol.launch import InterpreterError
 from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest, TargetPackage, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.target import dependencies
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand, choose_launcher
 from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
 
 # Upper bounds for one run, retries and refused requests included.
-_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 47, 74, 66
+_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 63, 82, 91
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,21 @@ class RunnerTarget:
     """What each new data folder is a copy of."""
     endpoint: str
     long_calls: bool
+    requirements: list[str] | None = None
+    """What the package may import besides the standard library. None stands for all that the interpreter has."""
+    speech: bytes | None = None
+    """The user's recording, for a recogniser."""
 
     @property
     def manifest(self) -> RunnerManifest:
         return self.package.manifest
+
+    def lacks_credentials(self, contribution: Contribution) -> bool:
+        """Whether the contribution may need a secret that the user has not given."""
+        declares_network = self.manifest.value.get("permissions", {}).get("os", {}).get("network")
+        uses_a_service = is_remote(contribution) if "deployment" in contribution else declares_network
+        is_unset = any(key in self.settings.made_up for key in self.manifest.secret_keys)
+        return bool(self.settings.required_made_up or (is_unset and uses_a_service))
 
     def allows_long_requests(self, contribution: Contribution) -> bool:
         return self.long_calls or not is_remote(contribution)
@@ -105,7 +118,7 @@ def most_remote_calls(manifest: RunnerManifest) -> int:
     """The most requests that a run sends to the package's remote backends."""
     subsets_of_grants: int = 2 ** len(manifest.capabilities)
     voices = [backend for backend in manifest.serving(TTS_CONTRACT) if is_remote(backend)]
-    calls = sum(_SYNTHESES_FOR_A_BACKEND + 2 * len(backend["languages"]) for backend in voices)
+    calls = sum(_SYNTHESES_FOR_A_BACKEND + 4 * len(backend["languages"]) for backend in voices)
     calls += _SYNTHESES_FOR_THE_RUNNER + subsets_of_grants if voices else 0
     return calls + (_TRANSCRIPTIONS + subsets_of_grants if any(map(is_remote, manifest.serving(ASR_CONTRACT))) else 0)
 
@@ -115,6 +128,8 @@ def _caveats(config: pytest.Config, target: RunnerTarget) -> Iterator[str]:
         target.launcher.interpreter.version
     ):
         yield f"the manifest asks for Python {target.manifest.value['runtime']['requires_python']}"
+    if isinstance(target.launcher, PythonLauncher) and target.requirements is None:
+        yield "its dependencies are not known, so it may import all that this Python has"
     if keys := target.settings.required_made_up:
         yield f"with a made-up value for the secret {', '.join(keys)}"
     if calls := most_remote_calls(target.manifest):
@@ -143,7 +158,32 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
         raise pytest.UsageError(f"{PREFIX}-data: {seed} is not a folder")
     launcher = choose_launcher(config, package, folder)
     long_calls = config.getoption(f"{PREFIX}-long")
-    return RunnerTarget(package, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls)
+    requirements = _requirements(package, has_own_python=bool(config.getoption(f"{PREFIX}-python")))
+    recording = config.getoption(f"{PREFIX}-speech")
+    speech = _read_speech(folder / recording) if recording else None
+    return RunnerTarget(
+        package, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls, requirements, speech
+    )
+
+
+def _requirements(package: TargetPackage, has_own_python: bool) -> list[str] | None:
+    if package.folder is None:
+        return dependencies.wheel_requirements(package.root)
+    if project := dependencies.project_of(package.folder):
+        return dependencies.project_requirements(project)
+    return None if has_own_python else []
+
+
+def _read_speech(path: Path) -> bytes:
+    try:
+        with wave.open(str(path)) as file:
+            if file.getparams()[:3] == (1, 2, ASR_RATE) and 0 < file.getnframes() <= 10 * ASR_RATE:
+                return bytes(file.readframes(file.getnframes()))
+    except OSError as error:
+        raise pytest.UsageError(f"{PREFIX}-speech: {path} cannot be read: {error.strerror}") from None
+    except (wave.Error, EOFError):
+        pass
+    raise pytest.UsageError(f"{PREFIX}-speech takes a WAV file of up to 10 s: mono, 16-bit, at 16 kHz")
 
 
 def _positive(config: pytest.Config, suffix: str, default: float) -> float:

@@ -1,0 +1,108 @@
+"""An author's ordinary bugs are caught, with their cause, and sound code like it is not."""
+
+import math
+import random
+import struct
+import wave
+
+import pytest
+
+from seraph_conformance.amadeus_runner.harness import samples
+from seraph_conformance.amadeus_runner.harness.audio import why_not_sound
+from tests.conformance.amadeus_runner.author_bugs import BUGS, NEVER_WORKS, Bug, adds
+from tests.conformance.faults import assert_caught
+
+SPEECH_LIKE = [(0.4 * math.sin(n / 9.1) + 0.1 * math.sin(n / 2.3)) * math.sin(n / 900) for n in range(4000)]
+
+
+def packed(code, scale, signal=SPEECH_LIKE, offset=0):
+    return b"".join(struct.pack(code, type(scale)(each * scale + offset)) for each in signal)
+
+
+@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.id)
+def test_bug_is_caught(bug, run_conformance, tmp_path):
+    run = run_conformance(f"--amadeus-runner={bug.write(tmp_path)}", "--conformance-strict", "-k", bug.requirement)
+    assert_caught(bug, run)
+
+
+@pytest.mark.parametrize("bug", NEVER_WORKS, ids=lambda bug: bug.id)
+def test_contribution_that_never_works_is_one_failure_with_its_traceback(bug, run_conformance, tmp_path):
+    contract = {"tts": "TTS", "asr": "ASR", "memory": "CTX or MEM", "work": "EVT"}[bug.kind]
+    run = run_conformance(f"--amadeus-runner={bug.write(tmp_path)}", "-k", f"{contract} or RPC-29 or RPC-36")
+    assert_caught(bug, run)
+    assert (run.ids("failed"), run.ids("passed"), run.ids("error")) == ([bug.requirement], [], [])
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "outcome"),
+    [
+        ('raise OSError("401")', [], "skipped"),
+        ('raise OSError("401")', ["--amadeus-runner-secret=api_key=a-real-key"], "failed"),
+        ("misspelt_name", [], "failed"),
+    ],
+)
+def test_remote_voice_is_excused_only_by_missing_credentials(line, options, outcome, run_conformance, tmp_path):
+    package = adds("TTS-01", "", "tts", line, "").write(tmp_path, deployment="remote")
+    run = run_conformance(f"--amadeus-runner={package}", *options, "-k", "TTS-01")
+    assert run.outcome("TTS-01") == outcome
+    assert ("was not checked" in run.requirements["TTS-01"]["reason"]) == (outcome == "skipped")
+
+
+def test_lost_memories_do_not_pass_for_forgotten(run_conformance, tmp_path):
+    bug = next(bug for bug in BUGS if bug.requirement == "MEM-09")
+    assert run_conformance(f"--amadeus-runner={bug.write(tmp_path)}", "-k", "MEM-06").outcome("MEM-06") == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("table", "outcome"),
+    [
+        ('dependencies = ["Jinja2"]', "passed"),  # which requires markupsafe
+        ('dynamic = ["dependencies"]', "passed"),
+        ('optional-dependencies.dev = ["jinja2"]', "failed"),
+        ("""dependencies = ["jinja2; python_version < '3'"]""", "failed"),
+    ],
+)
+def test_only_declared_dependencies_can_be_imported(table, outcome, run_conformance, tmp_path):
+    package = Bug("", "", "asr", "state = {}", "import markupsafe; state = {}", "").write(tmp_path / "src")
+    (tmp_path / "pyproject.toml").write_text(f'[project]\nname = "puppet"\nversion = "1.0.0"\n{table}\n')
+    assert run_conformance(f"--amadeus-runner={package}", "-k", "RPC-07").outcome("RPC-07") == outcome
+
+
+def test_recogniser_that_only_says_null_is_judged_by_a_recording(run_conformance, tmp_path):
+    options = (f"--amadeus-runner={adds('', '', 'asr', 'return None', '').write(tmp_path)}", "-k", "ASR-01 or ASR-02")
+    assert "-speech=FILE" in run_conformance(*options).requirements["ASR-02"]["reason"]
+    with wave.open(str(tmp_path / "words.wav"), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(samples.tone(1))
+    assert run_conformance(*options, f"--amadeus-runner-speech={tmp_path / 'words.wav'}").ids("failed") == ["ASR-01"]
+    assert "takes a WAV file" in run_conformance(*options, f"--amadeus-runner-speech={__file__}").output
+
+
+@pytest.mark.parametrize(
+    ("pcm", "words"),
+    [
+        (packed("<h", 2), "silent"),
+        (packed("<f", 1.0), "32-bit floats"),
+        (packed(">h", 32767), "bytes swapped"),
+        (packed("<H", 32767, offset=32768), "unsigned"),
+        (packed("B", 127, offset=128), "unsigned"),
+        (random.Random(1).randbytes(8000), "compressed"),
+        (packed("<i", 2**31), "wider samples"),
+        (b'{"error": "Invalid API key provided"} ', "is text"),
+    ],
+    ids=["unscaled", "floats", "big-endian", "unsigned", "8-bit", "compressed", "32-bit", "an error page"],
+)
+def test_audio_in_another_format(pcm, words):
+    assert words in why_not_sound(pcm)
+
+
+def test_any_tone_and_hiss_is_sound():
+    shapes = (math.sin, lambda angle: math.copysign(1, math.sin(angle)), lambda angle: angle / math.pi % 2 - 1)
+    for shape in shapes:
+        for cycles in (0.005, 0.0275, 0.11, 0.125, 0.25, 0.37):
+            signal = [shape(math.tau * cycles * n) for n in range(600)]
+            for volume in (100, 8000, 32767):
+                assert why_not_sound(packed("<h", volume, signal)) is None, (shape, cycles, volume)
+    hiss = random.Random(1)
+    assert why_not_sound(packed("<h", 3000, [hiss.gauss(0, 1) for _ in range(4000)])) is None
+    assert why_not_sound(bytes(9000) + packed("<h", 32767)) is None
