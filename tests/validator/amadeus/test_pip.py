@@ -29,6 +29,7 @@ INSTALL_ALL = f"""
 import json, sys
 from pip._internal.cli.main import main
 options = "install --isolated --no-index --no-compile --disable-pip-version-check -qqq {HOST}".split()
+options.append("--use-deprecated=legacy-certs")  # loading the system's takes longer than an install, too
 print(json.dumps([main([*options, "--target", path + ".site", path]) == 0 for path in sys.argv[1:]]))
 """
 

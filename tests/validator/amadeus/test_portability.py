@@ -18,6 +18,7 @@ def skill(root, body):
     "body",
     [
         "[a](more/my%20guide.md#top) [b](<./more/my guide.md> 'Guide') [c](more/) [d](../../shared.md) [e](#top)",
+        "[a line](../../shared.md:12)",
         "[a](https://example.com/a.md) [b](mailto:a@example.com) [c](url) [d]({folder}/a.md) [e](/etc/hosts)",
         "`[a](gone.md)` <!-- [b](gone.md) --> \\[c](gone.md)\n\n    [d](gone.md)\n",
         "1. Write:\n   ````md\n   ```\n   [a](gone.md)\n   ```\n   ````\n~~~\n[b](gone.md)\n~~~\n",

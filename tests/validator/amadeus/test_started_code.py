@@ -97,6 +97,12 @@ def test_imports_are_judged_by_the_hosts_library_and_the_dependencies(module, re
     assert verdicts(server(tmp_path, f"import {module}\n", requires=requires)) == expected
 
 
+def test_a_server_with_a_search_path_of_its_own(tmp_path):
+    for module in ("serve", "notes.serve"):
+        contributes = stdio(args=["-m", module], env={"PYTHONPATH": "${package}"})
+        assert verdicts(server(tmp_path, "import util\n", contributes=contributes)) == []
+
+
 def test_a_compiled_module_may_hold_anything(tmp_path):
     code = "from .fast import run\nfrom .fast.inner import more\n"
     assert verdicts(server(tmp_path, code, {"notes/fast.cp312-win_amd64.pyd": ""})) == []
@@ -134,6 +140,9 @@ def test_newer_syntax_is_no_error(code, tmp_path):
         (["-mnotes.serve"], "import absent\n", [UNDECLARED]),
         (["-m", "notes"], "", [MISSING]),
         (["-m", "ntoes"], "", [MISSING]),
+        (["-m", "notes/serve.py"], "", [MISSING]),
+        (["${package}/gone.py"], "", ["missing-file"]),
+        (["${package}/serve.py", "${package}/gone.txt"], "", ["warning missing-file"]),
         (["-m", "http.server"], "", []),
     ],
 )

@@ -55,8 +55,10 @@ def check_link(manifest: Manifest, route: Route, name: str) -> Iterator[Diagnost
         yield Diagnostic(rules.LINK_IN_PACKAGE, manifest.at(*route), message, hint, upstream="P2.link_in_package")
 
 
-def missing_path(manifest: Manifest, route: Route, path: str, code: str | None) -> Iterator[Diagnostic]:
-    """Without a code, the Host does not look for the file, and something may yet create it."""
+def missing_path(
+    manifest: Manifest, route: Route, path: str, code: str | None, *, is_started: bool = False
+) -> Iterator[Diagnostic]:
+    """Without a code, the Host does not look for the file, and something may yet create it, unless it `is_started`."""
     suggestions, site, written = manifest.installed.suggestions, manifest.installed, manifest.get(*route)
     diagnostic = suggestions.missing(manifest.document, route, path, site.directory)
     if diagnostic.fix and written != path:
@@ -69,7 +71,7 @@ def missing_path(manifest: Manifest, route: Route, path: str, code: str | None) 
         hint = "to check the whole package, name its folder instead of its manifest"
         yield Diagnostic(rules.NOT_CHECKED, diagnostic.place, message, hint)
     else:
-        diagnostic = diagnostic._replace(severity=None if code else "warning").with_upstream(code)
+        diagnostic = diagnostic._replace(severity=None if code or is_started else "warning").with_upstream(code)
         yield from not_installed(manifest, diagnostic, site.path(path))
 
 
@@ -95,4 +97,6 @@ def check_left_out(manifest: Manifest) -> Iterator[Diagnostic]:
     if manifest.left_out and (build := manifest.installed.build):
         message = f"{build.name} will leave {series(manifest.left_out, 'and', most=3)} out of the wheel"
         severity: Severity = "error" if any(manifest.left_out.values()) else "warning"
-        yield Diagnostic(FILE_NOT_PACKED, build.place, message, build.remedy, severity=severity)
+        is_inside = any(name.startswith(f"{manifest.layout.directory}/") for name in manifest.left_out)
+        hint = build.remedy if is_inside else "move it into the import package, or have the build pack it too"
+        yield Diagnostic(FILE_NOT_PACKED, build.place, message, hint, severity=severity)

@@ -9,6 +9,7 @@ from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.files import kind
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, subject
+from seraph_validator.dialects.amadeus.checks.code.modules import script_to_run
 from seraph_validator.dialects.amadeus.checks.paths import check_path, missing_path
 from seraph_validator.dialects.amadeus.checks.shell_syntax import check_shell_syntax
 from seraph_validator.dialects.amadeus.model import config, templates
@@ -63,7 +64,10 @@ def check_argument_files(manifest: Manifest) -> Iterator[Diagnostic]:
         path = text.replace("\\", "/").partition(PACKAGE_PREFIX)[2].rstrip("/")
         is_one_path = not any(mark in path for mark in ("${", "*", "?", ":", ";", ",", "..", "\0"))
         if route[3] in ("args", "env") and path and is_one_path and not _kind(manifest, path):
-            yield from missing_path(manifest, route, path, None)
+            script, _ = script_to_run(manifest.get(*route[:3])) or ("", False)
+            yield from missing_path(
+                manifest, route, path, None, is_started=manifest.layout.has_wheel and text == script
+            )
     for route, server in manifest.contributions("mcp_server"):
         yield from _check_script(manifest, route, server.get("args", []))
 

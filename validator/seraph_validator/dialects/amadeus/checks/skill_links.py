@@ -37,7 +37,7 @@ def check_links(manifest: Manifest, folder: str, text: Text, body: int) -> Itera
     site, seen = manifest.installed, set()
     for link in islice(_LINK.finditer(prose), _MOST_LINKS):
         group = link.lastindex or 0
-        path = unquote(re.sub(r"\\(?=[_*() ])", "", re.split("[#?]", link[group])[0]))
+        path = unquote(re.sub(r"\\(?=[_*() ])", "", re.split("[#?]|:[0-9]+$", link[group])[0]))
         # A bare word, as in `[title](url)`, stands for an address.
         if path in seen or re.search(_NOT_A_FILE, path) or not re.search(r"/|\.[A-Za-z]\w*$", path):
             continue

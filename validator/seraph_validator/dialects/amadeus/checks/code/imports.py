@@ -27,6 +27,7 @@ _MOST_FILE_BYTES = MIB
 _MOST_BYTES = 4 * MIB
 _MOST_FILES = 1000
 _MOST_FAILURES = 50
+_MOST_FOREIGN_NAMES = 300
 _CHANGES_IMPORTS = r"""sys\.path\b|sys\.modules\b|meta_path|__path__|addsitedir|["']pip["']|from sys import.*path"""
 _VERSION_FILES = ("_version", "__version__", "version")
 
@@ -44,6 +45,8 @@ class ImportWalk:
     """Add what is started, then take the `findings`. `dependencies` is None where they are not known."""
 
     def __init__(self, manifest: Manifest, dependencies: list[Dependency] | None, *, for_host: bool) -> None:
+        self.has_search_path = False
+        """Whether a server is given a `PYTHONPATH`, so that its imports may be found anywhere."""
         self._manifest = manifest
         self._site = manifest.installed
         self._dependencies = dependencies
@@ -87,7 +90,7 @@ class ImportWalk:
                     self._follow(module, statement, source)
         yield from self._unread
         texts = [source.text.content for source in self._sources.values() if source]
-        is_altered = any(re.search(_CHANGES_IMPORTS, text) for text in texts)
+        is_altered = self.has_search_path or any(re.search(_CHANGES_IMPORTS, text) for text in texts)
         for name, diagnostic in self._absent.items():
             last = name.rpartition("/")[2]
             may_be_made = not self._manifest.layout.has_wheel or self._site.is_guess
@@ -95,7 +98,7 @@ class ImportWalk:
                 continue
             diagnostic = diagnostic._replace(severity="warning") if is_altered or may_be_made else diagnostic
             yield from not_installed(self._manifest, diagnostic, f"{name}.py", name)
-        for name, place in list(self._foreign.items())[:_MOST_FILES]:
+        for name, place in self._foreign.items():
             if not (is_altered and self._is_carried(name)):
                 yield from self._check_foreign(name, place, is_certain=not is_altered)
 
@@ -155,7 +158,7 @@ class ImportWalk:
         above = "/".join(by.file.split("/")[:-level])
         start = (above, parts, by.depth - level + 1) if level else self._start_of(parts, by.script_folder)
         if start is None:
-            if parts[0] not in self._foreign:
+            if parts[0] not in self._foreign and len(self._foreign) < _MOST_FOREIGN_NAMES:
                 self._foreign[parts[0]] = source.at(at)
             return None
         folder, parts, depth = start
@@ -225,6 +228,8 @@ class ImportWalk:
     def _why_undeclared(self, name: str) -> tuple[str, str]:
         if name in environment.REMOVED:
             return f"{quote(name)} is no longer in the standard library of Python {TARGET_PYTHON}", "use its successor"
+        if name == "src":
+            return "`src` is a folder of the project, and is not installed", "leave `src.` out of the import"
         if module_file(self._site, self._site.directory, [name]):
             message = f"{quote(name)} is a module of the package, and Python does not look there for this import"
             return message, f"import it as {quote(f'{self._site.directory}.{name}')}"

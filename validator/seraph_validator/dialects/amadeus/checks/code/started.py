@@ -33,9 +33,12 @@ def check_started_code(
         yield from _check_entry(manifest, entry, walk, for_host=for_host)
     has_dependencies = dependencies is None or any(each.is_effective and not each.is_sdk for each in dependencies)
     for route, server in manifest.contributions("mcp_server"):
+        has_search_path = "PYTHONPATH" in server.get("env", ())
+        walk.has_search_path |= has_search_path
         _add_script(manifest, server, walk)
         if found := module_to_run(server):
-            yield from _check_module(manifest, (*route, "args", found[0]), found[1], walk, has_dependencies)
+            at, may_be_elsewhere = (*route, "args", found[0]), has_dependencies or has_search_path
+            yield from _check_module(manifest, at, found[1], walk, may_be_elsewhere)
     yield from walk.findings()
 
 
@@ -84,15 +87,15 @@ def _add_script(manifest: Manifest, server: dict[str, Any], walk: ImportWalk) ->
 
 
 def _check_module(
-    manifest: Manifest, route: Route, module: str, walk: ImportWalk, has_dependencies: bool
+    manifest: Manifest, route: Route, module: str, walk: ImportWalk, may_be_elsewhere: bool
 ) -> Iterator[Diagnostic]:
     site, (top, *inner) = manifest.installed, module.split(".")
-    if not top.isidentifier() or "${" in module or " " in module:
+    if "${" in module or " " in module:  # known only later, or reported as shell syntax
         return
     if manifest.layout.has_wheel:
         folder, parts = "", [top, *inner]
         is_ours = top == site.directory or module_file(site, "", [top]) is not None
-        if not is_ours and (has_dependencies or top in STANDARD_LIBRARY or top in PREINSTALLED):
+        if not is_ours and top.isidentifier() and (may_be_elsewhere or top in STANDARD_LIBRARY or top in PREINSTALLED):
             return
     elif top == manifest.import_name:
         folder, parts = site.directory, inner
