@@ -138,13 +138,13 @@ def test_memory_batches(host: HostDriver) -> None:
     run = host.activate(probe)
     source = probe.qualified("facts")
     refs = [f"memory-{number}" for number in range(250)]
-    listed = host.call(host.adapter.list_memories, source, len(refs))
+    listed = host.call(host.adapter.list_memories, source, len(refs) + 50)
     host.call(host.adapter.forget_memories, source, refs)
     for method in ("memory.list", "memory.forget"):
         run.expect(method)
         for request in run.received(method):
             assert_shape(request)
-    assert list(listed) == refs, f"The source has {len(refs)} memories, but the Host lists {len(set(listed))}."
+    assert list(listed) == refs, f"The source has {len(refs)} memories, but the Host lists {len(listed)}."
     forgotten = {ref for params in run.params("memory.forget") for ref in params["refs"]}
     assert forgotten == set(refs), f"The user forgot {len(refs)} memories, but the source was told of {len(forgotten)}."
 
