@@ -96,6 +96,7 @@ STOPPED = {
     "an exclusion in a new file": ([ADD_TOOL, write({"seraph-kit.toml": 'exclude = ["packs/notes"]'})], NEW_TOOL),
     "a new file that says the same": ([write({"seraph-kit.toml": 'exclude = ["packs/drafts"]'})], "takes the place"),
     "the reference profile": ([BREAK_WORKFLOW, setting('profile = "reference"')], "template-path"),
+    "a saved case that now fails": ([edit("packs/flows/workflows/flows.md", "result:", "result: Changed.\n#")], "FAIL"),
     "another dialect": ([ADD_TOOL, setting('dialect = "amadeus"')], NEW_TOOL),
     "a wider policy": ([ADD_TOOL, edit("pyproject.toml", '["read_file"]', '["read_file", "write_file"]')], NEW_TOOL),
     "a rule switched off": ([setting('severity = { template-path = "off" }')], "`severity` gains"),

@@ -7,9 +7,10 @@ import shutil
 import pytest
 
 from seraph_validator.action import runner
+from tests.distribution.changes import edit
 from tests.distribution.repositories import Repository
 from tests.validator.ci.packages import BROKEN, DOUBTFUL, SOUND, renamed
-from tests.validator.packages import amadeus_package, write_files
+from tests.validator.packages import amadeus_package, scaffold, write_files
 
 GREEDY = SOUND | {"manifest.yaml": SOUND["manifest.yaml"].replace("1.0.0", "1.1.0") + "permissions: {network: true}\n"}
 
@@ -155,3 +156,12 @@ def test_a_summary_is_cut_between_lines_to_fit(tmp_path, monkeypatch):
     runner.write_summary("- 日本語\n" * 200_000)
     assert runner.SUMMARY_BYTES - 100 < (tmp_path / "summary").stat().st_size <= runner.SUMMARY_BYTES
     assert "- 日本語\n\n**This summary was cut to fit." in (tmp_path / "summary").read_text("utf-8")
+
+
+def test_a_saved_case_that_fails_fails_the_step(job, project):
+    flows = write_files(project.root / "packs/flows", scaffold("acme.flows", "Flows", ["workflows"]))
+    assert "none failed" in job.run(project.root).summary
+    edit("workflows/flows.md", "result:", "result: Changed.\n#")(flows)
+    run = job.run(project.root)
+    assert (run.status, run.summary.partition("\n")[0]) == (1, "## seraph-kit: failed, a workflow case fails")
+    assert run.commands[0].startswith("::error file=packs/flows/tests/flows.yaml,line=")

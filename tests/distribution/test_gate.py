@@ -1,5 +1,6 @@
 """Nothing in a change can make the gate see less, and an innocent change passes. All through the Action's step."""
 
+import shutil
 import sys
 
 import pytest
@@ -98,7 +99,7 @@ def test_a_submodule_that_moves_is_not_judged(project, gate):
 
 
 def test_without_the_flag_the_changes_own_settings_apply_and_are_shown(job, project):
-    commit(project, *STOPPED["the reference profile"][0])
+    commit(project, *STOPPED["the reference profile"][0], lambda root: shutil.rmtree(root / "packs/flows/tests"))
     run = job.run(project.root, paths="packs", base_ref="HEAD^")
     assert (run.status, run.outputs["errors"]) == (0, "0")
     assert "`profile` changes from `runtime` to `reference`" in run.summary

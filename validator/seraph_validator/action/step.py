@@ -9,12 +9,13 @@ from seraph_validator.action.event import Event
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.commands.gate import GateRequest, reports, run_gate
 from seraph_validator.commands.gate.repository import Repository
+from seraph_validator.commands.test import CaseReport, run_package_cases
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import UsageError
-from seraph_validator.pipeline import validate_targets
-from seraph_validator.reporters import github, markdown, sarif, text
-from seraph_validator.reporters.anchors import anchors
+from seraph_validator.pipeline import check_targets
+from seraph_validator.reporters import github, sarif
+from seraph_validator.reporters.anchors import anchors, from_repository_root
 from seraph_validator.reporters.markdown_text import prose
 from seraph_validator.results import Report
 
@@ -69,20 +70,25 @@ class _Step:
             raise
         result = run_gate(repository, base, request, ParallelMap())
         self._annotate_escalations(list(reports.escalations(result)), "error" if result.enforced else "warning")
-        self._show(result.report, reports.text(result), reports.markdown(result), result.escalations)
+        self._show(result.report, result.cases, reports.text(result), reports.markdown(result), result.escalations)
         return result.ok
 
     def _validate(self, request: GateRequest) -> bool:
         targets, options = settings.resolve(request.paths, settings.find(), **request.flags)
-        report = validate_targets(targets, options, ParallelMap())
-        self._show(report, text.render(report), markdown.render(report), 0)
-        return report.ok
+        report, results = check_targets(targets, options, ParallelMap())
+        cases = run_package_cases((result.location for result in results if result), options)
+        summary = "\n\n".join(reports.validation_markdown(report, cases))
+        self._show(report, cases, reports.validation_text(report, cases), summary, 0)
+        return report.ok and not cases.failed
 
-    def _show(self, report: Report, log: str, summary: str, escalations: int) -> None:
+    def _show(self, report: Report, cases: CaseReport, log: str, summary: str, escalations: int) -> None:
         runner.log(log)
         self.summary = summary.rstrip().split("\n\n", 1)
         for anchor in anchors(report):
             self._annotate(anchor.finding.severity, [github.annotation(anchor)])
+        for case in cases.failed:
+            place = {"file": from_repository_root(case.file).as_posix(), "line": case.line}
+            self._annotate("error", [github.command("error", case.reason, **place, title="seraph-kit workflow case")])
         self.outputs["packages"] = sum(package.dialect is not None for package in report.packages)
         self.outputs |= {"errors": report.count("error"), "warnings": report.count("warning")}
         self.outputs["escalations"] = escalations

@@ -20,6 +20,7 @@ from seraph_validator.commands.gate.package_changes import (
 )
 from seraph_validator.commands.gate.repository import Checkout, Repository
 from seraph_validator.commands.gate.settings_changes import Settings, SettingsChange, settings_changes
+from seraph_validator.commands.test import CaseReport, run_package_cases
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Map
@@ -54,9 +55,8 @@ class GateRequest(NamedTuple):
 class GateResult(NamedTuple):
     base: Base
     enforced: bool
-    targets: list[str]
-    options: Options
     report: Report
+    cases: CaseReport
     packages: list[PackageChange]
     settings: list[SettingsChange]
     unjudged: list[Skipped]
@@ -72,7 +72,7 @@ class GateResult(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return self.report.ok and not (self.enforced and self.escalations)
+        return self.report.ok and not self.cases.failed and not (self.enforced and self.escalations)
 
 
 def run_gate(repository: Repository, base: Base, request: GateRequest, map_packages: Map = map) -> GateResult:
@@ -94,9 +94,10 @@ def run_gate(repository: Repository, base: Base, request: GateRequest, map_packa
         old = _base_packages(head, fork, targets, options, map_packages)
         changes = _settings_changes(head, fork, request, own)
     changed = repository.changed_since(base.fork)
+    cases = run_package_cases((package.result.location for package in new.packages), options)
     compared, unjudged, not_compared = _sort_out(new, head, changed)
     packages = package_changes(old, compared, changed, Policy.of(governing.table))
-    return GateResult(base, request.enforce, targets, options, new.report, packages, changes, unjudged, not_compared)
+    return GateResult(base, request.enforce, new.report, cases, packages, changes, unjudged, not_compared)
 
 
 def _same_place(path: str, head: Checkout, other: Checkout) -> str:

@@ -8,12 +8,13 @@ from seraph_validator.commands import formatting
 from seraph_validator.commands.diff import reports as diff_reports
 from seraph_validator.commands.gate import GateResult
 from seraph_validator.commands.gate.package_changes import UNREADABLE, PackageChange
+from seraph_validator.commands.test import CaseReport
 from seraph_validator.core.wording import counted, printable, quote
 from seraph_validator.reporters import json as json_reporter
 from seraph_validator.reporters import markdown as markdown_reporter
 from seraph_validator.reporters import text as text_reporter
 from seraph_validator.reporters.markdown_text import code, escape, prose
-from seraph_validator.results import Skipped
+from seraph_validator.results import Report, Skipped
 
 
 class Escalation(NamedTuple):
@@ -34,8 +35,22 @@ def escalations(result: GateResult) -> Iterator[Escalation]:
             yield Escalation(package.name, "\n".join(lines))
 
 
+def validation_text(report: Report, cases: CaseReport, *, colour: bool = False) -> str:
+    findings = text_reporter.render(report, colour=colour).rstrip()
+    return f"{findings}\n\n{cases.text().rstrip()}" if cases.results else findings
+
+
+def validation_markdown(report: Report, cases: CaseReport, failure: str | None = None) -> tuple[str, str]:
+    """The heading with the counts, and the details. `failure` is what fails a run whose packages are valid."""
+    heading, failure = markdown_reporter.headline(report), "a workflow case fails" if cases.failed else failure
+    if report.ok and failure:
+        heading = f"## seraph-kit: failed, {failure}\n\n{text_reporter.summary(report)}"
+    details = markdown_reporter.details(report)
+    return heading, f"{cases.markdown()}\n{details}" if cases.results else details
+
+
 def text(result: GateResult, *, colour: bool = False) -> str:
-    blocks = [text_reporter.render(result.report, colour=colour).rstrip(), _headline(result)]
+    blocks = [validation_text(result.report, result.cases, colour=colour), _headline(result)]
     blocks += ["\n  ".join([heading, *lines]) for heading, lines in _sections(result).items() if lines]
     blocks += [_package_text(package) for package in result.packages]
     return "\n\n".join([*blocks, _verdict(result)]) + "\n"
@@ -43,15 +58,15 @@ def text(result: GateResult, *, colour: bool = False) -> str:
 
 def markdown(result: GateResult) -> str:
     """The changes come before the findings, which may be many, so that a summary that is cut still shows them."""
-    heading = markdown_reporter.headline(result.report)
-    if result.report.ok and not result.ok:
-        heading = f"## seraph-kit: failed, the change needs a review\n\n{text_reporter.summary(result.report)}"
+    heading, details = validation_markdown(
+        result.report, result.cases, None if result.ok else "the change needs a review"
+    )
     blocks = [heading, f"{prose(_headline(result))} **{prose(_verdict(result))}**"]
     for title, lines in _sections(result).items():
         if lines:
             blocks += [f"### {title}", "\n".join(f"- {prose(line)}" for line in lines)]
     blocks += map(_package_markdown, result.packages)
-    return "\n\n".join([*blocks, markdown_reporter.details(result.report)]) + "\n"
+    return "\n\n".join([*blocks, details]) + "\n"
 
 
 def json(result: GateResult) -> str:
@@ -72,6 +87,7 @@ def json(result: GateResult) -> str:
         "settings": [{"file": file, "message": said, "loosens": loosens} for file, said, loosens in result.settings],
         "unjudged": [each._asdict() for each in result.unjudged],
         "not_compared": [each._asdict() for each in result.not_compared],
+        "failed_cases": [{"file": each.file, "name": each.name, "reason": each.reason} for each in result.cases.failed],
         "validation": json_library.loads(json_reporter.render(result.report)),
     }
     return formatting.as_json(fields)
@@ -89,6 +105,8 @@ def _verdict(result: GateResult) -> str:
         return f"The gate fails: a maintainer must accept {found}."
     if not result.report.ok:
         return "The gate fails: validation did not pass."
+    if result.cases.failed:
+        return "The gate fails: a saved workflow case did not pass."
     return (
         f"The gate passes with {found}, which this run does not fail on." if result.escalations else "The gate passes."
     )

@@ -1,7 +1,7 @@
 """Running the saved cases of packages' workflows."""
 
 import difflib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from seraph_validator import dialects
@@ -18,13 +18,17 @@ from seraph_validator.dialects.running import DryRun, Problem, RunRequest
 from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Skipped
 
-__all__ = ["CaseReport", "CaseResult", "run_cases"]
+__all__ = ["CaseReport", "CaseResult", "run_cases", "run_package_cases"]
 
 
 def run_cases(targets: Sequence[str], options: Options) -> CaseReport:
     """Every saved case of every package at or below the targets. A file that cannot be used is a failed case."""
-    locations = {each.root: each for target in targets for each in packages_at(target, options)}
-    found = [each for location in locations.values() for each in _run_package(location, options)]
+    return run_package_cases((each for target in targets for each in packages_at(target, options)), options)
+
+
+def run_package_cases(locations: Iterable[PackageLocation], options: Options) -> CaseReport:
+    folders = {location.root: location for location in locations if dialects.load(location.dialect).has_workflows}
+    found = [each for location in folders.values() for each in _run_package(location, options)]
     results = tuple(each for each in found if isinstance(each, CaseResult))
     return CaseReport(results, tuple(each for each in found if isinstance(each, Skipped)))
 
