@@ -8,6 +8,7 @@ from pathlib import Path
 from seraph_conformance.amadeus_mcp.options import PREFIX
 from seraph_conformance.amadeus_mcp.session import McpSession, StartFailure
 from seraph_conformance.amadeus_mcp.target import DeclaredServer, McpTarget
+from seraph_conformance.amadeus_protocol.dependencies import declared_requirements, link_dependencies
 from seraph_conformance.amadeus_protocol.installing import copy_folder, copy_package, install_package
 from seraph_conformance.amadeus_protocol.launch import (
     Interpreter,
@@ -97,7 +98,10 @@ class McpInstallation:
         interpreter = Interpreter.inspect(self.target.python)
         environment = PrivateEnvironment.create(self._environment.root, self.target.python)
         installed = install_package(self.target.package, environment, self.workspace)
-        if interpreter.sdk is None and not environment.has_sdk:  # A Host puts its SDK in every such environment.
-            environment.supply_sdk(Path(reference.__file__).parent)
-        environment.borrow(interpreter.site_folders)
+        if not environment.has_sdk:  # A Host puts its SDK in every such environment.
+            environment.supply_sdk(interpreter.sdk or Path(reference.__file__).parent)
+        declared = declared_requirements(self.target.package, without_a_project=None)
+        linked = self.workspace / "dependencies"
+        is_linked = declared is not None and link_dependencies(declared, interpreter, linked)
+        environment.borrow([linked] if is_linked else interpreter.site_folders)
         return installed

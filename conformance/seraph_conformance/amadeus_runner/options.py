@@ -36,11 +36,5 @@ def add_options(parser: pytest.Parser) -> None:
     group.addoption(f"{PREFIX}-long", action="store_true", help="Make the long calls to a remote backend too.")
 
 
-def stray_options(config: pytest.Config) -> list[str]:
-    """The options given, other than the one that names the package."""
-    given = (f"--{name.replace('_', '-')}" for name, value in vars(config.option).items() if value)
-    return [name for name in given if name.startswith(f"{PREFIX}-")]
-
-
 def is_met(config: pytest.Config, need: Need) -> bool:
     return bool(config.getoption({ENDPOINT: f"{PREFIX}-endpoint", FAILING: f"{PREFIX}-failing"}[need]))

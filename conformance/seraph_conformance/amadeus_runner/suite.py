@@ -4,6 +4,7 @@ from typing import Any
 
 import pytest
 
+from seraph_conformance.amadeus_protocol.options import names_a_package
 from seraph_conformance.amadeus_runner import options
 from seraph_conformance.core import Suite
 
@@ -27,9 +28,7 @@ _CHECKS = (
 
 
 def _target(config: pytest.Config) -> str | None:
-    if config.getoption(options.PREFIX) is None:
-        if stray := options.stray_options(config):
-            raise pytest.UsageError(f"{stray[0]} needs the package whose manifest applies: {SUITE.usage}")
+    if not names_a_package(config, options.PREFIX):
         return None
     from seraph_conformance.amadeus_runner.target.resolve import describe_target
 

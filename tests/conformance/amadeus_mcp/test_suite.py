@@ -37,9 +37,19 @@ def test_a_server_on_the_official_sdk_passes_on_both_transports(run_conformance,
     local = {"id": "local", "transport": "stdio", "command": "${python}", "args": ["-I", "-m", "adder.sdk_server"]}
     runtime = {"kind": "python", "requires_python": ">=3.10"}
     package = write_package(tmp_path / "adder", local, remote_server(sdk_url), runtime=runtime)
+    (tmp_path / "pyproject.toml").write_text('[project]\nname = "adder"\ndependencies = ["mcp"]')
     shutil.copy(Path(__file__).parents[1] / "mcp/sdk_server.py", tmp_path / "adder")
     run = run_conformance(package, ADD, REMOTE, "--conformance-strict", "--amadeus-mcp-timeout=120")
     assert (run.status, run.ids("skipped")) == (0, ["MCPS-20", "MCPS-21"]), run.output
+
+
+def test_a_dependency_that_is_installed_here_but_not_declared_is_missing(run_conformance, tmp_path):
+    local = {"id": "local", "transport": "stdio", "command": "${python}", "args": ["-c", "import httpx"]}
+    package = write_package(tmp_path / "adder", local, runtime={"kind": "python", "requires_python": ">=3.10"})
+    (tmp_path / "pyproject.toml").write_text('[project]\nname = "adder"')
+    run = run_conformance(package)
+    assert run.ids("failed") == ["MCPS-01"]
+    assert "No module named 'httpx'" in run.output
 
 
 def test_the_example_passes_as_a_wheel(run_conformance, tmp_path, pytestconfig):

@@ -25,7 +25,10 @@ def test_starts(mcp_judge: Judge) -> None:
         if isinstance(visit.restart.error, TimedOut) and not visit.server.is_remote:
             lines.append("See that it reads one message from each line of stdin, and flushes stdout after each answer.")
         if "ModuleNotFoundError" in visit.start_failure:
-            lines.append(f"No dependency is installed for it. Name a Python that has them with {PREFIX}-python.")
+            lines.append("A Host installs only the `dependencies` in pyproject.toml. List it there.")
+            lines.append(
+                f"The suite installs none: install it here, or name a Python that has it with {PREFIX}-python."
+            )
         raise AssertionError("\n".join(lines) + mcp_judge.target.made_up_advice(visit.server))
 
     mcp_judge.each_server(check, even_if_broken=True)

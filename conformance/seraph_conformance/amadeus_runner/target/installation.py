@@ -9,6 +9,7 @@ from pathlib import Path
 
 from seraph_conformance.amadeus_protocol.connection import Connection
 from seraph_conformance.amadeus_protocol.constants import SDK_NAME
+from seraph_conformance.amadeus_protocol.dependencies import link_dependencies
 from seraph_conformance.amadeus_protocol.installing import FolderWatch, copy_folder, copy_package, install_package
 from seraph_conformance.amadeus_protocol.launch import (
     InterpreterError,
@@ -20,7 +21,6 @@ from seraph_conformance.amadeus_protocol.launch import (
 from seraph_conformance.amadeus_protocol.settings import SentSecrets
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target.dependencies import link_dependencies
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand
 from seraph_conformance.amadeus_runner.target.resolve import RunnerTarget
 from seraph_conformance.core import TargetUnavailable

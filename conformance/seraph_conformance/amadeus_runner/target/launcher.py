@@ -4,8 +4,6 @@ import itertools
 import os
 import re
 import shlex
-import shutil
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,6 +12,7 @@ import pytest
 
 from seraph_conformance.amadeus_protocol.constants import SDK_MODULE, SDK_NAME
 from seraph_conformance.amadeus_protocol.launch import Interpreter
+from seraph_conformance.amadeus_protocol.options import python_option
 from seraph_conformance.amadeus_protocol.package import TargetPackage
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.core import TargetUnavailable
@@ -62,7 +61,7 @@ def choose_launcher(config: pytest.Config, package: TargetPackage, folder: Path)
             return parse_command(command, folder)
         except ValueError as error:
             raise pytest.UsageError(f"{PREFIX}-command cannot be read: {error}") from None
-    executable = Path(os.path.abspath(shutil.which(python) or folder / python) if python else sys.executable)
+    executable = python_option(config, f"{PREFIX}-python")
     interpreter = Interpreter.inspect(executable)
     return PythonLauncher(executable, interpreter, _choose_sdk(package, interpreter, sdk, folder))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import wave
 from collections.abc import Iterator
@@ -11,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from seraph_conformance.amadeus_protocol import dependencies
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, ASR_RATE, TTS_CONTRACT
 from seraph_conformance.amadeus_protocol.launch import InterpreterError
+from seraph_conformance.amadeus_protocol.options import path_option, positive_option
 from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest, TargetPackage, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
-from seraph_conformance.amadeus_runner.target import dependencies
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand, choose_launcher
 from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
@@ -140,10 +140,10 @@ def _caveats(config: pytest.Config, target: RunnerTarget) -> Iterator[str]:
 
 def _resolve(config: pytest.Config) -> RunnerTarget:
     folder = config.invocation_params.dir
-    limits = replace(RunnerLimits(), work=_positive(config, "-timeout", RunnerLimits.work)).scaled(
-        _positive(config, "-time-scale", 1)
+    limits = replace(RunnerLimits(), work=positive_option(config, f"{PREFIX}-timeout", RunnerLimits.work)).scaled(
+        positive_option(config, f"{PREFIX}-time-scale", 1)
     )
-    package = TargetPackage.open(Path(os.path.abspath(folder / os.path.expanduser(config.getoption(PREFIX)))))
+    package = TargetPackage.open(path_option(config, PREFIX))
     manifest = package.manifest
     if not (manifest.contributions and manifest.entry):
         raise TargetUnavailable(
@@ -158,20 +158,13 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
         raise pytest.UsageError(f"{PREFIX}-data: {seed} is not a folder")
     launcher = choose_launcher(config, package, folder)
     long_calls = config.getoption(f"{PREFIX}-long")
-    requirements = _requirements(package, has_own_python=bool(config.getoption(f"{PREFIX}-python")))
+    has_own_python = bool(config.getoption(f"{PREFIX}-python"))
+    requirements = dependencies.declared_requirements(package, without_a_project=None if has_own_python else [])
     recording = config.getoption(f"{PREFIX}-speech")
     speech = _read_speech(folder / recording) if recording else None
     return RunnerTarget(
         package, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls, requirements, speech
     )
-
-
-def _requirements(package: TargetPackage, has_own_python: bool) -> list[str] | None:
-    if package.folder is None:
-        return dependencies.wheel_requirements(package.root)
-    if project := dependencies.project_of(package.folder):
-        return dependencies.project_requirements(project)
-    return None if has_own_python else []
 
 
 def _read_speech(path: Path) -> bytes:
@@ -184,14 +177,3 @@ def _read_speech(path: Path) -> bytes:
     except (wave.Error, EOFError):
         pass
     raise pytest.UsageError(f"{PREFIX}-speech takes a WAV file of up to 10 s: mono, 16-bit, at 16 kHz")
-
-
-def _positive(config: pytest.Config, suffix: str, default: float) -> float:
-    text = config.getoption(PREFIX + suffix)
-    try:
-        number = default if text is None else float(text)
-    except ValueError:
-        number = math.nan
-    if not 0 < number <= 10_000:
-        raise pytest.UsageError(f"{PREFIX}{suffix} takes a number above 0, up to 10000")
-    return number

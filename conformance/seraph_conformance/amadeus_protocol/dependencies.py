@@ -1,4 +1,4 @@
-"""Which of an interpreter's packages a Runner may import. A Host installs only those that the package declares."""
+"""Which of an interpreter's packages the one under test may import. A Host installs only those that it declares."""
 
 import os
 import sys
@@ -10,6 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from seraph_conformance.amadeus_protocol.launch import Interpreter
+from seraph_conformance.amadeus_protocol.package import TargetPackage
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -17,6 +18,15 @@ else:
     import tomli as tomllib
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def declared_requirements(package: TargetPackage, without_a_project: list[str] | None) -> list[str] | None:
+    """None if they are not known. A plain folder has nowhere to declare any, and gets `without_a_project`."""
+    if package.folder is None:
+        return wheel_requirements(package.root)
+    if project := project_of(package.folder):
+        return project_requirements(project)
+    return without_a_project
 
 
 def project_of(folder: Path) -> Path | None:
