@@ -103,6 +103,36 @@ def test_a_path_without_a_value_is_reported_once_at_its_place(tmp_path, path, wo
         (reading("'${path}'"), "warning template-value", "two braces"),
         (reading("'{{ path }'"), "warning template-value", "two braces"),
         (reading("'{{ last_result.a }}'"), "error template-path", "is text"),
+        (reading("'{{ path }}.key'"), "error refused-argument", "because of `.key`"),
+        (reading("'token-{{ path }}.md'"), "warning refused-argument", "because of `token`"),
+        (
+            reading("'{{ a }}'", inputs="inputs: {a: {required: false, default: .env}}"),
+            "warning refused-argument",
+            "default of `a`",
+        ),
+        (reading("../data/a.md"), "warning refused-argument", "leads out"),
+        (workflow("tool: mcp_find, arguments: {since: [2026-01-05]}"), "warning unstorable-value", "cannot log"),
+        (reading("../a.md"), "error refused-argument", "leads out"),
+        (reading("~/a.md"), "warning refused-argument", "as it stands"),
+        (
+            workflow("tool: read_file, arguments: {file_path: a.pem}, continue_on_error: true"),
+            "warning refused-argument",
+            "`.pem`",
+        ),
+        (
+            workflow("tool: fill_template, arguments: {template: a, variables: '{{ steps }}'}"),
+            "error unstorable-value",
+            "inside itself",
+        ),
+        (
+            workflow("tool: fill_template, arguments: {template: '{a.b}', variables: {a: '{{ path }}'}}"),
+            "error refused-argument",
+            "does not fit",
+        ),
+        (workflow(requires=TOOLS.replace("]}", "], skills: [moltbook]}")), "warning dangling-reference", "inactive"),
+        (workflow("tool: mcp_find, note: a, note: b"), "warning repeated-key", "`note`"),
+        (workflow("tool: mcp_find, arguments: {note: a, note: b}"), "error repeated-key", "`note`"),
+        (workflow("tool: bash"), "error step-tool", "`run_command`"),
         (reading("'{{ maybe }}'"), "warning template-path", "give it a `default`"),
         (workflow("tool: mcp_find, arguments: {country: [NO]}"), "warning unquoted-value", "boolean false"),
         (workflow("tool: read_file, arguments: {path: a}"), "error step-argument", "did you mean `file_path`?"),
@@ -128,8 +158,30 @@ def test_one_mistake_gives_one_finding(tmp_path, files, expected, words):
     assert_one(findings(tmp_path, files), expected, words)
 
 
+def test_a_warning_about_a_step_hides_no_missing_permission(tmp_path):
+    files = workflow(
+        "tool: clarify, arguments: {question: a}, continue_on_error: true", requires=TOOLS.replace("[", "[clarify, ")
+    )
+    rules = {finding.rule for finding in findings(tmp_path, files)}
+    assert rules == {"refused-argument", "undeclared-tool", "undeclared-boundary"}
+
+
 def test_there_are_no_conditions(tmp_path):
     conditional_step = workflow("tool: mcp_find, when: '{{ path }}'")
     assert_one(findings(tmp_path / "step", conditional_step), "warning ignored-value", "every step once")
     conditional_text = reading("'{% if path %}{{ path }}{% endif %}'")
     assert_one(findings(tmp_path / "text", conditional_text), "warning template-value", "no conditions")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("target_type: message, content: a", ["error step-argument"]),
+        ("target_type: message, content: a, cron: daily", ["warning refused-argument"]),
+        ("job_id: a", []),
+    ],
+)
+def test_an_action_that_an_input_chooses_may_be_any(tmp_path, arguments, expected):
+    step = f"tool: manage_scheduled_job, arguments: {{action: '{{{{ path }}}}', {arguments}}}"
+    found = findings(tmp_path, workflow(step, requires=TOOLS.replace("[", "[manage_scheduled_job, ")))
+    assert [f"{each.severity} {each.rule}" for each in found if not each.rule.startswith("undeclared")] == expected

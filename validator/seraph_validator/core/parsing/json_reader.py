@@ -88,9 +88,11 @@ class _Reader:
             if self.peek() != ":":
                 raise self.unexpected("`:`", "put a colon after the key")
             self._offset += 1
+            value, value_node = self.value((*route, key))
             if key in result:
-                self.diagnostics.append(repeated_key(self._text, (*route, key), node.entries[key][0], key_node))
-            result[key], value_node = self.value((*route, key))
+                first, is_same = node.entries[key][0], repr(result[key]) == repr(value)
+                self.diagnostics.append(repeated_key(self._text, (*route, key), first, key_node, is_same=is_same))
+            result[key] = value
             node.entries[key] = (key_node, value_node)
         return result
 

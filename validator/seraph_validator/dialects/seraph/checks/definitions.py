@@ -100,6 +100,9 @@ def check_server_address(source: ContributionSource) -> Iterator[Diagnostic]:
         message = f"{quote(host)} is a local or private host, so Seraph refuses to install the package"
         hint = "use a public address; an operator can add a local server in Seraph's own settings"
         yield Diagnostic(rules.MCP_ADDRESS, place, message, hint)
+    elif left := re.search(r"<[\w -]+>|\{[\w -]+\}", url):
+        message = f"{quote(left[0])} looks like a placeholder, but Seraph uses the address exactly as written"
+        yield Diagnostic(rules.UNEXPANDED_VARIABLE, place, message, "write the address out; move a secret to `headers`")
 
 
 @_unless_reported

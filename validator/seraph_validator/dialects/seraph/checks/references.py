@@ -64,17 +64,25 @@ def check_references(packages: Sequence[TreePackage], release: Release) -> TreeD
                 )
                 hint = f"enable the {label}, or do not require it"
                 yield package, Diagnostic(rules.DANGLING_REFERENCE, reference.place, message, hint)
-            elif target == "skills" and (unready := _unready_skill(release, reference, skill_tools.get(name, ()))):
+            elif target == "skills" and (unready := _unready_skill(release, reference, skill_tools.get(name))):
                 yield package, unready
             if not known.resolves(reference) and target not in facts.uncertain:
                 dangling.setdefault((target, name), reference)
         yield from _dangling(release, package, list(dangling.values()), known)
 
 
-def _unready_skill(release: Release, reference: Reference, tools: tuple[str, ...]) -> Diagnostic | None:
-    """Workflows and starter packs judge a skill without workflow tools, and starter packs without aliases too."""
+def _unready_skill(release: Release, reference: Reference, tools: tuple[str, ...] | None) -> Diagnostic | None:
+    """Workflows and starter packs judge a skill without workflow tools, and starter packs without aliases too.
+
+    `tools` are those that the skill requires, if a package of the tree has it.
+    """
     user = release.types[reference.listing.type]
-    for tool in tools:
+    if tools is None and user.is_tool and reference.name in release.inactive_skills:
+        message = (
+            f"the bundled skill {quote(reference.name)} is inactive in a fresh Seraph, so {user.if_dangling} there"
+        )
+        return Diagnostic(rules.DANGLING_REFERENCE, reference.place, message, "do not require it, or tell operators")
+    for tool in tools or ():
         is_alias = tool in release.tool_aliases and not user.is_tool
         if is_alias or tool.startswith(WORKFLOW_TOOL_PREFIX):
             message = (

@@ -1,16 +1,18 @@
 """What a tool would refuse, by its row in the table of tools."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import Fields, Route, leaves
-from seraph_validator.core.wording import quote, series
+from seraph_validator.core.wording import kind_of, quote, series
 from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS, Objection, known_text
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, fits, phrase, type_of
 from seraph_validator.dialects.seraph.releases.signatures import Parameter
 from seraph_validator.dialects.seraph.rules import contributions as rules
 
 SECRET_REFERENCE = "secret://"
+_REDACTED = ("secret", "token", "password", "passphrase", "auth", "cookie", "credential", "header", "key", "value")
 _CONSEQUENCES = {"raises": ", so the step fails", "text": ", so the step returns an error text", "none": ""}
 
 
@@ -50,28 +52,58 @@ def body_faults(step: Step, arguments: Fields) -> Iterator[Fault]:
         hint = "make the question an input: the assistant asks the user for it before the run"
         yield Fault(rules.REFUSED_ARGUMENT, (*step.route, "tool"), message, hint, "raises", True, tool.always_raises)
         return
-    modes = _modes(step, arguments)
+    # Where an input chooses the action, any may be meant.
+    by_action = [_modes(tool.parameters, arguments, action) for action in _actions(tool.parameters, arguments)]
+    lacking = [_lacking(step, arguments, modes) for modes in by_action]
+    if all(lacking):
+        yield from lacking[0]
     for key, parameter in tool.parameters.items():
         route, value = (*step.route, "arguments", key), arguments.get(key)
-        if not value and (mode := next((each for each in modes if each in parameter.needed_for), None)):
-            message = f"{quote(step.tool_name)} needs {quote(key)} for {quote(mode)}{_CONSEQUENCES['text']}"
-            yield Fault(rules.STEP_ARGUMENT, route, message, f"give {quote(key)} a value under `arguments`", "text")
-        elif key in arguments and (fault := _secret_fault(route, value)):
+        if key not in arguments or (
+            not value and (parameter.blank_is_absent or (all(lacking) and parameter.needed_for))
+        ):
+            continue
+        is_read = [not parameter.read_for or not modes.isdisjoint(parameter.read_for) for modes in by_action]
+        if fault := _secret_fault(route, value):
             yield fault
-        elif key in arguments and (value or not parameter.blank_is_absent):
-            is_read = not parameter.read_for or any(each in parameter.read_for for each in modes)
-            if is_read and (fault := _value_fault(step, route, parameter, value, arguments)):
-                yield fault
+        elif any(is_read) and (fault := _value_fault(step, route, parameter, value, arguments)):
+            yield fault._replace(is_certain=fault.is_certain and all(is_read))
 
 
-def _modes(step: Step, arguments: Fields) -> list[str]:
-    """The tool's `action`, and the choices that this action needs."""
-    parameters = step.tool.parameters or {}
+def audit_faults(step: Step, arguments: Fields, *, in_chat: bool) -> Iterator[Fault]:
+    """A chat logs each call's arguments as JSON, which has no dates, before the tool runs."""
+    # The tools that make text of their arguments also write their own log entries.
+    if step.tool.ignores_unknown or all(isinstance(value, str | Unknown) for value in arguments.values()):
+        return
+    for route, leaf in leaves(arguments, (*step.route, "arguments")):
+        is_redacted = any(word in str(key).lower() for key in route[3:] for word in _REDACTED)
+        if not isinstance(leaf, str | int | float | Unknown | None) and not is_redacted:
+            message = f"this is {kind_of(leaf)}, which a chat cannot log as JSON, so the step fails there"
+            effect: Literal["raises", "none"] = "raises" if in_chat else "none"
+            yield Fault(rules.UNSTORABLE_VALUE, route, message, "put it in quotes", effect, False, "TypeError")
+
+
+def _actions(parameters: Mapping[str, Parameter], arguments: Fields) -> Sequence[str]:
     if "action" not in parameters:
-        return []
-    action = str(arguments.get("action", parameters["action"].default)).strip().lower()
+        return [""]
+    action = arguments.get("action", parameters["action"].default)
+    return parameters["action"].values if isinstance(action, Unknown) else [str(action).strip().lower()]
+
+
+def _modes(parameters: Mapping[str, Parameter], arguments: Fields, action: str) -> set[str]:
+    """An action, and the choices that it needs."""
     choices = (key for key, each in parameters.items() if each.values and action in each.needed_for)
-    return [action, *(str(arguments.get(key)).strip().lower() for key in choices)]
+    return {action, *(str(arguments.get(key)).strip().lower() for key in choices)}
+
+
+def _lacking(step: Step, arguments: Fields, modes: set[str]) -> list[Fault]:
+    faults = []
+    for key, parameter in (step.tool.parameters or {}).items():
+        if not arguments.get(key) and (mode := next((each for each in parameter.needed_for if each in modes), None)):
+            message = f"{quote(step.tool_name)} needs {quote(key)} for {quote(mode)}{_CONSEQUENCES['text']}"
+            hint = f"give {quote(key)} a value under `arguments`"
+            faults.append(Fault(rules.STEP_ARGUMENT, (*step.route, "arguments", key), message, hint, "text"))
+    return faults
 
 
 def _secret_fault(route: Route, value: object) -> Fault | None:

@@ -9,7 +9,12 @@ from seraph_validator.dialects.ratings import Risk
 from seraph_validator.dialects.running import Stub
 from seraph_validator.dialects.seraph.executor.inputs import bind, chat_faults, reserved
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, Workflow, type_of
-from seraph_validator.dialects.seraph.executor.refusals import SECRET_REFERENCE, body_faults, signature_faults
+from seraph_validator.dialects.seraph.executor.refusals import (
+    SECRET_REFERENCE,
+    audit_faults,
+    body_faults,
+    signature_faults,
+)
 from seraph_validator.dialects.seraph.executor.templates import Scope, TooLargeError
 from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX
 from seraph_validator.dialects.seraph.rules import contributions as rules
@@ -102,6 +107,8 @@ class Run:
         """The call, and the fault with which it ends the run."""
         signature = list(signature_faults(step, arguments))
         faults, stub = [*signature, *body_faults(step, arguments)], self._stubs.get(step.id)
+        refused = {fault.route for fault in faults if fault.is_certain}
+        faults += (each for each in audit_faults(step, arguments, in_chat=self._in_chat) if each.route not in refused)
         call = Call(step, arguments, None, faults, "asks" if self._in_chat and asks_approval(step) else None)
         if call.approval and step.continue_on_error:
             return call._replace(result=_continued("ApprovalRequired"), approval="swallowed"), None

@@ -183,8 +183,14 @@ def _where_it_matters(source: ContributionSource, diagnostic: Diagnostic) -> Dia
     route = diagnostic.place.route
     if not route or diagnostic.rule not in (common.REPEATED_KEY, common.LONE_SURROGATE):
         return diagnostic
-    read = prepared(f"seraph/{source.type.schema}").get("properties")
-    return diagnostic._replace(severity="warning") if read and route[0] not in read else diagnostic
+    schema = prepared(f"seraph/{source.type.schema}")
+    for key in route:
+        read = schema.get("properties", {})
+        inner = schema.get("items") if type(key) is int else read.get(key, schema.get("additionalProperties"))
+        if not isinstance(inner, dict):
+            return diagnostic._replace(severity="warning") if read and inner is None else diagnostic
+        schema = inner
+    return diagnostic
 
 
 def _foreign_wrapper(source: ContributionSource) -> Iterator[Diagnostic]:

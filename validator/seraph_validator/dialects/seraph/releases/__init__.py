@@ -26,6 +26,8 @@ class Release(NamedTuple):
     """The names that every host already has, by package id and type."""
     bundled_workflow_tools: Mapping[str, tuple[str, ...]]
     """The tools that each bundled workflow's steps call, by the name of that workflow's own tool."""
+    inactive_skills: tuple[str, ...]
+    """Bundled skills that need a tool which a fresh host lacks."""
     default_mcp_servers: tuple[str, ...]
     catalogue_items: tuple[str, ...]
 
@@ -75,6 +77,7 @@ DEFAULT_RELEASE = Release(  # 2026.6.30
     }),
     bundled_workflow_tools=MappingProxyType({"workflow_goal_snapshot_to_file": ("get_goals", "write_file"),
                                              "workflow_web_brief_to_file": ("web_search", "write_file")}),
+    inactive_skills=("moltbook", "web-briefing"),
     default_mcp_servers=_MCP_SERVERS,
     catalogue_items=(*_CATALOGUE_SKILLS, *_MCP_SERVERS),
 )

@@ -82,7 +82,9 @@ def _diagnostics(source: ContributionSource, workflow: Workflow, runs: list[Run]
             diagnostic = diagnostic._replace(hint=hint)
         elif fault.rule is rules.ARGUMENT_TYPE and _takes_text(workflow, fault.route):
             diagnostic = unquoted(source, fault.route, written) or diagnostic
-        if not fault.fragment:
+        elif fault.rule is rules.UNSTORABLE_VALUE and (quoting := unquoted(source, fault.route, written)):
+            diagnostic = diagnostic if fault.at_key else diagnostic._replace(hint=quoting.hint, fix=quoting.fix)
+        if not fault.fragment and fault.route[2:3] == ("arguments",):
             source.reported.mark(fault.route)
         yield fault, diagnostic._replace(severity="error" if is_error else "warning")
 
