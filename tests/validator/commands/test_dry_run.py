@@ -146,8 +146,9 @@ def test_a_run_without_a_case_fails_and_other_yaml_is_passed_over(kit):
     assert ElementTree.fromstring(kit("test", "--format=junit").out).get("failures") == "1"
 
 
-def test_a_new_package_has_a_case_that_passes(kit):
-    kit("new", "pack", "--id=acme.no", "--name=Notes", "--with=workflows")
+@pytest.mark.parametrize("name", ["no", "manifest"])
+def test_a_new_package_has_a_case_that_passes(kit, name):
+    assert "It passes" in kit("new", "pack", f"--id=acme.{name}", "--name=Notes", "--with=workflows").out
     assert "1 case run, none failed" in kit("test", "--format=markdown").out
 
 

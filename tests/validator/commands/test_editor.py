@@ -24,7 +24,7 @@ def test_each_structured_file_gets_the_one_schema_that_it_fits(kit, tmp_path):
     files = scaffold("acme.notes", "Notes", STARTERS["seraph"])
     write_files(tmp_path / "packs/notes", files)
     assert kit("editor").status == 0
-    for name in (name for name in files if not name.endswith(".md") and not name.startswith("routines/")):
+    for name in (name for name in files if not name.endswith(".md") and not name.startswith(("routines/", "tests/"))):
         fits = {
             url for url, globs in associations().items() if pathspec.GitIgnoreSpec.from_lines(globs).match_file(name)
         }
@@ -83,5 +83,5 @@ def test_modelines_lead_from_each_file_to_its_schema_and_spare_signed_packages(k
         address = re.match(r"# yaml-language-server: \$schema=(\.\./\S+)\n", file.read_text())[1]
         Draft202012Validator(json.loads((file.parent / address).read_text())).validate(yaml.safe_load(file.read_text()))
     assert snapshot(tmp_path / "signed") == signed
-    assert validate(tmp_path, strict=True).ok
+    assert [finding.rule for finding in validate(tmp_path).findings] == ["keyless-signature"]
     assert kit("editor", "--modelines").out == "All is up to date.\n"

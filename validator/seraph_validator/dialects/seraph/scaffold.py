@@ -31,7 +31,8 @@ def scaffold(
     release: Release, identity: Identity, types: Sequence[str], trust: str = "local", kind: str = "capability-pack"
 ) -> NewPackage:
     require_installable(release, identity)
-    name = next(candidate for candidate in identity.slugs if candidate not in _bundled_names(release))
+    # A case file named like the manifest would be a second one.
+    name = next(candidate for candidate in identity.slugs if candidate not in {*_bundled_names(release), "manifest"})
     values = _starter_values(name, types)
     files: dict[str, str] = {}
     contributes: dict[str, list[str]] = {}
