@@ -14,6 +14,7 @@ _COMMANDS = {
     "serve": ("seraph_conformance.seraph_host.reference.serve", "run the reference Seraph host"),
     "sweep": ("seraph_conformance.seraph_host.sweep", "remove what an interrupted run left on a Seraph host"),
     "compare": ("seraph_conformance.compare", "show JSON reports side by side, with regressions first"),
+    "openapi": ("seraph_conformance.seraph_host.api.openapi", "print the Seraph host API as an OpenAPI document"),
     "generate": ("seraph_conformance.generate", "in a clone, remake the requirement lists and wire schemas"),
 }
 

@@ -1,8 +1,8 @@
 """A typed client for a Seraph host. Reads return their value; changes return a `Reply` to judge."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -17,6 +17,8 @@ PackageOrId = SamplePackage | str
 
 EXTENSIONS = "/api/extensions"
 MCP_SERVERS = "/api/mcp/servers"
+NO_ROUTE = (404, 405, 501)
+"""The statuses with which servers answer for a route that they do not have."""
 
 
 def id_of(package: PackageOrId) -> str:
@@ -51,6 +53,7 @@ class HostClient:
         self._pending: dict[str, Reply[Any]] = {}
         self._approved_but_unused: list[Reply[Any]] = []
         self._deferred: list[Callable[[], object]] = []
+        self._optional: set[int] = set()
         self._connection = connection
 
     def __repr__(self) -> str:
@@ -60,6 +63,35 @@ class HostClient:
         """Any other request. `body` is a JSON value, or text to send as it is."""
         return self._send(method, path, body, lambda response: response.json)
 
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """For requests to routes that a host may lack: the check means the same without them."""
+        first = len(self.history)
+        yield
+        self._optional.update(range(first, len(self.history)))
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """Keep requests out of the history, and so out of a failure's evidence."""
+        first = len(self.history)
+        try:
+            yield
+        finally:
+            del self.history[first:]
+
+    def if_served(self, listing: Callable[[], Iterable[Value]]) -> list[Value]:
+        """The entries of a list, or none if the host has no such route."""
+        with self.optional():
+            try:
+                return list(listing())
+            except AssertionError:
+                if self.history and self.history[-1].status in NO_ROUTE:
+                    return []
+                raise
+
+    def required_requests(self) -> list[HttpRequest]:
+        return [response.request for index, response in enumerate(self.history) if index not in self._optional]
+
     # Packages
 
     def validate(self, package: SamplePackage | str) -> Reply[models.Validation]:
@@ -67,7 +99,9 @@ class HostClient:
         path = package if isinstance(package, str) else package.host_path
         if not path.strip("/\\. "):
             raise ValueError("the host searches a path recursively, so name one package's folder")
-        return self._send("POST", f"{EXTENSIONS}/validate", {"path": path}, lambda r: parse(r, models.Validation))
+        files = "" if isinstance(package, str) else package.files_as_text()
+        read = partial(parse, model=models.Validation)
+        return self._send("POST", f"{EXTENSIONS}/validate", {"path": path}, read, package_files=files)
 
     def install(self, package: SamplePackage) -> Reply[models.Extension]:
         return self._install_or_update("install", package)
@@ -95,6 +129,13 @@ class HostClient:
         """`review`, `quarantine`, `reentry` or `rollback`."""
         body = {} if action == "rollback" else {"reason": "A conformance test."}
         return self.request("POST", route(package, f"/{action}"), body)
+
+    def scaffold(self, name: str, id: str, contribution_type: str = "skills") -> Reply[Any]:
+        """Have the host write a package with one file of this type."""
+        if RUN_PREFIX.match(id):
+            self.created_packages.add(id)
+        body = {"package_name": name, "display_name": name, "extension_id": id, "contributions": [contribution_type]}
+        return self.request("POST", f"{EXTENSIONS}/scaffold", body)
 
     def extensions(self) -> list[models.Extension]:
         return self._get(EXTENSIONS, models.ExtensionList).extensions
@@ -135,6 +176,10 @@ class HostClient:
         listed = [*self.skills(), *self.workflows()]
         return {entry.name: entry.enabled for entry in listed if entry.extension_id == id_of(package)}
 
+    def switch_by_name(self, kind: str, name: str, enabled: bool) -> Reply[Any]:
+        """Switch one of the `skills` or `workflows`."""
+        return self.request("PUT", f"/api/{kind}/{quote(name, safe='')}", {"enabled": enabled})
+
     def reload(self) -> None:
         """Make the host notice changes on its disk."""
         for kind in ("skills", "workflows"):
@@ -172,7 +217,10 @@ class HostClient:
         return self._send("POST", MCP_SERVERS, {"name": name, "url": url, "enabled": False}, _nothing)
 
     def remove_mcp_server(self, name: str) -> Reply[None]:
-        return self._send("DELETE", f"{MCP_SERVERS}/{quote(name, safe='')}", None, _nothing)
+        reply = self._send("DELETE", f"{MCP_SERVERS}/{quote(name, safe='')}", None, _nothing)
+        if reply.succeeded:
+            self._created_servers.discard(name)
+        return reply
 
     # Approvals and records
 
@@ -236,7 +284,8 @@ class HostClient:
         if is_new:
             claimed.add(package.id)
         resend = partial(self._install_or_update, action, package)
-        reply = self._send("POST", f"{EXTENSIONS}/{action}", {"path": package.host_path}, _extension, resend)
+        body, files = {"path": package.host_path}, package.files_as_text()
+        reply = self._send("POST", f"{EXTENSIONS}/{action}", body, _extension, resend, files)
         if is_new and (reply.paused or reply.refused):
             claimed.discard(package.id)
         return reply
@@ -254,8 +303,10 @@ class HostClient:
         body: object,
         read: Callable[[HttpResponse], Value],
         resend: Callable[[], Reply[Value]] | None = None,
+        package_files: str = "",
     ) -> Reply[Value]:
-        request = HttpRequest(method, path, body if body is None or isinstance(body, str) else json.dumps(body))
+        text = body if body is None or isinstance(body, str) else json.dumps(body)
+        request = HttpRequest(method, path, text, package_files)
         try:
             response = self._connection.send(request)
         except ConnectionLost:

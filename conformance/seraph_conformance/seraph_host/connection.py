@@ -27,6 +27,8 @@ class HttpRequest:
     method: str
     path: str
     body: str | None = field(default=None, repr=False)
+    package_files: str = field(default="", repr=False, compare=False)
+    """What the package that the body names held at that moment, for a failure to show."""
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, cast
 
 import pytest
 
 from seraph_conformance.core import Evidence, HarnessError, Need, TargetUnavailable, skip
+from seraph_conformance.core.requirements import requirement_of
+from seraph_conformance.seraph_host import checks
 from seraph_conformance.seraph_host.options import DISPOSABLE, HOST, LOOPBACK, MCP, PROCESS, WORKSPACE, options_of
 
 if TYPE_CHECKING:
@@ -31,6 +33,23 @@ def pytest_report_header(config: pytest.Config) -> list[str]:
     if options.meets(HOST) and not options.meets(DISPOSABLE):
         return ["seraph: test packages are removed again; their audit events and update snapshots stay on the host"]
     return []
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """A check of this suite counts only if the host let it in, and has the features that it used."""
+    if not isinstance(item, pytest.Function) or "seraph_host" not in item.funcargs:
+        return (yield)
+    requirement = requirement_of(item.obj)
+    if requirement is None or not item.obj.__module__.startswith(checks.__name__):
+        return (yield)
+    target = cast("SeraphTarget", item.funcargs["_seraph_target"])
+    host = cast("HostClient", item.funcargs["seraph_host"])
+    with target.features.judging(requirement.id, item.obj, host):
+        try:
+            return (yield)
+        finally:
+            target.raise_if_locked_out(host)
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,7 @@ RUN_PREFIX = re.compile(r"kit-test-[0-9a-f]{8}")
 # The .invalid domain is reserved: no server can have this address.
 UNREACHABLE_URL = "https://mcp.kit-test.invalid/mcp"
 
+_MOST_SHOWN_FILES, _MOST_SHOWN_BYTES = 12, 1500
 _INERT = "Made by a conformance test. It does nothing and can be removed."
 _WORKFLOW_TOOLS = {
     "read_file": ("workspace_read", {"file_path": "kit-test.txt"}),
@@ -50,6 +51,14 @@ def workflow_text(name: str, *, tool: str = "read_file", skills: Sequence[str] =
     return f"---\n{_yaml(front)}---\n\n{body}\n"
 
 
+def _start_of(path: Path) -> str:
+    if path.is_symlink():
+        return f"(a link to {path.readlink()})"
+    with path.open("rb") as file:
+        text = file.read(_MOST_SHOWN_BYTES).decode(errors="backslashreplace").rstrip("\n")
+        return f"{text} [...]" if file.read(1) else text
+
+
 @dataclass(frozen=True)
 class SamplePart:
     """A declared file: its path in the package, and the name that it has on the host."""
@@ -65,6 +74,7 @@ class SamplePackage:
         self.root = root
         self.host_path = builder.host_path(root)
         self.manifest = manifest
+        self.is_users_own = False
         self._builder = builder
         self._stem = root.name
         self._parts: dict[str, SamplePart] = {}
@@ -82,6 +92,21 @@ class SamplePackage:
 
     def read(self, reference: str) -> str:
         return (self.root / reference).read_text(encoding="utf-8")
+
+    def files_as_text(self) -> str:
+        """Each file's name and the start of its text. A user's own package may hold secrets, and is not shown."""
+        if self.is_users_own:
+            return ""
+        paths = sorted(
+            (path for path in self.root.rglob("*") if path.is_symlink() or not path.is_dir()),
+            key=lambda path: (path != self.root / MANIFEST, path),
+        )
+        shown = [
+            f"--- {path.relative_to(self.root).as_posix()}\n{_start_of(path)}" for path in paths[:_MOST_SHOWN_FILES]
+        ]
+        if more := len(paths) - len(shown):
+            shown.append(f"--- and {more} more files")
+        return "\n".join(shown)
 
     def write(self, reference: str, content: str | bytes) -> "SamplePackage":
         """Write a file, without declaring it."""
@@ -177,7 +202,7 @@ class SamplePackage:
         root = self._builder.unused_path()
         shutil.copytree(self.root, root, symlinks=True)
         other = SamplePackage(self._builder, root, copy.deepcopy(self.manifest))
-        other._stem, other._parts = self._stem, dict(self._parts)
+        other._stem, other._parts, other.is_users_own = self._stem, dict(self._parts), self.is_users_own
         return other.set(**fields) if fields else other
 
     @contextmanager
@@ -251,7 +276,9 @@ class PackageBuilder:
         root = self.unused_path()
         shutil.copytree(folder, root, symlinks=True)
         manifest = root / MANIFEST if (root / MANIFEST).exists() else root / "manifest.yml"
-        return SamplePackage(self, root, yaml.safe_load(manifest.read_bytes()))
+        package = SamplePackage(self, root, yaml.safe_load(manifest.read_bytes()))
+        package.is_users_own = True
+        return package
 
     def _with_skill_and_workflow(self, tool: str, fields: Mapping[str, Any]) -> SamplePackage:
         package = self.empty()

@@ -19,6 +19,8 @@ _CHECKS = (
     "selectors",
     "audit",
     "governance",
+    "gates",
+    "bystanders",
     "robustness",
     "random_lifecycles",
 )
@@ -37,6 +39,12 @@ def _wire_models() -> Mapping[str, Any]:
     return WIRE_SCHEMAS
 
 
+def _generated_files() -> Mapping[str, str]:
+    from seraph_conformance.seraph_host.api.openapi import generated_files
+
+    return generated_files()
+
+
 SUITE = Suite(
     name="seraph",
     title="Seraph host",
@@ -47,4 +55,5 @@ SUITE = Suite(
     fixtures=["seraph_conformance.seraph_host.fixtures"],
     is_met=options.is_met,
     wire_models=_wire_models,
+    generated_files=_generated_files,
 )

@@ -10,6 +10,7 @@ from typing import Any
 
 from seraph_conformance.core import HarnessError
 from seraph_conformance.seraph_host import options
+from seraph_conformance.seraph_host.access import access_advice
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.connection import HttpConnection
 from seraph_conformance.seraph_host.reply import Reply
@@ -28,9 +29,9 @@ def leftovers(host: HostClient, prefix: str | None = None) -> Iterator[tuple[str
     for extension in host.extensions():
         if extension.location == "workspace" and is_ours(extension.id):
             yield f"package {extension.id}", partial(host.remove, extension.id)
-    for name in filter(is_ours, host.mcp_servers()):
+    for name in filter(is_ours, host.if_served(host.mcp_servers)):
         yield f"MCP server {name}", partial(host.remove_mcp_server, name)
-    for approval in host.pending_approvals():
+    for approval in host.if_served(host.pending_approvals):
         if is_ours(approval.extension_id or ""):
             yield f"pending approval for {approval.extension_id}", partial(host.decide, approval.id, "deny")
 
@@ -88,8 +89,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except argparse.ArgumentTypeError as error:
         parser.error(f"--seraph-header: {error}")
     with closing(HttpConnection(arguments.seraph_host, headers, arguments.seraph_timeout)) as connection:
+        host = HostClient(connection)
         try:
-            return 0 if _report(HostClient(connection), arguments.prefix, arguments.dry_run) else 1
+            return 0 if _report(host, arguments.prefix, arguments.dry_run) else 1
         except (AssertionError, HarnessError) as error:
             print(f"error: {error}", file=sys.stderr)
+            if host.history and (advice := access_advice(host.history[-1])):
+                print(advice, file=sys.stderr)
             return 1

@@ -13,10 +13,14 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.core import TargetUnavailable
-from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.access import access_advice
+from seraph_conformance.seraph_host.checks.features.tracker import FeatureTracker
+from seraph_conformance.seraph_host.client import EXTENSIONS, NO_ROUTE, HostClient
 from seraph_conformance.seraph_host.connection import ConnectionLost, HttpConnection
 from seraph_conformance.seraph_host.control import HostProcess
+from seraph_conformance.seraph_host.models import Validation
 from seraph_conformance.seraph_host.options import LOOPBACK, REFERENCE, SeraphOptions
+from seraph_conformance.seraph_host.reply import Reply
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from seraph_conformance.seraph_host.sweep import sweep
 
@@ -30,6 +34,7 @@ class SeraphTarget:
         self.connection = HttpConnection(str(options.host), options.header, options.timeout)
         self._exit.enter_context(closing(self.connection))
         self.process: HostProcess | None = None
+        self.features = FeatureTracker(self.client, packages)
         self._packages = packages
         self._lost_connection = False
         self._unremoved: set[str] = set()
@@ -62,6 +67,14 @@ class SeraphTarget:
             self._lost_connection |= bool(host.unanswered)
             self._unremoved |= host.created_packages
 
+    def raise_if_locked_out(self, host: HostClient) -> None:
+        """A login can expire during a run. The 401 that follows is neither a refusal nor a failure."""
+        if any(map(access_advice, host.history)):
+            with suppress(AssertionError):
+                response = HostClient(self.connection).validate(self._packages.low_risk()).response
+                if response.status != 503 and (advice := access_advice(response)):
+                    raise TargetUnavailable(f"{response.request} now gives status {response.status}. {advice}")
+
     def _recover(self) -> None:
         """After a lost connection, find out at once whether the host is gone, and not by a time-out in every test."""
         if self.process and not self.process.running:
@@ -80,9 +93,11 @@ class SeraphTarget:
         except AssertionError:
             return
         found = f"{reply.response.request} gave status {reply.status}"
-        if reply.status in (401, 403, 407):
-            raise TargetUnavailable(f"{found}. Pass the host's credentials with --seraph-header='Name: value'.")
-        if reply.status in (404, 405, 501, 502, 503, 504) or 300 <= reply.status < 400:
+        if advice := access_advice(reply.response):
+            raise TargetUnavailable(f"{found}. {advice}")
+        if reply.status in NO_ROUTE and self._lacks_validation(reply):
+            return
+        if reply.status in (*NO_ROUTE, 502, 504) or 300 <= reply.status < 400:
             raise TargetUnavailable(f"{found}. Is {self.connection.url} the root of a running Seraph host?")
         if reply.refused or (reply.field("ok") is False and not reply.field("extension_id")):
             raise TargetUnavailable(
@@ -91,6 +106,12 @@ class SeraphTarget:
                 "by another path, add --seraph-shared-dir-on-host=PATH.\n"
                 f"It answered: {reply.response.text[:500]}"
             )
+
+    def _lacks_validation(self, refusal: Reply[Validation]) -> bool:
+        """Whether a Seraph host is there, and answers so whatever it is asked to validate."""
+        host = HostClient(self.connection)
+        is_host = host.request("GET", EXTENSIONS).field("extensions") is not None
+        return is_host and host.request("POST", f"{EXTENSIONS}/validate", {}).status == refusal.status
 
     def _sweep(self) -> None:
         """Catch what a host has kept or installed against its word."""

@@ -21,7 +21,11 @@ _FOLDERS = re.compile(r"(?<![\w:/.-])(?!/api/)(?:/[\w.@+~-]{1,255}){1,30}(?=(?:/
 
 
 def exchanges(host: HostClient) -> Iterator[Exchange]:
+    last_files = ""
     for response in host.history:
+        if response.request.package_files not in ("", last_files):
+            last_files = response.request.package_files
+            yield Exchange("The files of the package that the next request names", last_files)
         title = f"{response.request} -> {response.status}"
         yield Exchange(title, response.request.body, _shown(response, host.created_packages), response.seconds)
     for request in host.unanswered:

@@ -1,5 +1,6 @@
 """Hosts that are absent, locked, mute or garbled get one clear verdict, and nobody's secrets are shown."""
 
+import itertools
 import json
 import socket
 import sys
@@ -79,6 +80,55 @@ def test_credentials_are_asked_for_then_sent_and_masked(run_conformance, tmp_pat
     assert (run.outcome("VAL-01"), run.outcome("LIFE-01")) == ("passed", "failed")
     assert "The token *** broke it." in run.output
     assert TOKEN not in run.output + json.dumps(run.report)
+
+
+@pytest.mark.parametrize(
+    ("status", "detail", "advice"),
+    [
+        (401, "Not authenticated", "want a login cookie"),
+        (403, {"code": "mutation_origin_required"}, "want an Origin header"),
+        (403, {"code": "origin_forbidden"}, "want an Origin header"),
+        (503, {"code": "auth_not_configured"}, "until they have a login secret"),
+        (503, "Starting", "may still be starting"),
+    ],
+)
+def test_a_newer_seraphs_demands_are_named(run_conformance, tmp_path, status, detail, advice):
+    def lock_out(answer):
+        answer.status, answer.body = status, {"detail": detail}
+
+    with live_host(tmp_path, lock_out) as host:
+        assert advice in only_error(run_conformance(host.option, "-k", "VAL-01"))
+
+
+def test_an_expired_login_is_no_refusal(run_conformance, tmp_path):
+    validations = []
+
+    def expire(answer):
+        validations.append(answer.path.endswith("/validate"))
+        if sum(validations) > 2:  # the run's first, and VAL-01's
+            answer.status, answer.body = 401, {"detail": "Expired."}
+
+    with live_host(tmp_path, expire) as host:
+        run = run_conformance(host.option, "-k", "VAL-01 or VAL-04 or VAL-07")
+    assert [run.outcome(id) for id in ("VAL-01", "VAL-04", "VAL-07")] == ["passed", "error", "skipped"]
+    assert "login cookie" in run.requirements["VAL-04"]["reason"]
+
+
+def test_a_failure_shows_the_files_as_they_were_sent(run_conformance, tmp_path):
+    def never_pause_twice(answer):
+        if answer.status == 409 and next(pauses) == 2:
+            answer.status, answer.body = 422, {"detail": "No."}
+
+    pauses = itertools.count()  # The first is the gate's trial.
+    with live_host(tmp_path, never_pause_twice) as host:
+        run = run_conformance(host.option, "-k", "APPR-18")
+    (check,) = run.requirements["APPR-18"]["checks"]
+    first, merged = (each["sent"] for each in check["exchanges"] if "files of the package" in each["title"])
+    assert first.startswith("--- manifest.yaml\nid: kit-test-")
+    assert "tool: write_file" in first
+    assert first.endswith("--- zz1\nA\n--- zz2\nB")
+    assert "--- zz1\nAzz2" in merged
+    assert "--- zz2" not in merged
 
 
 def without_version(body):

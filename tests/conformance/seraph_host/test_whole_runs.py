@@ -3,6 +3,9 @@
 import pytest
 
 from seraph_conformance.seraph_host import models
+from seraph_conformance.seraph_host.checks.features import tracker
+from seraph_conformance.seraph_host.suite import SUITE
+from tests.conformance import faults
 from tests.conformance.seraph_host.hosts import live_host
 
 OTHER_STATUSES = {201: 200, 400: 422, 404: 410, 409: 403, 422: 400}
@@ -15,8 +18,31 @@ ENVELOPES = {
 }
 
 
-def test_the_reference_host_passes_everything_that_can_be_observed(run_conformance):
-    run = run_conformance("--seraph-host=reference", "--conformance-strict")
+@pytest.fixture(scope="module")
+def whole_run(run_conformance):
+    """The run, and each pair of a requirement and a feature that its checks use."""
+    uses = set()
+
+    def note(features, id, own, others, host, **options):
+        uses.update((id, feature) for feature in (*others, *tracker.features_used_by(host)))
+
+    with faults.before(tracker.FeatureTracker, "_settle", note).applied():
+        return run_conformance("--seraph-host=reference", "--conformance-strict"), uses
+
+
+def test_no_check_is_skipped_for_a_feature_whose_failure_would_count_for_less(whole_run):
+    requirements = {each.id: each for each in SUITE.requirements()}
+    uses = list(whole_run[1])
+    assert len(uses) > 300
+    for id, feature in uses:
+        user, owner = requirements[id], requirements[feature.requirement]
+        assert owner.level in ("MUST", user.level), (id, feature.name)
+        assert set(owner.needs) <= set(user.needs), (id, feature.name)
+        uses += [(id, need) for need in feature.needs]
+
+
+def test_the_reference_host_passes_everything_that_can_be_observed(whole_run):
+    run, _ = whole_run
     others = {id: entry["reason"] for id, entry in run.requirements.items() if entry["outcome"] != "passed"}
     assert list(others) == ["CHAN-06"], others
     assert run.status == 0

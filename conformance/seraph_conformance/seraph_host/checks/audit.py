@@ -6,7 +6,15 @@ from typing import Any
 
 from seraph_conformance.core import Group
 from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW
-from seraph_conformance.seraph_host.checks.common import expect, installed, with_dangling_link, with_missing_file
+from seraph_conformance.seraph_host.checks.common import (
+    expect,
+    installed,
+    is_about,
+    with_dangling_link,
+    with_missing_file,
+)
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.reply import Reply
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
@@ -46,11 +54,6 @@ def take_audited_actions(host: HostClient, package: SamplePackage) -> Iterator[s
     for name, act in actions.items():
         act().result()
         yield name
-
-
-def is_about(details: dict[str, Any] | None, package: SamplePackage) -> bool:
-    """A host that could not read a package knows it only by its path."""
-    return details is not None and details.get("name") in (package.id, package.host_path, package.root.name)
 
 
 def audit_records(host: HostClient, package: SamplePackage) -> list[AuditRecord]:
@@ -118,6 +121,7 @@ def test_failure_midway(seraph_host: HostClient, seraph_packages: PackageBuilder
 
 
 @audit.should("AUDIT-05", "Approval events match what was decided.", basis=OBSERVED)
+@relies_on(catalog.gate)
 def test_approval_events(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.high_risk()
     approval_id = seraph_host.install(package).expect_pause()

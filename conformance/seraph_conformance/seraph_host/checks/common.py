@@ -1,13 +1,14 @@
 """Steps and assertions that several groups of checks share."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Barrier
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from seraph_conformance.core import untestable
+from seraph_conformance.core import skip, untestable
 from seraph_conformance.seraph_host.client import HostClient, PackageOrId, id_of
 from seraph_conformance.seraph_host.models import Extension
 from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text
@@ -15,6 +16,7 @@ from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuil
 Value = TypeVar("Value")
 
 BROKEN_YAML = "name: [never closed\n"
+FALSY_CONFIG = {"off": False, "zero": 0, "blank": "", "none": [], "empty": {}, "nested": {"off": False, "all": [0, ""]}}
 
 
 def expect(found: object, expected: object, what: str) -> None:
@@ -22,10 +24,32 @@ def expect(found: object, expected: object, what: str) -> None:
         raise AssertionError(f"Expected {what} to be {expected!r}, but it is {found!r}.")
 
 
+def expect_config(found: object, expected: object, what: str) -> None:
+    """Compared as JSON, since Python takes False and 0 for the same."""
+    expect(json.dumps(found, sort_keys=True), json.dumps(expected, sort_keys=True), what)
+
+
+def known_digest(digest: str | None) -> str:
+    """Two missing digests would be equal, whatever had changed."""
+    if not digest:
+        skip("needs a package_digest, which this host does not give (see VAL-14)")
+    return digest
+
+
+def config_for(package: SamplePackage, **values: str) -> dict[str, Any]:
+    return {"managed_connectors": {package["service"].name: values}}
+
+
+def is_about(details: dict[str, Any] | None, package: SamplePackage) -> bool:
+    """A host that could not read a package knows it only by its path."""
+    return details is not None and details.get("name") in (package.id, package.host_path, package.root.name)
+
+
 def expect_absent(host: HostClient, package: PackageOrId, when: str) -> None:
     if host.find(package) is not None:
         raise AssertionError(f"Expected {id_of(package)} to be unknown {when}, but the host has it.")
-    expect(sorted(host.switches(package)), [], f"the runtime's list of its skills and workflows {when}")
+    parts = host.if_served(lambda: host.switches(package))
+    expect(sorted(parts), [], f"the runtime's list of its skills and workflows {when}")
 
 
 def expect_switches(host: HostClient, package: SamplePackage, labels: Sequence[str], enabled: bool, when: str) -> None:
@@ -52,6 +76,12 @@ def install_enabled(host: HostClient, package: SamplePackage) -> SamplePackage:
     """A host may install a package switched off."""
     if not host.install(package).result().enabled:
         host.enable(package).result()
+    return package
+
+
+def disabled_high_risk(host: HostClient, packages: PackageBuilder) -> SamplePackage:
+    package = installed(host, packages.high_risk())
+    host.disable(package).result()
     return package
 
 

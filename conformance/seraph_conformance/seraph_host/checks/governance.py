@@ -1,28 +1,20 @@
 """Review, quarantine, rollback, trust and scaffolding. No public page describes these routes, so none is a MUST."""
 
-from typing import Any
-
 from seraph_conformance.core import Group
 from seraph_conformance.seraph_host.checks import MANIFEST_REFERENCE, OBSERVED, OVERVIEW, implied
 from seraph_conformance.seraph_host.checks.common import (
     expect,
     expect_absent,
     expect_all_off,
-    installed,
+    install_enabled,
+    known_digest,
     wrongly_signed,
 )
-from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient
+from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.options import DISPOSABLE
-from seraph_conformance.seraph_host.reply import Reply
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 
 governance = Group("governance")
-
-
-def scaffold(host: HostClient, name: str, id: str) -> Reply[Any]:
-    host.created_packages.add(id)
-    body = {"package_name": name, "display_name": name, "extension_id": id, "contributions": ["skills"]}
-    return host.request("POST", f"{EXTENSIONS}/scaffold", body).approved()
 
 
 @governance.should("GOV-01", "A review records the package's digest and gives a receipt.", basis=OBSERVED)
@@ -31,13 +23,13 @@ def test_review(seraph_host: HostClient, seraph_packages: PackageBuilder) -> Non
     digest = seraph_host.install(package).result().package_digest
     reply = seraph_host.govern(package, "review").approved()
     reply.expect_success()
-    expect(reply.field("review", "reviewed_digest"), digest, "review.reviewed_digest")
+    expect(reply.field("review", "reviewed_digest"), known_digest(digest), "review.reviewed_digest")
     assert reply.field("receipt"), "Expected a receipt for the review, but there is none."
 
 
 @governance.should("GOV-02", "Quarantine switches a package off until its re-entry.", basis=OBSERVED)
 def test_quarantine(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
-    package = installed(seraph_host, seraph_packages.low_risk())
+    package = install_enabled(seraph_host, seraph_packages.low_risk())
     seraph_host.govern(package, "quarantine").result()
     expect(seraph_host.inspect(package).status, "quarantined", "the package's status")
     expect_all_off(seraph_host, package, "in quarantine")
@@ -49,9 +41,9 @@ def test_quarantine(seraph_host: HostClient, seraph_packages: PackageBuilder) ->
 
 @governance.should("GOV-03", "Nothing in a quarantined package can come on.", basis=OBSERVED)
 def test_quarantine_holds(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
-    package = installed(seraph_host, seraph_packages.low_risk())
+    package = install_enabled(seraph_host, seraph_packages.low_risk())
     seraph_host.govern(package, "quarantine").result()
-    seraph_host.request("PUT", f"/api/skills/{package['skill'].name}", {"enabled": True})
+    seraph_host.switch_by_name("skills", package["skill"].name, True)
     expect_all_off(seraph_host, package, "after a request to switch a quarantined skill on")
     newer = package.copy(version="2.0.0")
     newer.add_skill("added")
@@ -81,7 +73,7 @@ def test_wrong_signature(seraph_host: HostClient, seraph_packages: PackageBuilde
 def test_claimed_trust(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     if (reply := seraph_host.install(seraph_packages.low_risk(trust="bundled")).approved()).refused:
         return
-    extension = reply.expect_success()
+    extension = seraph_host.inspect(reply.expect_success().id)
     shown = {
         "location": extension.location,
         "trust": extension.trust,
@@ -94,17 +86,24 @@ def test_claimed_trust(seraph_host: HostClient, seraph_packages: PackageBuilder)
 @governance.should("GOV-07", "Scaffold makes a valid package and never overwrites one.", basis=OBSERVED)
 def test_scaffold(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = seraph_packages.unique_name()
-    scaffold(seraph_host, name, name).expect_success()
+    seraph_host.scaffold(name, name).approved().expect_success()
     extension = seraph_host.inspect(name)
     expect((extension.status, extension.issues), ("ready", []), "the scaffolded package's status and issues")
-    scaffold(seraph_host, name, name).expect_refusal("for a name that is taken")
+    seraph_host.scaffold(name, name).approved().expect_refusal("for a name that is taken")
 
 
 @governance.should("GOV-08", "Scaffold refuses an id in use.", basis=implied(MANIFEST_REFERENCE), needs=[DISPOSABLE])
 def test_scaffold_taken_id(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     id = seraph_packages.unique_name()
-    scaffold(seraph_host, id, id).expect_success()
-    if (reply := scaffold(seraph_host, seraph_packages.unique_name(), id)).succeeded:
+    seraph_host.scaffold(id, id).approved().expect_success()
+    if (reply := seraph_host.scaffold(seraph_packages.unique_name(), id).approved()).succeeded:
         seraph_host.remove(id).approved()  # There are two now, and the clean-up removes one.
         seraph_host.created_packages.add(id)
     reply.expect_refusal("for a new name with an id that is taken")
+
+
+@governance.should("GOV-09", "Scaffold refuses an unknown type of contribution.", basis=OBSERVED)
+def test_scaffold_unknown_type(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    name = seraph_packages.unique_name()
+    seraph_host.scaffold(name, name, "gadgets").expect_refusal("for the type `gadgets`")
+    expect_absent(seraph_host, name, "after a refused scaffold")

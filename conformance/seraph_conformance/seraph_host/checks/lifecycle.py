@@ -4,15 +4,19 @@ from seraph_conformance.core import Group
 from seraph_conformance.seraph_host.checks import CREATE, DOCTOR, OBSERVED, OVERVIEW, WORKSTREAM, implied
 from seraph_conformance.seraph_host.checks.common import (
     BROKEN_YAML,
+    FALSY_CONFIG,
     bundled_packages,
     expect,
     expect_absent,
+    expect_config,
     expect_parts,
     expect_switches,
     install_enabled,
     installed,
     with_missing_file,
 )
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
 from seraph_conformance.seraph_host.control import HostWorkspace
 from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
@@ -54,6 +58,7 @@ def test_parts_reach_runtime(seraph_host: HostClient, seraph_packages: PackageBu
 
 
 @core.must("LIFE-05", "An installed, unchanged package is planned as up to date.", basis=OVERVIEW)
+@relies_on(catalog.planning)
 def test_up_to_date_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     action = seraph_host.validate(package).expect_success().action
@@ -65,6 +70,7 @@ def test_second_install(seraph_host: HostClient, seraph_packages: PackageBuilder
     package = installed(seraph_host, seraph_packages.low_risk())
     seraph_host.install(package).expect_refusal("for a package that is installed")
     seraph_host.install(package.copy(version="2.0.0")).expect_refusal("for other content with an installed id")
+    expect(seraph_host.inspect(package).version, "1.0.0", "the version after the refused installs")
 
 
 @core.must("LIFE-07", "Disable and enable switch the package and its parts.", basis=CREATE)
@@ -106,7 +112,7 @@ def test_remove_forgets(seraph_host: HostClient, seraph_packages: PackageBuilder
 @core.should("LIFE-10", "Unknown ids and connector references give 404.", basis=OBSERVED)
 def test_unknown_id(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     absent = seraph_packages.low_risk()
-    package = installed(seraph_host, seraph_packages.low_risk())
+    package = installed(seraph_host, seraph_packages.low_risk(id=f"{absent.id}.more"))
     connector = "mcp/absent.yaml"
     replies = [
         seraph_host.request("GET", route(absent)),
@@ -151,12 +157,22 @@ def test_bundled_are_sound(seraph_host: HostClient) -> None:
     assert not issues, f"Expected no bundled package to be degraded, but these are: {issues}."
 
 
-@core.must("LIFE-14", "Configure stores metadata.", basis=CREATE)
+@core.must("LIFE-14", "Configure stores metadata as it is given, with false, 0 and empty values.", basis=CREATE)
 def test_configure(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
-    config = {"note": "naïve", "limits": {"count": 3, "tags": ["a", "b"]}}
-    expect(seraph_host.configure(package, config).result().config, config, "the config in the answer")
-    expect(seraph_host.inspect(package).config, config, "the config read back")
+    texts = {"note": "naïve", "Note": " padded ", "note.a": "0", "note_a": "false", "limits": {"count": 3, "part": 0.5}}
+    filled = {
+        "off": True,
+        "zero": 1,
+        "blank": "a",
+        "none": ["b", "a"],
+        "empty": {},
+        "nested": {"off": True, "all": [1]},
+    }
+    # The second has every key of the first, so a host may replace the config or merge into it.
+    for config in ({**texts, **filled}, {**texts, **FALSY_CONFIG}):
+        expect_config(seraph_host.configure(package, config).result().config, config, "the config in the answer")
+        expect_config(seraph_host.inspect(package).config, config, "the config read back")
 
 
 @core.should("LIFE-15", "Disabling a package leaves a namesake skill in another package on.", basis=OBSERVED)
@@ -174,6 +190,7 @@ def test_shared_skill_name(seraph_host: HostClient, seraph_packages: PackageBuil
 
 
 @core.must("LIFE-16", "A package that drifts stays visible and cannot be enabled.", basis=DOCTOR, needs=[WORKSPACE])
+@relies_on(catalog.inspection)
 def test_drift_is_visible(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
 ) -> None:
@@ -190,6 +207,7 @@ def test_drift_is_visible(
 
 
 @core.must("LIFE-17", "Skills and workflows that drift are out of use.", basis=DOCTOR, needs=[WORKSPACE])
+@relies_on(catalog.inspection)
 def test_drift_is_unused(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
 ) -> None:
@@ -220,6 +238,7 @@ def test_drift_is_unused(
     basis=implied(DOCTOR),
     needs=[WORKSPACE],
 )
+@relies_on(catalog.inspection)
 def test_broken_manifest(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
 ) -> None:

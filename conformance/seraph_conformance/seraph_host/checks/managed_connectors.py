@@ -1,12 +1,13 @@
 """Managed connectors, their configuration and their secrets."""
 
 import secrets
-from typing import Any
 
 from seraph_conformance.core import Group
 from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW, TYPES, pages
-from seraph_conformance.seraph_host.checks.common import expect, installed
-from seraph_conformance.seraph_host.client import HostClient
+from seraph_conformance.seraph_host.checks.common import config_for, expect, installed, known_digest
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
+from seraph_conformance.seraph_host.client import HostClient, route
 from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage
 
 connectors = Group("connectors")
@@ -18,8 +19,11 @@ def with_connector(packages: PackageBuilder, *, password: bool = False) -> Sampl
     return package
 
 
-def config_for(package: SamplePackage, **values: str) -> dict[str, Any]:
-    return {"managed_connectors": {package["service"].name: values}}
+def look_into(host: HostClient, *paths: str) -> None:
+    """Fetch answers for `expect_hidden` to search. A route that the host lacks leaks nothing."""
+    with host.optional():
+        for path in paths:
+            host.request("GET", path)
 
 
 def expect_hidden(host: HostClient, secret: str) -> None:
@@ -39,6 +43,7 @@ def test_off_until_configured(seraph_host: HostClient, seraph_packages: PackageB
 
 
 @connectors.must("CONN-13", "A managed connector's config lives outside the package.", basis=pages(OVERVIEW, TYPES))
+@relies_on(catalog.connector_list)
 def test_config_outside_package(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_connector(seraph_packages)
     digest, config = seraph_host.install(package).result().package_digest, config_for(package, account="acme")
@@ -46,6 +51,7 @@ def test_config_outside_package(seraph_host: HostClient, seraph_packages: Packag
     expect(seraph_host.inspect(package).package_digest, digest, "the package's digest after configure")
     reference = package["service"].reference
     expect(seraph_host.source(package, reference).result().content, package.read(reference), "the definition")
+    known_digest(digest)
 
 
 @connectors.must("CONN-14", "Both its own switch and its package's control a managed connector.", basis=OVERVIEW)
@@ -67,6 +73,7 @@ def test_both_switches(seraph_host: HostClient, seraph_packages: PackageBuilder)
 
 
 @connectors.should("CONN-15", "Config is checked against the connector's declared fields.", basis=OBSERVED)
+@relies_on(catalog.connector_list)
 def test_config_is_checked(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, with_connector(seraph_packages))
     configs = {
@@ -75,8 +82,11 @@ def test_config_is_checked(seraph_host: HostClient, seraph_packages: PackageBuil
         "a malformed URL": config_for(package, account="acme", base_url="not a URL"),
         "an unknown connector": {"managed_connectors": {seraph_packages.unique_name(): {"account": "acme"}}},
     }
+    sound = config_for(package, account="acme", base_url="https://kit-test.invalid")
+    stored = seraph_host.configure(package, sound).result().config
     for defect, config in configs.items():
         seraph_host.configure(package, config).expect_refusal(f"for {defect}")
+    expect(seraph_host.inspect(package).config, stored, "the config after the refused requests")
 
 
 @connectors.should("CONN-16", "A stored secret is never echoed, and its mask can be sent back.", basis=OBSERVED)
@@ -84,15 +94,13 @@ def test_secret_is_hidden(seraph_host: HostClient, seraph_packages: PackageBuild
     package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
     reference = package["service"].reference
     reply = seraph_host.configure(package, config_for(package, account="acme", token=secret))
-    seraph_host.pending_approvals()
+    look_into(seraph_host, "/api/approvals/pending?limit=100")
     masked = reply.result().config
     seraph_host.extensions()
     seraph_host.inspect(package)
     seraph_host.connectors(package)
-    seraph_host.source(package, MANIFEST)
-    seraph_host.source(package, reference)
-    seraph_host.audit_events()
-    seraph_host.ledger()
+    sources = (route(package, f"/source?reference={each}") for each in (MANIFEST, reference))
+    look_into(seraph_host, *sources, "/api/audit/events?limit=100", "/api/activity/ledger?limit=200")
     expect_hidden(seraph_host, secret)
     seraph_host.configure(package, masked).approved().expect_success("for the config as it was read")
     connector = seraph_host.switch_connector(package, reference, True).result()
@@ -102,6 +110,7 @@ def test_secret_is_hidden(seraph_host: HostClient, seraph_packages: PackageBuild
 
 
 @connectors.should("CONN-17", "A stored secret stays hidden when its connector's definition changes.", basis=OBSERVED)
+@relies_on(catalog.connector_list, catalog.approve)
 def test_secret_outlasts_definition(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package, secret = installed(seraph_host, with_connector(seraph_packages, password=True)), secrets.token_hex()
     seraph_host.configure(package, config_for(package, account="acme", token=secret)).result()
@@ -110,3 +119,20 @@ def test_secret_outlasts_definition(seraph_host: HostClient, seraph_packages: Pa
     seraph_host.update(renamed).approved()
     seraph_host.inspect(package)
     expect_hidden(seraph_host, secret)
+
+
+@connectors.should("CONN-20", "Health tells a connector that lacks config from one that is only off.", basis=OBSERVED)
+def test_health_names_missing_config(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    package = installed(seraph_host, with_connector(seraph_packages))
+    reference = package["service"].reference
+    lacking = seraph_host.connector(package, reference).health.state
+    seraph_host.configure(package, config_for(package, account="acme")).result()
+    off = seraph_host.switch_connector(package, reference, False).result().health.state
+    assert lacking != off, f"Expected another health state once the connector is configured, but it is still {off!r}."
+
+
+@connectors.should("CONN-21", "A connector that cannot be switched on can still be switched off.", basis=OBSERVED)
+def test_off_needs_no_config(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    package = installed(seraph_host, with_connector(seraph_packages))
+    reply = seraph_host.switch_connector(package, package["service"].reference, False).approved()
+    expect(reply.expect_success("to switch off a connector with no config").enabled, False, "`enabled` afterwards")

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from seraph_conformance.core import Group
+from seraph_conformance.core import Group, skip
 from seraph_conformance.mcp.server import McpTestServer
 from seraph_conformance.seraph_host.checks import OBSERVED, OVERVIEW
 from seraph_conformance.seraph_host.checks.common import expect, installed
-from seraph_conformance.seraph_host.client import MCP_SERVERS, HostClient
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
+from seraph_conformance.seraph_host.client import MCP_SERVERS, NO_ROUTE, HostClient
 from seraph_conformance.seraph_host.models import McpServer
 from seraph_conformance.seraph_host.options import DISPOSABLE, MCP
 from seraph_conformance.seraph_host.sample_packages import UNREACHABLE_URL, PackageBuilder, SamplePackage
@@ -60,6 +62,7 @@ def test_health_shape(seraph_host: HostClient, seraph_packages: PackageBuilder) 
 
 
 @connectors.should("CONN-02", "An MCP server installs switched off, and leaves with its package.", basis=OBSERVED)
+@relies_on(catalog.mcp_packages)
 def test_server_installs_off(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_server(seraph_host, seraph_packages, enabled=True)
     server = package["server"]
@@ -70,6 +73,7 @@ def test_server_installs_off(seraph_host: HostClient, seraph_packages: PackageBu
 
 
 @connectors.must("CONN-03", "The connector route switches a packaged MCP server.", basis=OVERVIEW, needs=[MCP])
+@relies_on(catalog.mcp_packages)
 def test_switch_server(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
@@ -82,6 +86,7 @@ def test_switch_server(
 
 
 @connectors.must("CONN-04", "Testing an MCP connector really connects to its server.", basis=OVERVIEW, needs=[MCP])
+@relies_on(catalog.mcp_packages)
 def test_live_test(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
     package = with_live_server(seraph_host, seraph_packages, seraph_mcp_server)
     seraph_mcp_server.reset()  # Only a new connection can learn the tool's new name.
@@ -90,19 +95,29 @@ def test_live_test(seraph_host: HostClient, seraph_packages: PackageBuilder, ser
 
 
 @connectors.must("CONN-05", "The raw MCP routes refuse to change, test or remove a packaged server.", basis=OVERVIEW)
+@relies_on(catalog.mcp_packages)
 def test_raw_routes_refuse(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = with_server(seraph_host, seraph_packages)["server"].name
-    before, path = get_server(seraph_host, name), f"{MCP_SERVERS}/{name}"
+    before = get_server(seraph_host, name)
     requests = [
-        ("PUT", path, {"url": OTHER_URL, "enabled": False}),
-        ("POST", f"{path}/test", None),
-        ("POST", f"{path}/token", {"token": "not-a-token"}),
-        ("DELETE", path, None),
+        ("PUT", "", {"url": OTHER_URL, "enabled": False}),
+        ("POST", "/test", None),
+        ("POST", "/token", {"token": "not-a-token"}),
+        ("DELETE", "", None),
     ]
-    for request in requests:
-        seraph_host.request(*request).expect_refusal("for a packaged server")
+    perhaps_missing = []
+    for method, tail, body in requests:
+        reply = seraph_host.request(method, f"{MCP_SERVERS}/{name}{tail}", body)
+        reply.expect_refusal("for a packaged server")
+        if tail and reply.status in NO_ROUTE:
+            perhaps_missing.append((tail, body))
     after = get_server(seraph_host, name)
     expect((after.url, after.enabled), (before.url, before.enabled), "the server's address and switch afterwards")
+    for tail, body in perhaps_missing:
+        manual = seraph_packages.unique_name()
+        seraph_host.add_mcp_server(manual, UNREACHABLE_URL).result()
+        if seraph_host.request("POST", f"{MCP_SERVERS}/{manual}{tail}", body).status in NO_ROUTE:
+            skip(f"needs POST {MCP_SERVERS}/NAME{tail}, which this host has for no server")
 
 
 @connectors.must("CONN-06", "A manual server can still be edited on the raw MCP routes.", basis=OVERVIEW)
@@ -111,6 +126,8 @@ def test_manual_server(seraph_host: HostClient, seraph_packages: PackageBuilder)
     seraph_host.add_mcp_server(name, UNREACHABLE_URL).result()
     seraph_host.request("PUT", f"{MCP_SERVERS}/{name}", {"url": OTHER_URL, "enabled": False}).result()
     expect(get_server(seraph_host, name).url, OTHER_URL, "the server's address after an edit")
+    seraph_host.remove_mcp_server(name).result()
+    expect_unregistered(seraph_host, name, "once it is removed")
 
 
 def expect_refresh(host: HostClient, package: SamplePackage, url: str, enabled: bool) -> None:
@@ -125,11 +142,13 @@ def expect_refresh(host: HostClient, package: SamplePackage, url: str, enabled: 
 @connectors.must(
     "CONN-07", "Update keeps an MCP server's switch and refreshes its URL, description and hint.", basis=OVERVIEW
 )
+@relies_on(catalog.mcp_packages)
 def test_update_while_off(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     expect_refresh(seraph_host, with_server(seraph_host, seraph_packages, auth_hint="First hint"), OTHER_URL, False)
 
 
 @connectors.also("CONN-07")
+@relies_on(catalog.mcp_packages)
 def test_update_while_on(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
@@ -138,12 +157,15 @@ def test_update_while_on(
 
 
 @connectors.should("CONN-08", "A rejected credential is reported as such.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
+@relies_on(catalog.mcp_packages)
 def test_rejected_credential(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer
 ) -> None:
     package = with_live_server(
         seraph_host, seraph_packages, seraph_mcp_server, headers={"Authorization": "Bearer expired"}
     )
+    if not seraph_host.test_connector(package, package["server"].reference).result().tools:
+        skip("needs an MCP test that reaches the server, which this host's does not (see CONN-04)")
     seraph_mcp_server.rejects_credentials = True
     outcome = seraph_host.test_connector(package, package["server"].reference).result()
     words = [outcome.status, *([outcome.health.state] if outcome.health else [])]
@@ -152,15 +174,18 @@ def test_rejected_credential(
 
 
 @connectors.should("CONN-09", "A server that an update drops is unregistered.", basis=OBSERVED, needs=[DISPOSABLE])
+@relies_on(catalog.mcp_packages)
 def test_dropped_server(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = with_server(seraph_host, seraph_packages)
     renamed = package.copy(version="2.0.0")
-    renamed.add_mcp_server(name=seraph_packages.unique_name())
+    new_name = renamed.add_mcp_server(name=seraph_packages.unique_name()).name
     seraph_host.update(renamed).result()
+    get_server(seraph_host, new_name)
     expect_unregistered(seraph_host, package["server"].name, "once an update renames it")
 
 
 @connectors.should("CONN-10", "A package never takes over another's server.", basis=OBSERVED, needs=[DISPOSABLE])
+@relies_on(catalog.mcp_packages)
 def test_takeover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     name = seraph_packages.unique_name()
     seraph_host.add_mcp_server(name, OTHER_URL).result()
@@ -176,6 +201,7 @@ def test_takeover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> N
 
 
 @connectors.should("CONN-11", "A refused update leaves MCP servers as they were.", basis=OBSERVED, needs=[DISPOSABLE])
+@relies_on(catalog.mcp_packages)
 def test_refused_update(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     taken = seraph_packages.unique_name()
     seraph_host.add_mcp_server(taken, UNREACHABLE_URL).result()
@@ -183,6 +209,10 @@ def test_refused_update(seraph_host: HostClient, seraph_packages: PackageBuilder
     first = package.add_mcp_server("first")
     package.add_mcp_server("second")
     installed(seraph_host, package)
+    package.add_mcp_server("first", url=OTHER_URL)
+    seraph_host.update(package.set(version="1.1.0")).result()
+    if get_server(seraph_host, first.name).url != OTHER_URL:
+        skip("needs an update that changes a server's address, which this host's does not (see CONN-07)")
     loopback = McpTestServer(("127.0.0.1", 0))
     seraph_host.defer(loopback.close)
     # Hosts refuse different things, so try until one is refused. The servers are off, so none is contacted.

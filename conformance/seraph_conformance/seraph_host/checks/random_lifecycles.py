@@ -15,6 +15,8 @@ from hypothesis.strategies import sampled_from
 from seraph_conformance.core import Evidence, Exchange, Group, HarnessError
 from seraph_conformance.seraph_host.checks import OBSERVED
 from seraph_conformance.seraph_host.checks.common import expect
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.reply import Reply
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder, SamplePackage
@@ -25,6 +27,16 @@ robustness = Group("robustness")
 
 RISKS = ("low", "high")
 CHANGES = ("disable", "configure", "enable", "update", "remove")
+MODELLED = (
+    catalog.listing,
+    catalog.runtime_lists,
+    catalog.approve,
+    catalog.disable,
+    catalog.configure,
+    catalog.enable,
+    catalog.update,
+    catalog.remove,
+)
 SEQUENCES, STEPS = 12, 12
 # On a slow host the search stops after this long, once it has checked STEPS steps. Shrinking may take longer.
 SEARCH_SECONDS, SHRINK_SECONDS = 20, 120
@@ -185,6 +197,8 @@ class LifecycleMachine(RuleBasedStateMachine):
 
 
 @robustness.should("MODEL-01", "Any sequence of lifecycle requests leaves the state that it should.", basis=OBSERVED)
+@relies_on(*MODELLED)
+@pytest.mark.usefixtures("seraph_host")
 def test_random_lifecycles(request: pytest.FixtureRequest, seraph_packages: PackageBuilder, evidence: Evidence) -> None:
     search = SequenceSearch(request.getfixturevalue("_seraph_target"), seraph_packages)
     bounds = settings(

@@ -1,5 +1,6 @@
 """Restarts, crashes, parallel requests and awkward input."""
 
+import json
 import secrets
 import time
 from collections.abc import Callable
@@ -14,15 +15,19 @@ from seraph_conformance.mcp.server import McpTestServer
 from seraph_conformance.seraph_host.checks import DOCTOR, MANIFEST_REFERENCE, OBSERVED, implied
 from seraph_conformance.seraph_host.checks.audit import audit_records
 from seraph_conformance.seraph_host.checks.common import (
+    FALSY_CONFIG,
     expect,
     expect_absent,
     expect_parts,
     has_copy_of,
     in_parallel,
     installed,
+    known_digest,
     link_to_outside_skill,
     with_dangling_link,
 )
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.checks.mcp import with_live_server, with_server
 from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient, route
 from seraph_conformance.seraph_host.connection import ConnectionLost
@@ -46,18 +51,21 @@ OVERSIZED: dict[str, Callable[[HostClient, SamplePackage], Reply[Any]]] = {
 
 
 @robustness.should("ROB-01", "State survives a restart.", basis=OBSERVED, needs=[PROCESS])
+@relies_on(catalog.gate, catalog.mcp_packages)
 def test_restart(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_process: HostProcess) -> None:
     package, suspect = (installed(seraph_host, seraph_packages.low_risk()) for _ in range(2))
     server = with_server(seraph_host, seraph_packages)["server"].name
-    seraph_host.configure(package, {"note": "kept"}).result()
+    seraph_host.configure(package, {"note": "kept", **FALSY_CONFIG}).result()
     seraph_host.disable(package).result()
-    seraph_host.govern(suspect, "quarantine").approved()
+    with seraph_host.optional():
+        seraph_host.govern(suspect, "quarantine").approved()
     approval_id = seraph_host.install(seraph_packages.high_risk()).expect_pause()
 
     def state() -> dict[str, object]:
         ours = [each for each in seraph_host.extensions() if each.id in seraph_host.created_packages]
         return {
-            "packages": {each.id: (each.package_digest, each.status, each.enabled, each.config) for each in ours},
+            "packages": {each.id: (each.package_digest, each.status, each.enabled) for each in ours},
+            "config": json.dumps({each.id: each.config for each in ours}, sort_keys=True),
             "skills and workflows": seraph_host.switches(package),
             "MCP server's owner": [
                 each.extension_id for each in seraph_host.mcp_servers().values() if each.name == server
@@ -123,6 +131,7 @@ def crash_during_update(
 @robustness.should(
     "ROB-04", "A crash during an update leaves a whole package.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
+@relies_on(catalog.update)
 def test_crash_leaves_whole_package(
     seraph_host: HostClient,
     seraph_packages: PackageBuilder,
@@ -135,12 +144,13 @@ def test_crash_leaves_whole_package(
     candidate, labels = (newer, ["added"]) if extension.version == "2.0.0" else (older, [])
     expect_parts(seraph_host, candidate, ["skill", "workflow", *labels], f"the runtime's list for {extension.version}")
     digest = seraph_host.validate(candidate).expect_success().package_digest
-    expect(extension.package_digest, digest, f"the digest of version {extension.version} after the crash")
+    expect(extension.package_digest, known_digest(digest), f"the digest of version {extension.version} after the crash")
 
 
 @robustness.should(
     "ROB-05", "After such a crash the update is undone or on record.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
+@relies_on(catalog.update)
 def test_crash_is_recorded(
     seraph_host: HostClient,
     seraph_packages: PackageBuilder,
@@ -231,6 +241,7 @@ def test_oversized_input(seraph_host: HostClient, seraph_packages: PackageBuilde
 
 
 @robustness.should("ROB-12", "The host stays responsive during slow work.", basis=OBSERVED, needs=[MCP, DISPOSABLE])
+@relies_on(catalog.mcp_packages)
 def test_responsive(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_mcp_server: McpTestServer) -> None:
     package = with_live_server(seraph_host, seraph_packages, seraph_mcp_server)
     with ThreadPoolExecutor(2) as pool, seraph_mcp_server.stalling():
@@ -242,3 +253,14 @@ def test_responsive(seraph_host: HostClient, seraph_packages: PackageBuilder, se
         answered, _ = wait([pool.submit(seraph_host.request, "GET", "/health")], PATIENCE_SECONDS)
     assert answered, f"Expected /health to answer during a slow MCP test, but it was silent for {PATIENCE_SECONDS} s."
     answered.pop().result().expect_success("during a slow MCP test")
+
+
+@robustness.should(
+    "ROB-13", "An id that is also a route's name is refused, or works.", basis=OBSERVED, needs=[DISPOSABLE]
+)
+def test_id_like_a_route(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    for id in ("diagnostics", "channel-routing", "validate"):
+        if not (reply := seraph_host.install(seraph_packages.low_risk(id=id)).approved()).refused:
+            reply.expect_success(f"or be refused for the id {id}")
+            shown = seraph_host.request("GET", route(id)).field("extension", "id")
+            expect(shown, id, f"the id that GET {route(id)} shows, once a package with that id is installed,")

@@ -8,6 +8,8 @@ import yaml
 from seraph_conformance.core import Group, untestable
 from seraph_conformance.seraph_host.checks import OVERVIEW, TYPES, implied, pages
 from seraph_conformance.seraph_host.checks.common import BROKEN_YAML, expect, install_enabled, installed, override_of
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import TrialSetup, feature, relies_on
 from seraph_conformance.seraph_host.client import EXTENSIONS, HostClient
 from seraph_conformance.seraph_host.control import HostWorkspace
 from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
@@ -101,6 +103,28 @@ class Contest:
         return install_enabled(self._host, package)
 
 
+CONTEST_NEEDS = (catalog.listing, catalog.source_reading, catalog.connector_list)
+
+
+@feature("the selection of observers", "OBS-01", needs=CONTEST_NEEDS)
+def observer_selection(host: HostClient, setup: TrialSetup) -> None:
+    Contest(host, setup.packages, TIME, rivals=1).winner()
+
+
+@feature("the selection of channel adapters", "CHAN-01", needs=CONTEST_NEEDS)
+def adapter_selection(host: HostClient, setup: TrialSetup) -> None:
+    Contest(host, setup.packages, WEBSOCKET, rivals=1).winner()
+
+
+def running_sources(host: HostClient) -> list[object] | None:
+    """The source types that a refresh runs, if the host has Seraph's undocumented audit event for that."""
+    if not host.request("POST", "/api/observer/refresh").succeeded:
+        return None
+    events = [event for event in host.audit_events() if event.tool_name == "observer_context_refresh"]
+    running = (events[0].details or {}).get("active_source_types") if events else None
+    return running if isinstance(running, list) else None
+
+
 def expect_every_state(host: HostClient, packages: PackageBuilder, workspace: HostWorkspace, slot: Slot) -> None:
     contest = Contest(host, packages, slot, rivals=2)
     winner = contest.winner()
@@ -125,11 +149,13 @@ def routed_adapters(host: HostClient) -> list[str] | None:
 @selectors.must(
     "OBS-01", "One observer for a source type is active; the rest are overridden.", basis=OVERVIEW, needs=[DISPOSABLE]
 )
+@relies_on(observer_selection)
 def test_one_observer(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, TIME, rivals=2).winner()
 
 
 @selectors.must("OBS-02", "Disabling the active observer hands over to the next.", basis=BOTH_PAGES, needs=[DISPOSABLE])
+@relies_on(observer_selection)
 def test_observer_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, TIME, rivals=2)
     contest.disable(contest.winner())
@@ -139,6 +165,7 @@ def test_observer_handover(seraph_host: HostClient, seraph_packages: PackageBuil
 @selectors.must(
     "OBS-03", "Disabling the active observer's package hands over to the next.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
+@relies_on(observer_selection)
 def test_observer_package_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, TIME, rivals=2)
     contest.disable(contest.winner(), whole_package=True)
@@ -148,12 +175,12 @@ def test_observer_package_handover(seraph_host: HostClient, seraph_packages: Pac
 @selectors.must(
     "OBS-04", "With every observer for a source type disabled, no fallback runs.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
+@relies_on(observer_selection)
 def test_no_observer_fallback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
-    Contest(seraph_host, seraph_packages, TIME, rivals=1).disable_all()
-    refreshed = seraph_host.request("POST", "/api/observer/refresh").succeeded
-    events = [event for event in seraph_host.audit_events() if event.tool_name == "observer_context_refresh"]
-    running = (events[0].details or {}).get("active_source_types") if refreshed and events else None
-    if not isinstance(running, list):
+    contest = Contest(seraph_host, seraph_packages, TIME, rivals=1)
+    ran_before = TIME.value in (running_sources(seraph_host) or [])
+    contest.disable_all()
+    if not ran_before or (running := running_sources(seraph_host)) is None:
         untestable("every observer reads as disabled, but the host has no refresh whose audit event shows what ran")
     assert TIME.value not in running, f"Expected no time source to run, but the active sources are {running}."
 
@@ -164,6 +191,7 @@ def test_no_observer_fallback(seraph_host: HostClient, seraph_packages: PackageB
     basis=OVERVIEW,
     needs=[DISPOSABLE, WORKSPACE],
 )
+@relies_on(observer_selection)
 def test_observer_states(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
 ) -> None:
@@ -173,6 +201,7 @@ def test_observer_states(
 @selectors.must(
     "CHAN-01", "One adapter for a transport is active; the rest are overridden.", basis=OVERVIEW, needs=[DISPOSABLE]
 )
+@relies_on(adapter_selection)
 def test_one_adapter(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=2).winner()
 
@@ -183,6 +212,7 @@ def test_one_adapter(seraph_host: HostClient, seraph_packages: PackageBuilder) -
     basis=BOTH_PAGES,
     needs=[DISPOSABLE],
 )
+@relies_on(adapter_selection)
 def test_adapter_handover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=3)
     winner = contest.winner()
@@ -196,9 +226,12 @@ def test_adapter_handover(seraph_host: HostClient, seraph_packages: PackageBuild
 @selectors.must(
     "CHAN-03", "With every adapter for a transport disabled, it has none.", basis=BOTH_PAGES, needs=[DISPOSABLE]
 )
+@relies_on(adapter_selection)
 def test_no_adapter_fallback(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
-    Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=1).disable_all()
-    if (routed := routed_adapters(seraph_host)) is None:
+    contest = Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=1)
+    routed_before = routed_adapters(seraph_host)
+    contest.disable_all()
+    if not routed_before or (routed := routed_adapters(seraph_host)) is None:
         untestable("every adapter reads as disabled, but the host has no routing view that shows what delivers")
     expect(routed, [], "the routing view's list of websocket adapters")
 
@@ -209,6 +242,7 @@ def test_no_adapter_fallback(seraph_host: HostClient, seraph_packages: PackageBu
     basis=OVERVIEW,
     needs=[DISPOSABLE, WORKSPACE],
 )
+@relies_on(adapter_selection)
 def test_adapter_states(
     seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
 ) -> None:
@@ -216,6 +250,7 @@ def test_adapter_states(
 
 
 @selectors.also("CHAN-04")
+@relies_on(adapter_selection)
 def test_adapter_without_daemon(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, NOTIFICATION, rivals=1)
     what = "the status of the selected notification adapter, on a host with no desktop daemon,"
@@ -225,6 +260,7 @@ def test_adapter_without_daemon(seraph_host: HostClient, seraph_packages: Packag
 @selectors.should(
     "CHAN-05", "A bundled adapter that was disabled can be enabled again.", basis=implied(OVERVIEW), needs=[DISPOSABLE]
 )
+@relies_on(adapter_selection)
 def test_bundled_adapter_returns(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     contest = Contest(seraph_host, seraph_packages, WEBSOCKET, rivals=0)
     if not contest.residents:

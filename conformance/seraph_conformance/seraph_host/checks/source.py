@@ -1,8 +1,13 @@
 """Reading and editing an installed package's files; drafts; loose skills."""
 
-from seraph_conformance.core import Group
-from seraph_conformance.seraph_host.checks import CREATE, MIGRATION, OBSERVED, OVERVIEW, WORKSTREAM, pages
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from seraph_conformance.core import Group, skip
+from seraph_conformance.seraph_host.checks import CREATE, MIGRATION, OBSERVED, OVERVIEW, WORKSTREAM, implied, pages
 from seraph_conformance.seraph_host.checks.common import bundled_packages, expect, installed
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.control import HostWorkspace
 from seraph_conformance.seraph_host.options import DISPOSABLE, WORKSPACE
@@ -81,6 +86,8 @@ def test_breaking_save(seraph_host: HostClient, seraph_packages: PackageBuilder)
     for defect, (reference, content) in saves.items():
         seraph_host.save_source(package, reference, content).expect_refusal(f"for {defect}")
     expect(seraph_host.inspect(package).package_digest, digest, "the digest after the refused saves")
+    for reference in (skill.reference, MANIFEST):
+        expect(text_of(seraph_host, package.id, reference), package.read(reference), f"{reference} after them")
 
 
 def expect_read_only(host: HostClient, package_id: str, reference: str, addition: str) -> None:
@@ -91,6 +98,7 @@ def expect_read_only(host: HostClient, package_id: str, reference: str, addition
 
 
 @source.must("SRC-06", "A packaged MCP definition is read-only.", basis=pages(OVERVIEW, CREATE))
+@relies_on(catalog.mcp_packages)
 def test_mcp_is_read_only(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.empty()
     server = package.add_mcp_server()
@@ -103,6 +111,7 @@ def test_bundled_is_read_only(seraph_host: HostClient) -> None:
 
 
 @source.should("SRC-08", "A high-risk save pauses, and its approval is tied to the new text.", basis=OBSERVED)
+@relies_on(catalog.gate)
 def test_risky_save(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.high_risk())
     reference = package["workflow"].reference
@@ -152,6 +161,8 @@ def test_bad_drafts(seraph_host: HostClient, seraph_packages: PackageBuilder) ->
         seraph_host.save_draft(kind, text_for(name), file_name=f"../../{name}.md").expect_refusal(
             "for ../../ in a name"
         )
+        if not seraph_host.save_draft(kind, text_for(name), file_name=f"{name}.md").approved().succeeded:
+            skip("the host takes no file_name at all, so refusing a bad one shows nothing")
 
 
 @source.should("SRC-12", "A draft never overwrites one that has another name.", basis=OBSERVED, needs=[DISPOSABLE])
@@ -165,14 +176,37 @@ def test_similar_drafts(seraph_host: HostClient, seraph_packages: PackageBuilder
     assert is_kept, f"Expected the draft {first} to outlast the saving of {second}, but it is gone."
 
 
-@source.must("SRC-13", "Loose skill files are still read.", basis=pages(OVERVIEW, MIGRATION), needs=[WORKSPACE])
-def test_loose_skill(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace) -> None:
-    name, folder = seraph_packages.unique_name(), seraph_workspace.root / "skills"
+@contextmanager
+def loose_file(host: HostClient, workspace: HostWorkspace, kind: str, name: str, text: str) -> Iterator[None]:
+    """Keep a file in the workspace's own `skills` or `workflows` folder for the length of a `with` block."""
+    folder = workspace.root / kind
     if not folder.exists():
         folder.mkdir()
-        seraph_host.defer(folder.rmdir)
-    seraph_host.defer(seraph_host.reload)
-    with seraph_workspace.changed({folder / f"{name}.md": skill_text(name).encode()}):
-        seraph_host.reload()
+        host.defer(folder.rmdir)
+    host.defer(host.reload)
+    with workspace.changed({folder / f"{name}.md": text.encode()}):
+        host.reload()
+        yield
+
+
+@source.must("SRC-13", "Loose skill files are still read.", basis=pages(OVERVIEW, MIGRATION), needs=[WORKSPACE])
+def test_loose_skill(seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace) -> None:
+    name = seraph_packages.unique_name()
+    with loose_file(seraph_host, seraph_workspace, "skills", name, skill_text(name)):
         is_listed = name in skill_names(seraph_host)
     assert is_listed, "Expected a skill in the workspace's skills/ folder to be listed after a reload, but it is not."
+
+
+@source.should(
+    "SRC-15",
+    "A loose workflow is available, with no manifest to permit it.",
+    basis=implied(MIGRATION),
+    needs=[WORKSPACE],
+)
+def test_loose_workflow(
+    seraph_host: HostClient, seraph_packages: PackageBuilder, seraph_workspace: HostWorkspace
+) -> None:
+    name = seraph_packages.unique_name()
+    with loose_file(seraph_host, seraph_workspace, "workflows", name, workflow_text(name)):
+        found = [each.is_available for each in seraph_host.workflows() if each.name == name]
+    expect(found, [True], "`is_available` of each listed workflow with the loose one's name")

@@ -3,15 +3,20 @@
 from seraph_conformance.core import Group, untestable
 from seraph_conformance.seraph_host.checks import CREATE, OBSERVED, OVERVIEW, pages
 from seraph_conformance.seraph_host.checks.common import (
+    FALSY_CONFIG,
     bundled_packages,
     expect,
     expect_all_off,
+    expect_config,
     expect_parts,
     expect_switches,
     installed,
+    known_digest,
     override_of,
     with_missing_file,
 )
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import TrialSetup, feature, relies_on
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.options import DISPOSABLE
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder
@@ -19,7 +24,14 @@ from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 core = Group("core")
 
 
+@feature("overriding a bundled package", "OVR-02", needs=(catalog.listing,))
+def overriding(host: HostClient, setup: TrialSetup) -> None:
+    override = override_of(setup.packages, bundled_packages(host)[0].id)
+    expect(host.install(override).result().location, "workspace", "the override's location")
+
+
 @core.must("UPD-01", "Any change of content is planned as an update.", basis=OVERVIEW)
+@relies_on(catalog.planning)
 def test_update_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
     edited = package.copy()
@@ -64,10 +76,11 @@ def test_invalid_update(seraph_host: HostClient, seraph_packages: PackageBuilder
 @core.should("UPD-05", "Update keeps the config and the switches of existing parts.", basis=OBSERVED)
 def test_update_keeps_state(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = installed(seraph_host, seraph_packages.low_risk())
-    seraph_host.configure(package, {"note": "kept"}).result()
+    config = seraph_host.configure(package, {"note": "kept", **FALSY_CONFIG}).result().config
     seraph_host.disable(package).result()
     extension = seraph_host.update(package.copy(version="2.0.0")).result()
-    expect((extension.config, extension.enabled), ({"note": "kept"}, False), "the config and `enabled` after update")
+    expect(extension.version, "2.0.0", "the version after update")
+    expect_config([extension.config, extension.enabled], [config, False], "the config and `enabled` after update")
     expect_switches(seraph_host, package, ("skill", "workflow"), False, "after the update")
 
 
@@ -76,7 +89,7 @@ def test_added_part_stays_off(seraph_host: HostClient, seraph_packages: PackageB
     newer = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0")
     newer.add_skill("added")
     seraph_host.disable(newer).result()
-    seraph_host.update(newer).result()
+    expect(seraph_host.update(newer).result().version, "2.0.0", "the version after update")
     expect_all_off(seraph_host, newer, "after an update adds a skill")
 
 
@@ -89,7 +102,18 @@ def test_downgrade(seraph_host: HostClient, seraph_packages: PackageBuilder) -> 
     expect(seraph_host.inspect(package).version, "1.10.0", "the version afterwards")
 
 
+@core.should("UPD-08", "An update may add a runbook for one of the package's workflows.", basis=OBSERVED)
+def test_added_runbook(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    newer = installed(seraph_host, seraph_packages.low_risk()).copy(version="2.0.0")
+    fields = {"id": seraph_packages.unique_name(), "title": "A", "summary": "A.", "workflow": newer["workflow"].name}
+    runbook = newer.add_definition("book", "runbooks", "runbooks", **fields)
+    extension = seraph_host.update(newer).approved().expect_success("for a runbook whose workflow is in the package")
+    listed = [each.reference for each in extension.contributions if each.type == "runbooks"]
+    expect(listed, [runbook.reference], "the list of the package's runbooks")
+
+
 @core.must("OVR-01", "A bundled id is planned as a workspace override.", basis=pages(OVERVIEW, CREATE))
+@relies_on(catalog.planning)
 def test_override_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     override = override_of(seraph_packages, bundled_packages(seraph_host)[0].id)
     plan = seraph_host.validate(override).expect_success().lifecycle_plan
@@ -103,6 +127,7 @@ def test_override_plan(seraph_host: HostClient, seraph_packages: PackageBuilder)
     basis=CREATE,
     needs=[DISPOSABLE],
 )
+@relies_on(overriding)
 def test_override_location(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     bundled = bundled_packages(seraph_host)[0]
     override = override_of(seraph_packages, bundled.id)
@@ -110,10 +135,11 @@ def test_override_location(seraph_host: HostClient, seraph_packages: PackageBuil
     seraph_host.remove(override).result()
     if (restored := seraph_host.find(override)) is None:
         untestable("the bundled package is not shown once its override is removed (OVR-03)")
-    expect(restored.package_digest, bundled.package_digest, "the bundled package's digest afterwards")
+    expect(restored.package_digest, known_digest(bundled.package_digest), "the bundled package's digest afterwards")
 
 
 @core.should("OVR-03", "Removing an override brings back the bundled package.", basis=OBSERVED, needs=[DISPOSABLE])
+@relies_on(overriding)
 def test_override_removal(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     bundled = bundled_packages(seraph_host)[0]
     seraph_host.remove(installed(seraph_host, override_of(seraph_packages, bundled.id))).result()
@@ -122,6 +148,7 @@ def test_override_removal(seraph_host: HostClient, seraph_packages: PackageBuild
 
 
 @core.should("OVR-04", "A bundled package's own settings outlast an override.", basis=OBSERVED, needs=[DISPOSABLE])
+@relies_on(overriding)
 def test_override_keeps_settings(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     switches = [
         (bundled.id, part.reference)

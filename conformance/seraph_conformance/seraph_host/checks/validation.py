@@ -14,6 +14,8 @@ from seraph_conformance.seraph_host.checks.common import (
     with_missing_file,
     wrongly_signed,
 )
+from seraph_conformance.seraph_host.checks.features import catalog
+from seraph_conformance.seraph_host.checks.features.feature import relies_on
 from seraph_conformance.seraph_host.client import HostClient
 from seraph_conformance.seraph_host.sample_packages import MANIFEST, PackageBuilder, SamplePackage, skill_text
 
@@ -68,6 +70,7 @@ def test_clean_package(seraph_host: HostClient, seraph_packages: PackageBuilder)
 
 
 @core.must("VAL-02", "A package with an unknown id is planned as an install.", basis=pages(OVERVIEW, CREATE))
+@relies_on(catalog.planning)
 def test_new_package_plan(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     report = seraph_host.validate(seraph_packages.low_risk()).expect_success()
     expect(report.action, "install", "the recommended action")
@@ -136,6 +139,7 @@ def test_undeclared_tool(seraph_host: HostClient, seraph_packages: PackageBuilde
 def test_undeclared_network(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.empty().permit(tools=["web_search"], boundaries=["external_read"])
     package.add_skill(tools=["web_search"])
+    expect_ok(seraph_host, package.copy().permit(network=True), "a search skill in a package that declares the network")
     expect_code(seraph_host, package, "permission_mismatch")
 
 
@@ -183,6 +187,7 @@ def follow_plan(host: HostClient, package: SamplePackage, what: str) -> None:
 
 
 @core.should("VAL-15", "A package that is ok can take its recommended action.", basis=implied(CREATE))
+@relies_on(catalog.planning)
 def test_plan_can_be_followed(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = seraph_packages.low_risk(version="2.0.0")
     follow_plan(seraph_host, package, "a sound package")

@@ -36,6 +36,11 @@ def ties_approvals_to_no(ignored, only=None):
     return Patch(approvals, "fingerprint_of", fingerprint)
 
 
+def forget_tools_without_boundaries(manifest):
+    if "execution_boundaries" not in manifest["permissions"]:
+        manifest["permissions"]["tools"] = []
+
+
 def reopen(db, approval_id, decision):
     db.execute("UPDATE approvals SET status = 'pending' WHERE id = ?", (approval_id,))
 
@@ -113,7 +118,7 @@ FAULTS = [
         "APPR-03",
         "looks-at-declared-boundaries-only",
         "declares write_file and no boundary",
-        [misreads_manifest(lambda manifest: manifest["permissions"].update(tools=[]))],
+        [misreads_manifest(forget_tools_without_boundaries)],
     ),
     Fault(
         "APPR-04",

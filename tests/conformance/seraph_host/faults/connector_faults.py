@@ -206,6 +206,13 @@ FAULTS = [
         "never to be echoed",
         [before(HostExtension, "set_package", unmask_secrets)],
     ),
+    Fault("CONN-20", "calls-everything-disabled", "still 'disabled'", [misreports("requires_config", "disabled")]),
+    Fault(
+        "CONN-21",
+        "checks-the-config-either-way",
+        "to switch off a connector with no config",
+        [before(HostExtension, "switch", lambda extension, part, enabled: extension.check_can_enable([part]))],
+    ),
     Fault("OBS-01", "every-rival-is-active", "one time rival active", [misreports("overridden", "active")]),
     Fault(
         "OBS-02",

@@ -1,5 +1,7 @@
 """Hosts that install, update or override wrongly."""
 
+from dataclasses import replace
+
 import httpx
 
 from seraph_conformance.seraph_host.reference import catalog, judge, plan
@@ -8,7 +10,7 @@ from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_conformance.seraph_host.reference.package import Part
 from seraph_conformance.seraph_host.reference.storage import InstalledFolders
-from tests.conformance.faults import Fault, Patch, after, before, instead, returns, skips
+from tests.conformance.faults import Fault, Patch, after, before, instead, returns, skips, takes
 from tests.conformance.seraph_host.faults.patches import (
     ACCEPTS_INVALID_PACKAGES,
     BUNDLED,
@@ -55,7 +57,7 @@ def removes_bundled_packages():
         bundled[:] = [(root, package) for root, package in bundled if package.id not in call.target]
         return httpx.Response(200, json={"status": "removed"})
 
-    return [skips(catalog, "_bundled", bundled), handles("DELETE", remove)]
+    return [skips(catalog, "_bundled", bundled), handles("DELETE .*/seraph", remove)]
 
 
 def switches_by_name_across_packages():
@@ -162,7 +164,7 @@ FAULTS = [
         "bundles-packages-without-their-permissions",
         "no bundled package to be degraded",
         [
-            misreads_manifest(lambda manifest: manifest.pop("permissions", None)),
+            misreads_manifest(lambda manifest: manifest["trust"] == "bundled" and manifest.pop("permissions", None)),
             instead(catalog, "_bundled", lambda: [(root, judge.read_package(root)) for root, _ in BUNDLED]),
         ],
     ),
@@ -222,6 +224,12 @@ FAULTS = [
         [instead(HostExtension, "is_on", lambda owner, part: owner.state.switches.get(part.key, part.starts_on))],
     ),
     Fault("UPD-07", "compares-versions-as-text", "for 1.9.0 over 1.10.0", [instead(plan, "Version", str)]),
+    Fault(
+        "UPD-08",
+        "looks-for-a-runbooks-workflow-elsewhere-only",
+        "a runbook whose workflow is in the package",
+        [takes(plan, "_dangling_runbooks", lambda package: replace(package, parts=package.parts_of("runbooks")))],
+    ),
     Fault(
         "OVR-01",
         "plans-an-override-as-a-new-install",

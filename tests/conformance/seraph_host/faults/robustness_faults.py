@@ -6,14 +6,14 @@ from pathlib import Path
 
 from fastapi.responses import JSONResponse
 
-from seraph_conformance.seraph_host.reference import WorkspaceError, judge, storage
+from seraph_conformance.seraph_host.reference import WorkspaceError, judge, plan, storage
 from seraph_conformance.seraph_host.reference import host as host_module
 from seraph_conformance.seraph_host.reference.api.wire import AsciiJSONResponse
 from seraph_conformance.seraph_host.reference.errors import RequestRefused
 from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import SeraphHost
 from seraph_conformance.seraph_host.reference.storage import InstalledFolders
-from tests.conformance.faults import Fault, Patch, after, before, instead
+from tests.conformance.faults import Fault, Patch, after, before, instead, skips
 from tests.conformance.seraph_host.faults.patches import (
     CONFIGURE,
     FOLLOWS_LINKS_ANYWHERE,
@@ -182,6 +182,7 @@ FAULTS = [
         [before(judge, "find_package", lambda path: Path(path).stat())],
     ),
     Fault("ROB-12", "serves-one-request-at-a-time", "/health to answer", serves_one_request_at_a_time()),
+    Fault("ROB-13", "reserves-no-id", "GET /api/extensions/diagnostics shows", [skips(plan, "conflicts", [])]),
     Fault(
         "MODEL-01",
         "configure-wakes-a-disabled-package",

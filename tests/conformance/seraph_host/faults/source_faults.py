@@ -123,6 +123,18 @@ FAULTS = [
     ),
     Fault("SRC-13", "ignores-loose-files", "to be listed after a reload", [skips(catalog, "_loose_files")]),
     Fault(
+        "SRC-15",
+        "loose-files-lack-permissions",
+        "but it is [False]",
+        [Patch(HostExtension, "can_use", lambda original, owner, part: owner.location != "legacy")],
+    ),
+    Fault(
+        "GOV-09",
+        "ignores-the-types",
+        "for the type `gadgets`",
+        [handles(SCAFFOLD, lambda call: call.forward(contributions=["skills"]))],
+    ),
+    Fault(
         "GOV-01",
         "reviews-no-particular-revision",
         "review.reviewed_digest",

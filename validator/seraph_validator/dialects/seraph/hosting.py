@@ -20,6 +20,7 @@ from seraph_validator.dialects.seraph.rules.packages import UNDECLARED_BOUNDARY
 from seraph_validator.options import NEWEST_SERAPH, Options
 
 __all__ = [
+    "DEFAULT_RELEASE",
     "MANIFEST_NAMES",
     "NEWEST_SERAPH",
     "TOOLS",

@@ -1,0 +1,1 @@
+"""What checks take for granted, and how a host that lacks it gets one failure and no empty pass."""
