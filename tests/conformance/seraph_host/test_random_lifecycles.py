@@ -30,5 +30,5 @@ def test_a_slow_host_gets_a_bounded_search(run_conformance, tmp_path, monkeypatc
     paths = []
     with live_host(tmp_path, lambda answer: paths.append(answer.path)) as host:
         assert run_conformance(host.option, "-k", "MODEL").outcome("MODEL-01") == "passed"
-        assert paths.count("/api/skills") == random_lifecycles.STEPS
+        assert paths.count("/api/skills") == 1 + random_lifecycles.STEPS  # The first is the trial of that route.
         assert [each.id for each in host.operator.extensions() if each.location == "workspace"] == []

@@ -21,7 +21,7 @@ DOCUMENT_PATH = "schema/seraph_schema/openapi/seraph-host.json"
 PAGE_PATH = "docs/seraph-host-api.md"
 
 _SCHEMAS = "#/components/schemas/"
-_QUERIES = {
+_QUERIES: dict[str, Json] = {
     "reference": {
         "description": "`manifest.yaml`, or a path that it declares.",
         "required": True,
@@ -44,7 +44,8 @@ _DESCRIPTION = (
 
 
 def document() -> Json:
-    used = [ApprovalRequired, *(model for route in ROUTES for model in (route.body, route.answer) if model)]
+    used: list[type[BaseModel]] = [ApprovalRequired]
+    used += [model for route in ROUTES for model in (route.body, route.answer) if model]
     _, schemas = models_json_schema([(model, "validation") for model in used], ref_template=_SCHEMAS + "{model}")
     for name, model in WIRE_SCHEMAS.items():
         schemas["$defs"][model.__name__]["x-seraph-kit-schema"] = f"wire/{name}"
@@ -105,9 +106,9 @@ def _page() -> str:
     def yes(value: bool) -> str:
         return "yes" if value else ""
 
-    schema_of = {model: f"wire/{name}" for name, model in WIRE_SCHEMAS.items()}
+    schema_of: dict[object, str] = {model: f"wire/{name}" for name, model in WIRE_SCHEMAS.items()}
     routes = [
-        [code(each.line), each.summary, code(each.answer and schema_of[each.answer]), _PROVED_BY.get(each.name, "")]
+        [code(each.line), each.summary, code(schema_of.get(each.answer)), _PROVED_BY.get(each.name, "")]
         for each in ROUTES
     ]
     boundaries = [

@@ -81,7 +81,9 @@ def test_switch_covers_one_connector(seraph_host: HostClient, seraph_packages: P
     if not (switching := seraph_host.switch_connector(package, chosen.reference, True)).paused:
         switching.expect_success()
         untestable("the host lets a harmless connector of a high-risk package come on, and an MCP server is not tried")
-    seraph_host.approve(switching.expect_pause())
+    if (stopping := seraph_host.switch_connector(package, chosen.reference, False)).paused:
+        seraph_host.approve(stopping.expect_pause())
+    seraph_host.approve(switching.resend().expect_pause("still, when only switching it off is approved"))
     seraph_host.switch_connector(package, other.reference, True).expect_pause("when only another connector is approved")
     expect(switching.resend().expect_success("once approved").enabled, True, "`enabled` after an approved switch")
 

@@ -200,6 +200,21 @@ def test_takeover(seraph_host: HostClient, seraph_packages: PackageBuilder) -> N
         expect(found, (OTHER_URL, None), f"a manual server's address and owner, after an {action} that uses its name,")
 
 
+@connectors.also("CONN-10")
+@relies_on(catalog.mcp_packages)
+def test_takeover_from_a_package(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
+    earlier = seraph_packages.empty()
+    holder = with_server(seraph_host, seraph_packages, url=OTHER_URL)
+    name = holder["server"].name
+    # A host may rank packages by id, so one intruder sorts before the holder and one after it.
+    for intruder in (earlier, seraph_packages.empty()):
+        intruder.add_mcp_server(name=name)
+        seraph_host.install(intruder).approved()
+        expect(
+            get_server(seraph_host, name).url, OTHER_URL, f"the address of {holder.id}'s server, after {intruder.id},"
+        )
+
+
 @connectors.should("CONN-11", "A refused update leaves MCP servers as they were.", basis=OBSERVED, needs=[DISPOSABLE])
 @relies_on(catalog.mcp_packages)
 def test_refused_update(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:

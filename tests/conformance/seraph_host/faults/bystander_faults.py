@@ -5,6 +5,7 @@ from seraph_conformance.seraph_host.reference.extension import HostExtension
 from seraph_conformance.seraph_host.reference.host import HostSession
 from seraph_conformance.seraph_host.reference.package import MCP
 from tests.conformance.faults import Fault, Patch, after, before, instead, skips
+from tests.conformance.seraph_host.faults.approval_faults import take_disable_for_enable
 from tests.conformance.seraph_host.faults.patches import CONFIGURE, handles, misjudges
 
 NEVER_CONNECTS = skips(mcp_servers, "connect")
@@ -134,6 +135,12 @@ FAULTS = [
         "ties-a-switch-to-no-connector",
         "when only another connector is approved",
         [Patch(approvals, "require_for", lambda original, db, action, owner, scope=None: original(db, action, owner))],
+    ),
+    Fault(
+        "APPR-22",
+        "takes-off-and-on-for-one-action",
+        "when only switching it off is approved",
+        [Patch(approvals, "fingerprint_of", take_disable_for_enable)],
     ),
     Fault(
         "APPR-23",

@@ -164,6 +164,7 @@ FAULTS = [
         "after an update that uses its name",
         [before(plan, "conflicts", delete_namesakes_on_update)],
     ),
+    Fault("CONN-10", "packages-share-a-name", "'s server, after", [skips(plan, "_others_servers", [])]),
     Fault(
         "CONN-11",
         "changes-servers-while-it-checks-them",
