@@ -116,8 +116,8 @@ class Bug:
         return write_package(folder, self.kind, code=code.replace(self.old, self.new), **package)
 
 
-def write_sound_package(folder, kind):
-    return write_package(folder, kind, code=_START + SOUND_CODE[kind])
+def write_sound_package(folder, kinds):
+    return write_package(folder, kinds, code=_START + "".join(SOUND_CODE[kind] for kind in kinds.split()))
 
 
 _FIRST_LINES = {

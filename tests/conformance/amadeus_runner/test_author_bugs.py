@@ -9,7 +9,7 @@ import pytest
 
 from seraph_conformance.amadeus_runner.harness import samples
 from seraph_conformance.amadeus_runner.harness.audio import why_not_sound
-from tests.conformance.amadeus_runner.author_bugs import BUGS, NEVER_WORKS, Bug, adds
+from tests.conformance.amadeus_runner.author_bugs import BUGS, NEVER_WORKS, Bug, adds, write_sound_package
 from tests.conformance.faults import assert_caught
 
 SPEECH_LIKE = [(0.4 * math.sin(n / 9.1) + 0.1 * math.sin(n / 2.3)) * math.sin(n / 900) for n in range(4000)]
@@ -46,6 +46,13 @@ def test_remote_voice_is_excused_only_by_missing_credentials(line, options, outc
     run = run_conformance(f"--amadeus-runner={package}", *options, "-k", "TTS-01")
     assert run.outcome("TTS-01") == outcome
     assert ("was not checked" in run.requirements["TTS-01"]["reason"]) == (outcome == "skipped")
+
+
+def test_code_without_the_bugs_passes_and_each_observer_gets_only_its_topic(run_conformance, tmp_path):
+    package = write_sound_package(tmp_path, "tts asr memory work")
+    ids = {"EVT-02", "TTS-22", "TTS-23", "ASR-08", "CTX-08", "MEM-14", "RPC-36"}
+    run = run_conformance(f"--amadeus-runner={package}", "-k", " or ".join(ids))
+    assert set(run.ids("passed")) == ids, run.output
 
 
 def test_lost_memories_do_not_pass_for_forgotten(run_conformance, tmp_path):

@@ -102,7 +102,7 @@ def test_package_is_unchanged(runner_pool: RunnerPool) -> None:
     _exercise_at_work(runner_pool)
 
 
-@conduct.should("RPC-36", "Valid requests, events and a shutdown leave no stack trace on stderr.", basis=KIT)
+@conduct.should("RPC-36", "Valid requests, events, a cancel and a shutdown leave no stack trace on stderr.", basis=KIT)
 def test_no_stack_trace(runner_pool: RunnerPool) -> None:
     require_work(runner_pool)
     providers = list(providers_of(runner_pool.manifest))
@@ -118,6 +118,8 @@ def test_no_stack_trace(runner_pool: RunnerPool) -> None:
     for provider in providers:
         provider.ask(session)
     deliver_variants(session)
+    for provider in providers:
+        session.abandon(provider.get_started(session))
     session.listen(REACTION_SECONDS / 2)
     session.stop(runner_pool.limits.exit)
     trace = last_trace(session.connection.stderr)

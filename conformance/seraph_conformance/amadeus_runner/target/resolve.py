@@ -21,7 +21,7 @@ from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
 
 # Upper bounds for one run, retries and refused requests included.
-_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 63, 82, 91
+_SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 64, 82, 92
 
 
 @dataclass(frozen=True)
