@@ -37,7 +37,7 @@ def why_not_sound(pcm: bytes) -> str | None:
     start = (len(pcm) - len(pcm.lstrip(b"\0"))) // 4 * 4
     window = pcm[start : start + _WINDOW_BYTES]
     if re.fullmatch(rb"[ -~\s]+", window) and len(set(window)) > _FEWEST_LETTERS:
-        return f"is text, such as a service's error or Base64 that was not decoded: {window[:40].decode()!r}"
+        return "is text, such as a service's error or Base64 that was not decoded"
     samples = _unpack(window, "<h")
     if len(samples) < _FEWEST_SAMPLES:
         return None
