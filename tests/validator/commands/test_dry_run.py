@@ -143,6 +143,9 @@ def test_a_run_without_a_case_fails_and_other_yaml_is_passed_over(kit):
     write_files(Path(), {"tests/compose.yaml": "services: {}\n"})
     run = kit("test")
     assert (run.status, run.out.splitlines()[0]) == (1, "skip  tests/compose.yaml: it is not a file of workflow cases")
+    write_files(Path(), {"tests/emptied.yaml": ""})
+    assert "the file is empty" in kit("test").out
+    Path("tests/emptied.yaml").unlink()
     assert ElementTree.fromstring(kit("test", "--format=junit").out).get("failures") == "1"
 
 

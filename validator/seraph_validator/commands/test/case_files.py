@@ -44,6 +44,8 @@ def read_cases(files: Files, path: str) -> list[Case] | None:
     """None for some other program's YAML. Raises a `ReadError` for a file that cannot be used."""
     document = read_yaml(decode(path, files.read(path)))
     fields = document.value
+    if fields is None:
+        raise ReadError(common.MISSING_KEY, document.at(), "the file is empty", "write its cases, or remove it")
     if not isinstance(fields, dict) or not fields.keys() & {"schema_version", "cases", "expect", "stubs"}:
         return None
     for diagnostic in _errors(document):

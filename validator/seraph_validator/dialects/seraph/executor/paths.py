@@ -1,6 +1,4 @@
-"""Why a placeholder's path has no value, and the remedy. Only a faulty workflow loads this."""
-
-from functools import lru_cache
+"""Why a placeholder's path has no value, and the remedy."""
 
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import Route
@@ -9,24 +7,32 @@ from seraph_validator.dialects.seraph.executor.model import Workflow, phrase, ty
 
 Path = tuple[str, ...]
 
-_vocabulary = lru_cache(maxsize=4)(Vocabulary)
+
+class Names:
+    """A workflow's inputs and step ids, indexed once however many paths are wrong."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self.inputs = workflow.inputs
+        self.steps = dict.fromkeys(step.id for step in workflow.steps)
+        self.input_words = Vocabulary(self.inputs)
+        self.step_words = Vocabulary(self.steps)
 
 
-def explain(workflow: Workflow, path: Path, depth: int, holder: object) -> tuple[str, str, Route]:
+def explain(names: Names, path: Path, depth: int, holder: object) -> tuple[str, str, Route]:
     """`holder` is the value that lacks `path[depth]`. Gives a message, a hint, and what is not declared."""
     if not path:
         return "the placeholder is empty", "name an input or a step's result in it", ()
-    own = path[1:] if path[0] == "inputs" and "inputs" not in workflow.inputs else path
+    own = path[1:] if path[0] == "inputs" and "inputs" not in names.inputs else path
     lacks: Route = ()
     if depth == len(path) - len(own):
-        message, hint = _no_input(workflow, own)
+        message, hint = _no_input(names, own)
         lacks = ("inputs", own[0])
     elif path[0] == "steps" and depth == 1 and isinstance(holder, dict):
-        message, hint = _no_step(workflow, *path[1:])
+        message, hint = _no_step(names, *path[1:])
         lacks = ("steps",)
     else:
-        message, hint = _no_field(workflow, path, depth, holder)
-    is_declared = path[depth] in workflow.inputs or ".".join(path) in workflow.inputs
+        message, hint = _no_field(names, path, depth, holder)
+    is_declared = path[depth] in names.inputs or ".".join(path) in names.inputs
     if not is_declared and any(mark in part for part in path[depth:] for mark in "|[(+'\" "):
         return (
             "templates have no filters, indexes, defaults or expressions",
@@ -36,32 +42,31 @@ def explain(workflow: Workflow, path: Path, depth: int, holder: object) -> tuple
     return message, hint, lacks
 
 
-def _no_input(workflow: Workflow, path: Path) -> tuple[str, str]:
+def _no_input(names: Names, path: Path) -> tuple[str, str]:
     name = path[0]
-    if name in workflow.inputs:
+    if name in names.inputs:
         return f"when the optional input {quote(name)} is left out it has no value", "give it a `default`"
-    if any(step.id == name for step in workflow.steps):
+    if name in names.steps:
         hint = f"for that step's result, write {quote('{{ steps.' + name + '.result }}')}"
-    elif ".".join(path) in workflow.inputs:
+    elif ".".join(path) in names.inputs:
         hint = "a dot separates the parts of a path: rename the input"
     else:
-        hint = _vocabulary(tuple(workflow.inputs)).hint(name, "declare it under `inputs`")
+        hint = names.input_words.hint(name, "declare it under `inputs`")
     return f"no input is named {quote(name)}", hint
 
 
-def _no_step(workflow: Workflow, name: str, *fields: str) -> tuple[str, str]:
-    ids = tuple(step.id for step in workflow.steps)
-    if name in ids:
+def _no_step(names: Names, name: str, *fields: str) -> tuple[str, str]:
+    if name in names.steps:
         return f"the step {quote(name)} has not run yet", "use an earlier step, or move that one up"
-    if fields and f"{name}.{fields[0]}" in ids:
+    if fields and f"{name}.{fields[0]}" in names.steps:
         return f"no step has the id {quote(name)}", "a dot separates the parts of a path: rename the step"
-    return f"no step has the id {quote(name)}", _vocabulary(ids).hint(name)
+    return f"no step has the id {quote(name)}", names.step_words.hint(name)
 
 
-def _no_field(workflow: Workflow, path: Path, depth: int, holder: object) -> tuple[str, str]:
+def _no_field(names: Names, path: Path, depth: int, holder: object) -> tuple[str, str]:
     part, name = path[depth], ".".join(path[:depth])
     if not isinstance(holder, dict):
-        if (name := name.removeprefix("inputs.")) in workflow.inputs:
+        if (name := name.removeprefix("inputs.")) in names.inputs:
             return f"the input {quote(name)} is not an `object` and has no {quote(part)}", "use the whole input"
         return f"{quote(name)} is {phrase(type_of(holder))} and has no {quote(part)}", "use the whole value"
     if path[0] == "steps" and depth == 2:

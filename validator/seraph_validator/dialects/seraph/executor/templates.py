@@ -8,6 +8,7 @@ from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.values import Fields, Route
 from seraph_validator.core.wording import kind_of, quote
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Unknown, Workflow
+from seraph_validator.dialects.seraph.executor.paths import Names, explain
 from seraph_validator.dialects.seraph.model.templates import Placeholder, placeholders
 from seraph_validator.dialects.seraph.rules import contributions as rules
 
@@ -26,7 +27,7 @@ class Scope:
     """What placeholders can name during one run. A placeholder with a fault becomes an `Unknown`."""
 
     def __init__(self, workflow: Workflow, inputs: dict[str, object]) -> None:
-        self._workflow = workflow
+        self._declared = Names(workflow)
         self._room = limits.EXPANDED_CHARACTERS
         self._has_met_records = False
         # Inputs lie over Seraph's own names. The run adds to `steps`, which must not change the caller's value.
@@ -80,9 +81,7 @@ class Scope:
             if isinstance(value, Unknown) and value.type in ("object", "any"):
                 return Unknown("any", f"<{'.'.join(path)}>")
             if not (path and isinstance(value, dict) and part in value):
-                from seraph_validator.dialects.seraph.executor.paths import explain
-
-                message, hint, lacks = explain(self._workflow, path, depth, value)
+                message, hint, lacks = explain(self._declared, path, depth, value)
                 message += ", so the run fails here"
                 faults.append(Fault(rules.TEMPLATE_PATH, route, message, hint, fragment=placeholder.text, lacks=lacks))
                 return Unknown("any", placeholder.text)

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Iterator
+from itertools import chain
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
-from seraph_validator.core.values import Fields, Route, as_list, leaves
+from seraph_validator.core.values import Fields, Route, as_list, as_mapping, leaves
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.checks.content import altered_values, is_own_file
 from seraph_validator.dialects.seraph.checks.workflows.inputs import check_inputs, unquoted
@@ -26,17 +27,17 @@ def check_runs(source: ContributionSource) -> Iterator[Diagnostic]:
         yield from _check_step(source, step)
     on_inputs = {each.place.route: each for each in check_inputs(source, workflow)}
     runs = _runs(source, workflow)
-    doubts = list(check_placeholders(source, workflow))
-    doubt_at = {each.place.route: each for each in doubts}
+    doubts: dict[Route | None, list[Diagnostic]] = {}
+    for doubt in check_placeholders(source, workflow):
+        doubts.setdefault(doubt.place.route, []).append(doubt)
     for fault, diagnostic in _diagnostics(source, workflow, runs):
         on_inputs.pop(fault.route, None)
-        if fault.rule is not rules.TEMPLATE_PATH and (doubt := doubt_at.pop(fault.route, None)):
+        if fault.rule is not rules.TEMPLATE_PATH and doubts.get(fault.route):
             # A placeholder that is not filled is the cause, and the refusal only its effect.
-            doubts.remove(doubt)
-            diagnostic = doubt._replace(severity=diagnostic.severity)
+            diagnostic = doubts[fault.route].pop()._replace(severity=diagnostic.severity)
         yield diagnostic
     yield from on_inputs.values()
-    yield from doubts
+    yield from chain.from_iterable(doubts.values())
     yield from _check_own_files(source, runs[-1].calls)
     for step in workflow.steps:
         for key, value in step.arguments.items():
@@ -63,12 +64,13 @@ def _diagnostics(source: ContributionSource, workflow: Workflow, runs: list[Run]
     """A fault is an error if every run has it for certain, and the workflow does not allow for it."""
     by_run = [{(fault.route, fault.fragment): fault for fault in reversed(run.faults)} for run in runs]
     continuing = {step.route for step in workflow.steps if step.continue_on_error}
+    steps, hidden = {step.route: step for step in workflow.steps}, _hidden_names(source)
     seen: set[object] = set()
     places = Places(source.document)
     for fault in (fault for run in runs for fault in run.faults):
         spot = fault.route, fault.fragment
         identity = Placeholder(0, 0, fault.fragment).path if fault.rule is rules.TEMPLATE_PATH else spot
-        if fault.rule is None or identity in seen or _follows_from_an_error(source, fault):
+        if fault.rule is None or identity in seen or _follows_from_an_error(source, fault, hidden):
             continue
         seen.add(identity)
         is_error = all(spot in each and each[spot].is_certain and each[spot].effect != "none" for each in by_run)
@@ -80,7 +82,7 @@ def _diagnostics(source: ContributionSource, workflow: Workflow, runs: list[Run]
         if fault.rule is rules.ARGUMENT_TYPE and isinstance(written, str) and "{{" in written:
             hint = "pass a value of that type: a lone placeholder keeps its own, and text around it makes text"
             diagnostic = diagnostic._replace(hint=hint)
-        elif fault.rule is rules.ARGUMENT_TYPE and _takes_text(workflow, fault.route):
+        elif fault.rule is rules.ARGUMENT_TYPE and _takes_text(steps[fault.route[:2]], fault.route[3]):
             diagnostic = unquoted(source, fault.route, written) or diagnostic
         elif fault.rule is rules.UNSTORABLE_VALUE and (quoting := unquoted(source, fault.route, written)):
             diagnostic = diagnostic if fault.at_key else diagnostic._replace(hint=quoting.hint, fix=quoting.fix)
@@ -89,20 +91,23 @@ def _diagnostics(source: ContributionSource, workflow: Workflow, runs: list[Run]
         yield fault, diagnostic._replace(severity="error" if is_error else "warning")
 
 
-def _follows_from_an_error(source: ContributionSource, fault: Fault) -> bool:
+def _hidden_names(source: ContributionSource) -> set[str]:
+    """Whether a reported mistake may hide the name of one of the `inputs`, or of the `steps`."""
+    hidden, steps = set(), as_list(source.fields.get("steps"))
+    if not all(isinstance(name, str) for name in as_mapping(source.fields.get("inputs"))):
+        hidden.add("inputs")
+    if not steps or any(source.reported.at_or_above("steps", index, "id") for index in range(len(steps))):
+        hidden.add("steps")
+    return hidden
+
+
+def _follows_from_an_error(source: ContributionSource, fault: Fault, hidden: set[str]) -> bool:
     reported = source.reported
-    if reported.at_or_above(*fault.route):
+    if fault.lacks and (fault.lacks[0] in hidden or reported.at_or_above(*fault.lacks)):
         return True
-    if fault.route[:1] == ("steps",) and not fault.fragment and reported.at_or_above(*fault.route[:2], "arguments"):
+    if fault.route[0] == "steps" and not fault.fragment and reported.at_or_above(*fault.route[:2], "arguments"):
         return True
-    if fault.lacks[:1] == ("inputs",):
-        names = source.fields.get("inputs")
-        has_odd_name = isinstance(names, dict) and not all(isinstance(name, str) for name in names)
-        return has_odd_name or reported.at_or_above(*fault.lacks)
-    if fault.lacks:
-        steps = as_list(source.fields.get("steps"))
-        return not steps or any(reported.at_or_above("steps", index, "id") for index in range(len(steps)))
-    return False
+    return reported.at_or_above(*fault.route)
 
 
 def _written(value: object, route: Route) -> object:
@@ -121,9 +126,8 @@ def _defaults_in(workflow: Workflow, written: object) -> list[str]:
     ]
 
 
-def _takes_text(workflow: Workflow, route: Route) -> bool:
-    step = next(step for step in workflow.steps if step.route == route[:2])
-    return (step.tool.parameters or {})[route[3]].type == "string"
+def _takes_text(step: Step, key: str) -> bool:
+    return (step.tool.parameters or {})[key].type == "string"
 
 
 def _check_step(source: ContributionSource, step: Step) -> Iterator[Diagnostic]:
