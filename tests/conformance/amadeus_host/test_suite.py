@@ -56,9 +56,10 @@ def test_restart_based_host_passes_all_but_the_two_waived(run_conformance):
         assert "restart-based profile" in run.requirements[waived]["reason"]
 
 
-def test_restart_based_host_fails_the_full_profile(run_conformance):
+def test_restart_based_host_that_claims_the_full_profile_is_told_so(run_conformance):
     run = run_conformance(f"{ADAPTERS}:RestartBasedClaimingFull", "-k", "HOST-35 or HOST-37")
-    assert run.ids("failed") == ["HOST-35", "HOST-37"]
+    assert (run.status, run.ids("error"), run.ids("passed")) == (1, ["HOST-35"], [])
+    assert 'claim profile="restart"' in run.requirements["HOST-35"]["reason"]
 
 
 def test_what_is_not_claimed_is_skipped_with_advice(run_conformance):

@@ -24,13 +24,11 @@ def retry_when_late(original, self):
         self.connection.close("was late")
 
 
-def ping_only_when_idle(original, self):
-    if any(request.is_open for request in self._requests):
-        self._heard_at = self.connection.now
-        return True
-    if not original(self):
-        self.connection.close("missed a ping")
-    return True
+def ping_only_when_idle(self):
+    while not self.wait_until(lambda: self.is_retiring, self.limits.ping_interval) and not self.connection.ended:
+        is_idle = not any(request.is_open for request in self._requests)
+        if is_idle and not self.ping():
+            self.connection.close("missed a ping")
 
 
 def discard_stderr(original, self, process, **callbacks):
@@ -43,7 +41,7 @@ def no_such_method(self, request):
 
 LEGAL_HABITS = [
     Patch(Activation, "handshake", retry_when_late),
-    Patch(Activation, "ping", ping_only_when_idle),
+    instead(Activation, "watch", ping_only_when_idle),
     instead(Connection, "close_input", lambda self: self.process.kill()),
 ]
 FAULTY_HABITS = [Patch(Connection, "__init__", discard_stderr), instead(Activation, "_answer", no_such_method)]
