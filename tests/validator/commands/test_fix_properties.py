@@ -76,7 +76,8 @@ def test_fixing_adds_no_error_changes_no_other_value_and_is_done_in_one_run(tmp_
     main(["validate", "--fix", "--no-config", str(root)])
 
     left = errors(root)
-    assert not (is_mendable and left)
+    is_denied = meant.get("permissions", {}).get("network") is False
+    assert not (is_mendable and left.keys() - ({"undeclared-network"} if is_denied else set()))
     # A skill that could not be found hid what it needs.
     assert all(rule.startswith("undeclared-") and "path-case" in before for rule in left.keys() - before.keys())
 
@@ -86,7 +87,7 @@ def test_fixing_adds_no_error_changes_no_other_value_and_is_done_in_one_run(tmp_
     for key in ("tools", "execution_boundaries"):
         assert granted.get(key, [])[: len(asked.get(key, []))] == asked.get(key, [])
     assert [granted.get(key) for key in ("secrets", "env")] == [asked.get(key) for key in ("secrets", "env")]
-    assert granted.get("network", False) >= asked.get("network", False)
+    assert "network" not in asked or granted["network"] == asked["network"]
 
     old, new = files["manifest.yaml"], (root / "manifest.yaml").read_bytes().decode()
     assert re.findall("\ufeff|# comment [0-9]+", new) == re.findall("\ufeff|# comment [0-9]+", old)
