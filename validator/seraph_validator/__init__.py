@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 
-from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Finding, PackageReport, Report, Severity
 from seraph_validator.version import __version__
 
@@ -29,6 +29,5 @@ def validate(
     from seraph_validator.pipeline import validate_targets
 
     alongside = [installed] if isinstance(installed, str | os.PathLike) else installed
-    version = NEWEST_SERAPH if seraph_version is None else seraph_version
-    options = Options(profile, dialect, version, tuple(os.fspath(other) for other in alongside), strict)
+    options = Options(profile, dialect, seraph_version, tuple(os.fspath(other) for other in alongside), strict)
     return validate_targets([os.fspath(path)], options)

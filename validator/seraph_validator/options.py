@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 
 from seraph_validator.results import BaselineEntry, Finding, Severity
 
-NEWEST_SERAPH = "2026.6.30"
+DEFAULT_SERAPH = "2026.6.30"
+"""The newest release of Seraph that could be run whole."""
 
 
 class UsageError(ValueError):
@@ -41,7 +42,8 @@ class Baseline(NamedTuple):
 class Options(NamedTuple):
     profile: str = "runtime"
     dialect: str | None = None
-    seraph_version: str = NEWEST_SERAPH
+    seraph_version: str | None = None
+    """None when no version was named."""
     installed: tuple[str, ...] = ()
     strict: bool = False
     filters: Filters | None = None

@@ -1,8 +1,8 @@
 """What a validation returns. Reporters see nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 
@@ -111,6 +111,8 @@ class PackageReport:
     """Findings that the settings, the baseline or a comment hid."""
     suppressed_errors: int = 0
     """Errors that were hidden, or given a lower severity. A host still trips on them."""
+    upstream_details: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
+    """What the format's own report says of the package beside its findings."""
 
 
 @dataclass(frozen=True)

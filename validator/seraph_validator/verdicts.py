@@ -68,6 +68,7 @@ def package_verdict(
         manifest,
         suppressed=len(found) + len(about_comments) - len(kept),
         suppressed_errors=sum(finding.severity == "error" and finding not in still_errors for finding in found),
+        upstream_details=summary.upstream_details,
     )
     return Verdict(report, used_entries)
 

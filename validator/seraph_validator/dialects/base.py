@@ -48,6 +48,8 @@ class Summary(NamedTuple):
     """What `relate` needs. It must pickle, and be small: a tree may hold 10,000 packages."""
     is_foreign: bool = False
     """The file has a manifest's name, but belongs to some other program."""
+    upstream_details: Mapping[str, Any] | None = None
+    """What the format's own report says of the package beside its findings."""
 
 
 class TreePackage(NamedTuple):

@@ -31,6 +31,11 @@ KINDS = {
     "data_access": "data access",
     "mutation_right": "mutation right",
     "audit_event": "audit event",
+    "filesystem": "file scope",
+    "egress": "egress host",
+    "policy_overlay": "policy overlay",
+    "code": "adapter file",
+    "limit": "allowance",
     "grant": "grant",
     "os_network": "OS network host",
     "os_read": "OS read access",
@@ -45,6 +50,8 @@ class Right(NamedTuple):
     name: str = ""
     identity: str = ""
     """A digest of the whole of it, where the name shows only what is short and safe to show."""
+    amount: int = 0
+    """For a right that comes in degrees, such as a time limit. Only a higher one asks for more."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -119,6 +126,8 @@ class Description(NamedTuple):
     """The files that are installed or built with it but lie outside its folder, each with a digest."""
     uncounted: str = ""
     """What `prompt` leaves out because the files cannot show it, and how to count that."""
+    manifest_format: int = 1
+    """Permissions mean different things in each of a dialect's formats."""
 
     def without(self, secrets: Iterable[str]) -> "Description":
         """With the package's own secrets taken out of addresses and command lines."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from seraph_validator.core.diagnostics.rules import UNCHECKED
 from seraph_validator.core.wording import quote
-from seraph_validator.options import NEWEST_SERAPH, Options
+from seraph_validator.options import Options
 from seraph_validator.results import Finding, Severity
 from seraph_validator.settings.reading import from_here, read, refuse
 
@@ -25,7 +25,7 @@ def apply(file: str, source: str, paths: Sequence[str]) -> tuple[list[str], Opti
     options = Options(
         profile=settings.get("profile", "runtime"),
         dialect=settings.get("dialect"),
-        seraph_version=settings.get("seraph-version", NEWEST_SERAPH),
+        seraph_version=settings.get("seraph-version"),
         installed=tuple(located("installed")),
         strict=settings.get("strict", False),
         filters=_Filters(file, settings, targets),

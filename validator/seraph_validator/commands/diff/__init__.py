@@ -143,18 +143,23 @@ def _plan(old: Description | None, new: Description | None, order: Relation | No
 
 def _beyond(base: Description | None, other: Description | None) -> tuple[Permission, ...]:
     """The permissions that `other` declares or uses and `base` does not."""
-    held = {permission.right.key: permission.status for permission in _permissions(base)}
-    return tuple(
-        permission
-        for permission in _permissions(other)
-        if permission.right.key not in held or (held[permission.right.key] == "missing" and permission.declared)
-    )
+    held = {permission.right.key: permission for permission in _permissions(base)}
+    return tuple(each for each in _permissions(other) if _exceeds(each, held.get(each.right.key)))
+
+
+def _exceeds(permission: Permission, held: Permission | None) -> bool:
+    if held is None or permission.right.amount > held.right.amount:
+        return True
+    return held.status == "missing" and permission.declared
 
 
 def _requests(
     old: Description | None, new: Description | None, gained: Iterable[Permission], policy: Policy
 ) -> Iterator[tuple[str, bool]]:
     """A sentence for each thing that is newly asked for, and whether the policy allows it."""
+    if old and new and old.manifest_format != new.manifest_format:
+        formats = f"from format {old.manifest_format} to format {new.manifest_format}"
+        yield f"The manifest changes {formats}, where the host grants and enforces permissions in another way.", False
     for right, _, causes in gained:
         sentence = f"New {right.label}" + (f", for {causes[0]}." if causes else ".")
         yield printable(mask(sentence)), policy.allows(right)

@@ -13,12 +13,11 @@ from seraph_validator.commands.diff.policy import Policy
 from seraph_validator.commands.gate.coverage import is_within
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import counted, quote, series
-from seraph_validator.options import NEWEST_SERAPH
 from seraph_validator.settings.baseline import BaselineEntry, read_baseline
 from seraph_validator.settings.reading import read
 
 _SEVERITIES = ("off", "note", "warning", "error")
-_DEFAULTS = {"paths": ["."], "profile": "runtime", "seraph-version": NEWEST_SERAPH, "strict": False, "version": 1}
+_DEFAULTS = {"paths": ["."], "profile": "runtime", "strict": False, "version": 1}
 
 
 class Settings(NamedTuple):

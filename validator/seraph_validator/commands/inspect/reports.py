@@ -22,6 +22,8 @@ _DIGEST_LABELS = {
     "package": "Package digest",
     "governance": "Governance digest",
     "permission_fingerprint": "Permission fingerprint",
+    "content": "Content digest",
+    "authority": "Authority digest",
     "archive": "Archive SHA-256",
 }
 _LISTS = {

@@ -1,9 +1,12 @@
 """The JSON report of Seraph's `validate_pack.py`."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
+from seraph_validator.core.credentials import mask
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.dialects.seraph.checks import links
 from seraph_validator.results import Finding, PackageReport, Report
 
 _GATES = ("manifest", "compatibility", "layout")
@@ -20,6 +23,8 @@ def as_seraph_json(report: Report) -> dict[str, Any]:
     """A failing finding that Seraph's validator has no code for goes by its rule's id."""
     if fatal := next(filter(_stops_seraph, report.findings), None):
         return {"ok": False, "error": _located(fatal)}
+    if len(report.packages) == 1 and (details := report.packages[0].upstream_details):
+        return _format_2(report.packages[0], details)
     load_errors, results = [], []
     for package in report.packages:
         failing = _failing(package)
@@ -38,10 +43,33 @@ def as_seraph_json(report: Report) -> dict[str, Any]:
     }
 
 
+def _format_2(package: PackageReport, details: Mapping[str, Any]) -> dict[str, Any]:
+    """An adapter's failure is a bare code, and any other a sentence."""
+    failing = _failing(package)
+    if details["manifest"] is None:
+        return {"ok": package.ok, "error": _located(failing[0]) if failing else "the manifest has a suppressed error"}
+    errors = [code if (code := f.upstream_code or "").startswith("adapter_") else _located(f) for f in failing]
+    return {
+        "ok": package.ok,
+        "path": package.path,
+        "manifest": _masked(details["manifest"]),
+        "errors": list(dict.fromkeys(errors)),
+        "references": _masked(details["references"]),
+    }
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return mask(value) if isinstance(value, str) else value
+
+
 def _stops_seraph(finding: Finding) -> bool:
     """Whether Seraph gives its short error report, and no findings."""
     is_impossible = finding.rule == common.IMPOSSIBLE_VALUE.id and finding.upstream_code is not None
-    return is_impossible or finding.rule == common.NO_PACKAGE.id
+    return is_impossible or finding.rule == common.NO_PACKAGE.id or finding.upstream_code == links.CODE
 
 
 def _is_clash(finding: Finding) -> bool:

@@ -96,7 +96,7 @@ def check_server_address(source: ContributionSource) -> Iterator[Diagnostic]:
     elif re.search(r"[<>{}|\\^`]", host):
         message = f"{quote(host)} cannot be the name of a host, so Seraph can never connect to it"
         yield Diagnostic(rules.MCP_ADDRESS, place, message, "put the server's own host in the placeholder's place")
-    elif is_private_host(host):
+    elif source.release.refuses_local_servers and is_private_host(host):
         message = f"{quote(host)} is a local or private host, so Seraph refuses to install the package"
         hint = "use a public address; an operator can add a local server in Seraph's own settings"
         yield Diagnostic(rules.MCP_ADDRESS, place, message, hint)
@@ -154,6 +154,8 @@ def check_trigger(source: ContributionSource) -> Iterator[Diagnostic]:
 
 @_unless_reported
 def check_quality_declaration(source: ContributionSource) -> Iterator[Diagnostic]:
+    if "quality_declaration" in source.type.unread_fields:
+        return
     declaration = as_mapping(source.fields.get("quality_declaration"))
     lacking = [key for key in _QUALITY_FIELDS if not declaration.get(key)]
     if declaration and lacking and not source.reported.touches("quality_declaration"):

@@ -63,8 +63,8 @@ def check_grants_as_seraph(package: PackageSource) -> Iterator[Diagnostic]:
 
 
 def _unmet(package: PackageSource) -> list[_Use]:
-    granted = package.manifest.model.permissions.granted()
-    return [(each, need) for each in package.contributions for need in each.model.needs if need.grant not in granted]
+    permissions, release = package.manifest.model.permissions, package.release
+    return [(each, need) for each in package.contributions for need in permissions.unmet(each.model.needs, release)]
 
 
 def _first_use(uses: list[_Use]) -> _Use:

@@ -11,7 +11,7 @@ from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, Kind, walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.base import PackageLocation, TreePackage
+from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.checks.content import NOT_CONTENT
 from seraph_validator.dialects.seraph.checks.facts import TreeDiagnostics
 from seraph_validator.dialects.seraph.reading.contribution import leaves_package
@@ -34,7 +34,8 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
             yield error.diagnostic
         return
     if links := [name for name, kind in entries if kind == "link"]:
-        yield from _check_links(files, links, listed)
+        if not release.refuses_links:
+            yield from _check_links(files, links, listed)
         root = os.path.join(files.real_path(""), "")
         listed |= {files.real_path(path).removeprefix(root).replace(os.sep, "/") for path in listed if "\0" not in path}
     unlisted: dict[str, list[str]] = {}
@@ -44,7 +45,7 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
             message = f"{quote(name)} is a second manifest in the package, so Seraph refuses to install it"
             hint = "move it out of the package" if folder else "remove one of the two"
             yield Diagnostic(rules.SEVERAL_MANIFESTS, Place(name), message, hint)
-        elif kind == "other" and name not in listed:
+        elif kind == "other" and name not in listed and not release.refuses_links:
             message = f"{quote(name)} is a pipe, socket or device, which installing cannot copy"
             yield Diagnostic(common.UNREADABLE_FILE, Place(name), message, "move it out of the package")
         elif kind == "file" and name not in listed and (type_key := _looks_like(package, name)):
@@ -62,11 +63,11 @@ def _in_tool_folders(files: Files, entries: list[tuple[str, Kind]]) -> Iterator[
                 yield from (each for each in walk(files, folder) if posixpath.basename(each[0]) in MANIFEST_NAMES)
 
 
-def check_location(location: PackageLocation) -> Iterator[Diagnostic]:
-    if location.detail:
-        message = f"Seraph does not find this package when it searches from above `{location.detail}/`"
+def check_location(manifest: str, hidden_by: str | None) -> Iterator[Diagnostic]:
+    if hidden_by:
+        message = f"Seraph does not find this package when it searches from above `{hidden_by}/`"
         hint = "validate and install it by its own path, or rename that folder"
-        yield Diagnostic(rules.HIDDEN_PACKAGE, Place(location.manifest), message, hint)
+        yield Diagnostic(rules.HIDDEN_PACKAGE, Place(manifest), message, hint)
 
 
 def check_foreign_manifests(packages: Sequence[TreePackage]) -> TreeDiagnostics:

@@ -10,6 +10,7 @@ from seraph_validator.dialects.seraph.reading.source import ContributionSource, 
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.releases.contribution_types import WORKFLOW_TOOLS
 from seraph_validator.dialects.seraph.releases.derived import WORKFLOW_TOOL_PREFIX
+from seraph_validator.dialects.seraph.releases.history import RELEASES
 from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX
 from seraph_validator.dialects.seraph.rules import packages as rules
 from seraph_validator.dialects.seraph.rules.contributions import STEP_TOOL
@@ -30,7 +31,7 @@ _OTHER_NAMES = {
 
 def tool_diagnostics(package: PackageSource) -> dict[str, Diagnostic]:
     """One diagnostic for each such tool in a package, by the tool's name."""
-    release, granted = package.release, package.manifest.model.permissions.granted()
+    release, permissions = package.release, package.manifest.model.permissions
     has_server = any(source.type.is_server for source in package.contributions)
     found: dict[str, Diagnostic] = {}
     for source, route, name, is_used in _mentions(package.contributions):
@@ -43,7 +44,7 @@ def tool_diagnostics(package: PackageSource) -> dict[str, Diagnostic]:
             found[name] = Diagnostic(rules.CONDITIONAL_TOOL, source.document.at(*route), message, hint)
         elif _is_unknown(source, name):
             if name not in found:
-                is_refused = is_used and any(need.grant not in granted for need in tool_needs(release, name))
+                is_refused = is_used and bool(permissions.unmet(tool_needs(release, name), release))
                 diagnostic = _unknown_tool(source, source.document.at(*route), name, is_refused)
                 found[name] = diagnostic.with_upstream(MISMATCH_CODE if is_refused else None, source.listing.details)
             # Its needs are a guess until the name is settled, so they are not reported besides.
@@ -76,8 +77,12 @@ def _unknown_tool(source: ContributionSource, place: Place, name: str, is_refuse
     otherwise = "use one from `seraph-kit explain tools`, unless an MCP server supplies this"
     if is_refused:
         otherwise += ": then add it to `permissions.tools`, and `unknown` to the boundaries"
-    message = f"Seraph has no tool named {quote(name)}, so the {source.type.label} {source.type.if_tool_unknown}"
-    if "*" in name:
+    first = next((each.versions[0] for each in RELEASES if name in each.tools), None)
+    host = f"Seraph {source.release.versions[-1]}" if first else "Seraph"
+    message = f"{host} has no tool named {quote(name)}, so the {source.type.label} {source.type.if_tool_unknown}"
+    if first:
+        hint = f"do without it: it came with {first}"
+    elif "*" in name:
         hint = "list each name: there are no wildcards"
     elif any(each in source.release.tools for each in run_together(name)):
         hint = COMMAS_HINT

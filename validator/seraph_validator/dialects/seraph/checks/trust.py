@@ -18,7 +18,7 @@ def check_trust(package: PackageSource) -> Iterator[Diagnostic]:
     manifest = package.manifest
     if not manifest.reported.touches("id"):
         yield from check_id(manifest)
-    if manifest.model.signature and not manifest.reported.touches("governance"):
+    if manifest.model.signature and package.release.has_governance and not manifest.reported.touches("governance"):
         yield from _check_signature(package, manifest.model.signature)
     yield from _check_approval(package)
 

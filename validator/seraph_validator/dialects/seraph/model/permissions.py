@@ -37,6 +37,10 @@ class Permissions(NamedTuple):
         }
         return {(kind, name) for kind in names for name in names[kind]}
 
+    def unmet(self, needs: Iterable[Need], release: Release) -> list[Need]:
+        granted, checks_boundaries = self.granted(), self.execution_boundaries or release.checks_empty_boundaries
+        return [need for need in needs if need.grant not in granted and (checks_boundaries or need.kind != "boundary")]
+
 
 def derive_needs(release: Release, row: ContributionType, value: object) -> tuple[Need, ...]:
     """Everything that one contribution needs, from its parsed content. Malformed parts are passed over."""

@@ -16,6 +16,25 @@ def in_range(version: str, specifiers: str) -> bool:
     return SpecifierSet(specifiers).contains(Version(version), prereleases=True)
 
 
+def is_before(version: str, other: str) -> bool:
+    first, second = _release(version), _release(other)
+    if first is not None and second is not None:
+        return first < second
+    from packaging.version import Version
+
+    return Version(version) < Version(other)
+
+
+def narrowed(specifiers: str, lowest: str | None, limit: str | None) -> str:
+    """A range with a new lower bound, a new exclusive upper bound, or both."""
+    clauses = [clause.strip() for clause in specifiers.split(",") if clause.strip()]
+    if lowest:
+        clauses = [f">={lowest}", *(clause for clause in clauses if not clause.startswith(">"))]
+    if limit:
+        clauses = [*(clause for clause in clauses if not clause.startswith("<")), f"<{limit}"]
+    return ",".join(clauses)
+
+
 def _plain_verdict(version: str, clause: str) -> bool | None:
     sign = clause[:2] if clause[1:2] == "=" else clause[:1]
     actual, bound = _release(version), _release(clause[len(sign) :].strip())

@@ -172,7 +172,8 @@ def _check_document(source: ContributionSource, document: Document, checks: Type
         source.reported.mark(())
         return
     for error in schema_errors(document, f"seraph/{source.type.schema}"):
-        _record_schema_error(source, error, checks)
+        if not error.route or error.route[0] not in source.type.unread_fields:
+            _record_schema_error(source, error, checks)
     for check in checks.at_load:
         for diagnostic in check(source):
             source.refuse(diagnostic, source.type.code)

@@ -6,22 +6,26 @@ from typing import Any
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
-from seraph_validator.core.values import as_list, as_mapping
-from seraph_validator.core.wording import quote
+from seraph_validator.core.values import Fields, as_list, as_mapping
+from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.seraph.model.package import normalise_manifest, normalise_path
 from seraph_validator.dialects.seraph.model.permissions import Permissions
 from seraph_validator.dialects.seraph.model.versions import in_range
 from seraph_validator.dialects.seraph.reading.source import Listing, ManifestSource, check_surrogates
 from seraph_validator.dialects.seraph.releases import Release
+from seraph_validator.dialects.seraph.releases.history import RELEASES
 from seraph_validator.dialects.seraph.rules import packages as rules
+from seraph_validator.options import DEFAULT_SERAPH
 from seraph_validator.results import Declare
 
 PHASE = "manifest"
 RANGE = ("compatibility", "seraph")
 _TELLING_KEYS = ("contributes", "compatibility", "display_name", "publisher", "trust")
+_FORMAT_2_KEYS = ("authority", "data_policy")
 _COMMON_KEYS = ("id", "version", "kind", "summary", "description", "permissions")
 # The names that Seraph's report gives to kinds of schema error.
 _ERROR_TYPES = {"required": "missing", "additionalProperties": "extra_forbidden", "enum": "enum"}
@@ -29,26 +33,56 @@ _TYPE_ERRORS = {"string": "string_type", "array": "list_type", "object": "model_
 
 
 def read_manifest(context: Context, name: str, release: Release) -> ManifestSource:
-    manifest, value = ManifestSource(name, release), None
+    return as_format_1(context, parse_manifest(context, name, release))
+
+
+def parse_manifest(context: Context, name: str, release: Release) -> ManifestSource:
+    """Only as far as YAML, which is enough to tell its format."""
+    manifest = ManifestSource(name, release)
     try:
-        manifest.document = document = read_yaml(context.text(name))
+        manifest.document = read_yaml(context.text(name))
     except ReadError as error:
         manifest.refuse(error.diagnostic, PHASE)
-    else:
-        value = _converted(document.value) if "!" in document.text.content else document.value
+    return manifest
+
+
+def is_format_2(value: object) -> bool:
+    return as_mapping(value).get("schema_version") == 2
+
+
+def is_meant_as_format_2(fields: Fields) -> bool:
+    """Other programs have a `schema_version` too, and an author may forget it or put it in quotes."""
+    if is_format_2(fields):
+        return any(key in fields for key in (*_TELLING_KEYS, *_FORMAT_2_KEYS)) or len(fields) == 1
+    return "contributes" in fields and "trust" not in fields and all(key in fields for key in _FORMAT_2_KEYS)
+
+
+def as_format_1(context: Context, manifest: ManifestSource) -> ManifestSource:
+    """Judge a parsed manifest, and give it its model and listings."""
+    release, value = manifest.release, converted(manifest.document)
+    if manifest.loads:
         _check_structure(context, manifest, value)
     manifest.model = normalise_manifest(value, release)
-    manifest.is_compatible = _allows(manifest, context.options.seraph_version)
+    manifest.is_compatible = _allows(manifest, context.options.seraph_version or DEFAULT_SERAPH)
     manifest.listings = _listings(manifest, value)
     manifest.is_foreign = not manifest.loads and _is_foreign(context, manifest)
     return manifest
 
 
-def check_compatibility(manifest: ManifestSource, version: str) -> Iterator[Diagnostic]:
+def check_compatibility(manifest: ManifestSource, version: str | None) -> Iterator[Diagnostic]:
     if not manifest.is_compatible:
-        message = f"Seraph {version} is outside the range {quote(manifest.model.compatibility)}"
-        hint = "widen the range, or name the host's version with `--seraph-version`"
-        yield Diagnostic(rules.INCOMPATIBLE, manifest.document.at(*RANGE), message, hint, upstream="compatibility")
+        yield outside_range(manifest, version or DEFAULT_SERAPH, manifest.model.compatibility)
+
+
+def outside_range(manifest: ManifestSource, version: str, written: str) -> Diagnostic:
+    message = f"Seraph {version} is outside the range {quote(written)}"
+    hint = "widen the range, or name the host's version with `--seraph-version`"
+    return Diagnostic(rules.INCOMPATIBLE, manifest.document.at(*RANGE), message, hint, upstream="compatibility")
+
+
+def converted(document: Document) -> Any:
+    """The value as Seraph's models see it."""
+    return _converted(document.value) if "!" in document.text.content else document.value
 
 
 def _is_foreign(context: Context, manifest: ManifestSource) -> bool:
@@ -64,6 +98,10 @@ def _check_structure(context: Context, manifest: ManifestSource, value: object) 
     for diagnostic in (*manifest.document.diagnostics, *check_surrogates(manifest.document)):
         manifest.tolerate(diagnostic)
     errors = schema_errors(manifest.document, manifest.release.manifest_schema, value)
+    for route in manifest.release.lacks_manifest_keys:
+        errors = [error for error in errors if error.route[: len(route)] != route]
+        if manifest.document.node(*route):
+            _refuse(manifest, _later_key(manifest, route), "extra_forbidden")
     # A rule about the whole of `contributes` cannot be judged while a part of it is wrong.
     if any(error.route[:1] == ("contributes",) and error.route[1:] for error in errors):
         errors = [error for error in errors if error.route != ("contributes",)]
@@ -73,6 +111,12 @@ def _check_structure(context: Context, manifest: ManifestSource, value: object) 
         manifest.mark_schema_error(error)
         if error.keyword == "additionalProperties":
             _mark_misplaced_key(manifest, error.route[-1])
+
+
+def _later_key(manifest: ManifestSource, route: tuple[str, ...]) -> Diagnostic:
+    first = next(each.versions[0] for each in RELEASES if route not in each.lacks_manifest_keys)
+    message = f"{subject(route)} is an unknown key, since it came with Seraph {first}"
+    return Diagnostic(common.UNKNOWN_KEY, manifest.document.key_at(*route), message, "remove it")
 
 
 def _mark_misplaced_key(manifest: ManifestSource, key: object) -> None:

@@ -9,10 +9,14 @@ from seraph_validator.dialects.seraph.releases.signatures import Tool
 from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX, MCP_TOOL, TOOLS, UNKNOWN_TOOL
 
 MANIFEST_NAMES = ("manifest.yaml", "manifest.yml")
+FORMAT_2_FOLDERS = ("adapters", "skills", "workflows", "prompts", "sources", "reports", "evals", "runbooks")
+"""Each is also the key of `contributes` that lists its files."""
 FIRST_PARTY_PREFIX = "seraph."
 
 
 class Release(NamedTuple):
+    versions: tuple[str, ...]
+    """The published versions that have these rules, from the oldest."""
     manifest_schema: str
     types: Mapping[str, ContributionType]
     tools: Mapping[str, Tool]
@@ -30,6 +34,20 @@ class Release(NamedTuple):
     """Bundled skills that need a tool which a fresh host lacks."""
     default_mcp_servers: tuple[str, ...]
     catalogue_items: tuple[str, ...]
+    has_packages: bool = True
+    has_format_2: bool = False
+    lacks_manifest_keys: tuple[tuple[str, ...], ...] = ()
+    """Keys of the manifest's schema that came later."""
+    checks_empty_boundaries: bool = True
+    """If not, a manifest that declares no boundary may cross any."""
+    refuses_local_servers: bool = True
+    refuses_links: bool = False
+    """Whether any link or special file fails a package, even one that stays inside it."""
+
+    @property
+    def has_governance(self) -> bool:
+        """Whether `trust: verified` needs a signature."""
+        return ("governance",) not in self.lacks_manifest_keys
 
     def canonical_name(self, tool: str) -> str:
         """The name that the manifest must permit for a tool that a contribution names."""
@@ -54,7 +72,8 @@ _CATALOGUE_SKILLS = ("code-review", "daily-standup", "evening-journal", "goal-re
 _STARTER_PACKS = ("daily-operator-rhythm", "research-briefing", "weekly-alignment", *_ROUTINES)
 _MCP_SERVERS = ("github", "http-request")
 
-DEFAULT_RELEASE = Release(  # 2026.6.30
+DEFAULT_RELEASE = Release(
+    versions=("2026.4.11", "2026.6.30"),
     manifest_schema="seraph/manifest",
     types=MappingProxyType({row.key: row for row in ROWS}),
     tools=MappingProxyType(TOOLS),
@@ -82,8 +101,3 @@ DEFAULT_RELEASE = Release(  # 2026.6.30
     catalogue_items=(*_CATALOGUE_SKILLS, *_MCP_SERVERS),
 )
 # fmt: on
-
-
-def release_for(version: str) -> Release:
-    """The tables that judge a package for this version of Seraph. Those of 2026.6.30 serve every version."""
-    return DEFAULT_RELEASE

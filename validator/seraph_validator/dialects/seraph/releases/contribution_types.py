@@ -40,6 +40,8 @@ class ContributionType(NamedTuple):
     """Whether the model sees its text, though the scan reads none of it."""
     foreign_wrapper: str | None = None
     """The key under which a workspace, or another program, keeps many of these in one file."""
+    unread_fields: tuple[str, ...] = ()
+    """Keys of its schema that came later, and that this release ignores whatever they hold."""
 
     name_field: str = "name"
     name: Callable[[object, str, str], str] = derived.trimmed_name

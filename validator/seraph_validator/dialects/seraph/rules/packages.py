@@ -42,9 +42,39 @@ INCOMPATIBLE = seraph_rule(
     "incompatible-seraph",
     "error",
     "The Seraph version is outside the package's range",
-    "Seraph does not load a package whose `compatibility.seraph` excludes it. `--seraph-version` sets the version.",
+    "Seraph does not load a package whose `compatibility.seraph` excludes it. `--seraph-version` sets the version. "
+    "A version from before packages, or before format 2 for such a package, gets this finding too. With no version "
+    "named, a format 2 package gets a warning if its range allows no known release that has the format.",
     _VALIDATOR,
     {"manifest.yaml": 'compatibility:\n  seraph: "<2026"\n'},
+)
+RANGE_TOO_WIDE = seraph_rule(
+    "range-too-wide",
+    "warning",
+    "The range allows a release of Seraph that refuses the package",
+    "`compatibility.seraph` is a promise to operators. A package without errors is judged again for each other known "
+    "release inside its range, and the hint gives the range that would be true. Releases before packages existed, "
+    "and unknown ones, are left out.",
+    "Seraph's releases, run or read as docs/seraph-releases.md says",
+    {"manifest.yaml": 'compatibility:\n  seraph: ">=2026.4.10"\npermissions:\n  audit_events: [note_read]\n'},
+)
+UNKNOWN_RELEASE = seraph_rule(
+    "unknown-release",
+    "note",
+    "The named version of Seraph is not one that seraph-kit knows",
+    "The rules and tools of the nearest earlier release are used, and the note names it.",
+    "seraph-kit itself",
+    "Any package, with `--seraph-version 2030.1.1`.",
+)
+FORBIDDEN_FILE = seraph_rule(
+    "forbidden-file",
+    "error",
+    "The package's folder holds something that Seraph forbids",
+    "From 2026.10.7 no package may hold a link, pipe, socket or device. Format 2 also forbids execute bits, anything "
+    "named `hook` or `hooks` (so also a `.git` folder), a file over 100 MiB, and more than 250 MiB or 10,000 files. "
+    "An adapter package may hold no hard link.",
+    "Seraph's checker for format 2, and its layout rules of October 2026",
+    "A format 2 package at the root of a Git checkout.",
 )
 CONTRIBUTION_PATH = seraph_rule(
     "contribution-path",
