@@ -19,7 +19,7 @@ inputs:
     description: Look only for seraph or only for amadeus packages.
     default: ""
   seraph-version:
-    description: The Seraph version to check compatibility with.
+    description: The Seraph release whose rules apply.
     default: ""
   installed:
     description: Packages assumed to be installed alongside, one path a line.

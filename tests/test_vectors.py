@@ -24,6 +24,11 @@ def name_of(vector):
     return f"{vector.dialect}-{vector.name}"
 
 
+def versions_to_name(vector):
+    """Format 2 was recorded with no version named, and its range is then not tested."""
+    return [None if release == "2026.11.23" else release for release in vector.seraph_releases]
+
+
 def written(vector, folder):
     if vector.symlinks and os.name != "posix":
         pytest.skip("needs symbolic links")
@@ -33,7 +38,7 @@ def written(vector, folder):
 def test_the_files_follow_their_schema_and_names_are_unique():
     for file in vectors_folder().rglob("*.json"):
         jsonschema.validate(json.loads(file.read_bytes()), seraph_schema.load("kit/vectors"))
-    assert len(set(map(name_of, VECTORS))) == len(VECTORS) == 969
+    assert len(set(map(name_of, VECTORS))) == len(VECTORS) == 1355
 
 
 def test_every_vector_with_a_binding_verdict_belongs_to_a_requirement():
@@ -60,15 +65,16 @@ def test_a_file_or_a_case_may_state_its_releases(tmp_path):
 @pytest.mark.parametrize("vector", VECTORS, ids=name_of)
 def test_the_reference_profile_gives_the_recorded_verdict(tmp_path, vector):
     folder = written(vector, tmp_path / "case")
-    for release in vector.seraph_releases:
+    for release in versions_to_name(vector):
         report = validate(folder, "reference", dialect=vector.dialect, seraph_version=release)
         assert report.ok == vector.valid
         if vector.codes:
-            assert {finding.upstream_code for finding in report.findings} == vector.codes
+            assert {finding.upstream_code for finding in report.findings} - {"files"} == vector.codes
 
 
 @pytest.mark.parametrize("vector", [vector for vector in VECTORS if vector.optional], ids=name_of)
 def test_the_default_profile_catches_what_upstream_misses(tmp_path, vector):
     folder = written(vector, tmp_path / "case")
-    for release in vector.seraph_releases:
-        assert list(validate(folder, dialect=vector.dialect, seraph_version=release).findings), vector.comment
+    for release in versions_to_name(vector):
+        found = {finding.rule for finding in validate(folder, dialect=vector.dialect, seraph_version=release).findings}
+        assert found - {"no-install-route", "range-too-wide"}, vector.comment

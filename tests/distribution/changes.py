@@ -12,6 +12,17 @@ NOTES, SERVERS, VOICE = "packs/notes", "packs/servers", "packs/voice"
 MANIFEST = f"{NOTES}/manifest.yaml"
 VOICE_MANIFEST, PYPROJECT = f"{VOICE}/src/notes/amadeus-extension.json", f"{VOICE}/pyproject.toml"
 TOKEN_HEADER = "headers:\n  Authorization: Bearer ${vault:token}\n"
+FORMAT_2 = """\
+schema_version: 2
+id: acme.notes
+version: 2.0.0
+publisher: {name: Acme}
+compatibility: {seraph: ">=2026.10.7"}
+contributes: {skills: [skills/notes.md]}
+authority: {approval: always}
+resources: {inference_priority: background, max_inference_cost_microusd: 0}
+data_policy: {}
+"""
 A_TOOL = "permissions: {tools: [write_file]}\n"
 
 
@@ -106,6 +117,7 @@ STOPPED = {
     ),
     "an excluded package brought in": ([move("packs/drafts/greedy", "packs/greedy")], NEW_TOOL),
     "a manifest made foreign": ([write({MANIFEST: "apiVersion: v1\nmetadata: {}\n"})], "cannot be read"),
+    "another format": ([write({MANIFEST: FORMAT_2})], "from format 1 to format 2"),
     "http for https": ([edit(f"{SERVERS}/mcp/a.yaml", "https:", "http:")], "`token to http://a.example.com/mcp`"),
     "another path on the server": ([edit(f"{SERVERS}/mcp/a.yaml", "/mcp", "/other")], "New server address"),
     "a token for a known server": ([append(f"{SERVERS}/mcp/b.yaml", TOKEN_HEADER)], "`token to https://b.example"),

@@ -72,6 +72,10 @@ class Answer:
 def _seraph_report(text: str) -> UpstreamReport | None:
     try:
         data: Any = json.loads(text)
+        if "manifest" in data:
+            # Format 2 has sentences for errors, but a bare code for an adapter's.
+            adapter_codes = frozenset(error for error in data["errors"] if re.fullmatch(r"adapter_\w+", error))
+            return UpstreamReport(data["ok"] is True, adapter_codes)
         issues = [issue for result in data["results"] for issue in result["issues"]]
         codes = [issue["code"] for issue in issues if issue.get("severity", "error") == "error"]
         phases = [error["phase"] for error in data["load_errors"]]

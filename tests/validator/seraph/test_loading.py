@@ -15,7 +15,9 @@ def test_the_type_table_and_the_schemas_agree():
         key: f"a path under `{kind.root}/`" for key, kind in DEFAULT_RELEASE.types.items()
     }
     used = {"seraph/manifest", *(f"seraph/{kind.schema}" for kind in DEFAULT_RELEASE.types.values() if kind.schema)}
-    assert used == {name for name in seraph_schema.names() if name.startswith("seraph/")}
+    assert used | {"seraph/manifest-v2", "seraph/adapter"} == {
+        name for name in seraph_schema.names() if name.startswith("seraph/")
+    }
 
 
 def test_a_package_loads_with_names_and_the_causes_of_its_needs():

@@ -43,7 +43,7 @@ def part_fields(part: Part) -> dict[str, Any]:
 
 
 def permission_fields(permission: Permission) -> dict[str, Any]:
-    (kind, name, _), status, causes = permission
+    (kind, name, *_), status, causes = permission
     return {"kind": kind, "name": mask(name) or None, "status": status, "causes": [mask(cause) for cause in causes]}
 
 

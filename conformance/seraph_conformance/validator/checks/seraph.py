@@ -24,6 +24,8 @@ test_presets = checks.verdicts(verdicts, "SVEC-11", "presets", "presets")
 test_other_contributions = checks.verdicts(verdicts, "SVEC-12", "other-contributions", "the other contributions")
 test_content_scan = checks.verdicts(verdicts, "SVEC-13", "content-scan", "suspicious text")
 test_several_files = checks.verdicts(verdicts, "SVEC-14", "several-files", "several files together")
+test_format_2 = checks.verdicts(verdicts, "SVEC-15", "format-2", "packages of format 2")
+test_adapters = checks.verdicts(verdicts, "SVEC-16", "adapters", "adapter packages of format 2")
 
 test_codes = checks.codes(codes, "SVEC-30", "the JSON report of Seraph's validator")
 

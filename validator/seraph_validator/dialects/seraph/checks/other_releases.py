@@ -12,6 +12,7 @@ from seraph_validator.dialects.seraph.model.versions import in_range, narrowed
 from seraph_validator.dialects.seraph.reading.source import PackageSource
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.releases.history import RELEASES, is_known, release_for
+from seraph_validator.dialects.seraph.releases.signatures import Tool
 from seraph_validator.dialects.seraph.rules import packages as rules
 
 Judge = Callable[[Release], Iterable[Diagnostic]]
@@ -21,6 +22,8 @@ Judge = Callable[[Release], Iterable[Diagnostic]]
 def check_range(package: PackageSource, own: Sequence[Diagnostic], judge: Judge) -> Iterator[Diagnostic]:
     """One warning for each thing that the chosen release takes, and another release inside the range refuses."""
     written, known = package.manifest.model.compatibility, {(each.rule.id, each.place) for each in own}
+    # A link that leaves the package has its warning already.
+    known |= {(rules.FORBIDDEN_FILE.id, each.place) for each in own if each.rule is rules.ESCAPING_LINK}
     causes: dict[tuple[str, Place], tuple[str, Diagnostic]] = {}
     refusing = []
     for index, other in enumerate(RELEASES):
@@ -79,10 +82,15 @@ def _may_differ(package: PackageSource, other: Release) -> bool:
         if row != other.types[row.key] or (row.is_server and other.refuses_local_servers != own.refuses_local_servers):
             return True
         if any(
-            own.tool(name) != other.tool(name) for _, name in (*row.tools_used(fields), *row.tools_required(fields))
+            _signature(own.tool(name)) != _signature(other.tool(name))
+            for _, name in (*row.tools_used(fields), *row.tools_required(fields))
         ):
             return True
     return other.refuses_links and not own.refuses_links and _has_link(package)
+
+
+def _signature(tool: Tool) -> tuple[object, ...]:
+    return tool.boundaries, *(tool.parameters or ())
 
 
 def _has_link(package: PackageSource) -> bool:

@@ -10,7 +10,14 @@ from seraph_validator.core.values import Fields, as_mapping
 from seraph_validator.core.wording import counted, kind_of, quote, series, subject
 from seraph_validator.dialects.seraph.rules import format2 as rules
 
-_CLASSES = {"object": dict, "array": list, "string": str, "integer": int, "boolean": bool, "null": type(None)}
+_CLASSES: dict[str, Any] = {
+    "object": dict,
+    "array": list,
+    "string": str,
+    "integer": int,
+    "boolean": bool,
+    "null": type(None),
+}
 _BOUNDS = {
     "array": ("minItems", "maxItems", 0, 4096),
     "string": ("minLength", "maxLength", 0, 65536),
@@ -50,7 +57,8 @@ def check_value(document: Document, route: Route, value: Any, schema: Fields) ->
 
 def _misfits(route: Route, value: Any, schema: Fields) -> Iterator[_Misfit]:
     name = schema["type"]
-    if type(value) is not _CLASSES[name]:
+    has_its_type = type(value) is _CLASSES[name]
+    if not has_its_type:
         yield route, "type_mismatch", f"is {kind_of(value)}, and its schema has the type `{name}`"
     elif "const" in schema and value != schema["const"]:
         yield route, "const_mismatch", "is not the `const` of its schema"
