@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from seraph_validator.results import BaselineEntry, Finding, Severity
 
-DEFAULT_SERAPH = "2026.6.30"
-"""The newest release of Seraph that could be run whole."""
+NEWEST_SERAPH = "2026.6.30"
+"""The newest release of Seraph that could be run whole, and so the default."""
 
 
 class UsageError(ValueError):

@@ -36,7 +36,9 @@ def signed(old, new):
     ],
 )
 def test_what_only_looks_wrong(tmp_path, files):
-    assert findings(tmp_path, files) == []
+    # Later releases refuse every link.
+    manifest = files["manifest.yaml"].replace(">=2026.4.11", ">=2026.4.11,<2026.10.7")
+    assert findings(tmp_path, files | {"manifest.yaml": manifest}) == []
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def _check_file(package: PackSource, name: str, largest: int) -> Generator[Diagn
         return False
     if kind(files, name) is None:
         listed = {path: route for route, path in package.names("contributes", "adapters")}
-        place = package.source.document.at(*listed.get(name, ("contributes", "adapters")))
+        place = package.at(*listed.get(name, ("contributes", "adapters")))
         message = f"{quote(name)} does not exist, and every adapter package needs it"
         yield Diagnostic(common.MISSING_FILE, place, message, "create it, by exactly that name", upstream=folder.PHASE)
         return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seraph_validator.core.diagnostics import Diagnostic, ReadError
+from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.files import kind
 from seraph_validator.core.values import as_text, mappings_at
 from seraph_validator.core.wording import quote, series
@@ -38,7 +38,7 @@ def read_contents(package: PackSource) -> list[ContributionSource]:
     return sources
 
 
-def steps_of(source: ContributionSource) -> list[tuple[tuple[str | int, ...], str]]:
+def steps_of(source: ContributionSource) -> list[tuple[Route, str]]:
     """The route and the name of each step's tool."""
     return [((*route, "tool"), as_text(step.get("tool"))) for route, step in mappings_at(source.fields, "steps")]
 

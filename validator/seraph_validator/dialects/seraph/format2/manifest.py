@@ -1,6 +1,6 @@
 """Reading a format 2 manifest: its schema, and the few rules that a schema cannot state."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from seraph_validator.core.context import Context
@@ -34,10 +34,10 @@ class PackSource(NamedTuple):
     fields: Fields
     """The manifest as Seraph's model sees it, before trimming."""
 
-    def at(self, *route: str | int) -> Place:
+    def at(self, *route: Hashable) -> Place:
         return self.source.document.at(*route)
 
-    def is_sound(self, *route: str) -> bool:
+    def is_sound(self, *route: Hashable) -> bool:
         return not self.source.reported.touches(*route)
 
     def names(self, *route: str) -> list[tuple[Route, str]]:
@@ -111,14 +111,14 @@ def _check_ranges(package: PackSource) -> Iterator[Diagnostic]:
     for route, dependency in mappings_at(package.fields, "dependencies"):
         ranges[(*route, "version")] = as_text(dependency.get("version"))
     for route, text in ranges.items():
-        if text in ("", "*") or package.source.reported.touches(*route):
+        if text in ("", "*") or not package.is_sound(*route):
             continue
         try:
             in_range("1", text)
         except ValueError:
             message = f"{quote(text)} is not a PEP 440 version range"
             hint = 'write an operator and a version, with commas between clauses: `">=1.2,<2"`'
-            yield Diagnostic(common.INVALID_VALUE, package.source.document.at(*route), message, hint)
+            yield Diagnostic(common.INVALID_VALUE, package.at(*route), message, hint)
 
 
 def _check_shared_entries(package: PackSource) -> Iterator[Diagnostic]:
@@ -128,7 +128,7 @@ def _check_shared_entries(package: PackSource) -> Iterator[Diagnostic]:
         if label in paths:
             message = f"{quote(label)} is also listed under `{paths[label]}`, and no text may stand in two lists"
             hint = "remove it here: a capability is a label, not a file"
-            yield Diagnostic(common.INVALID_VALUE, package.source.document.at(*route), message, hint)
+            yield Diagnostic(common.INVALID_VALUE, package.at(*route), message, hint)
 
 
 def _check_dependency_ids(package: PackSource) -> Iterator[Diagnostic]:
