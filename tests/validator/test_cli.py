@@ -100,7 +100,7 @@ def test_warnings_fail_only_when_strict(kit, tmp_path):
         (("validate", "--seraph-version", "newest"), "not a Seraph version"),
         (("validate", "--jobs", "0"), "1 or more"),
         (("explain", "unknown-keys"), "did you mean `unknown-key`?"),
-        (("schema", "manifest-v"), "`amadeus/manifest-v0` or `amadeus/manifest-v1`"),
+        (("schema", "manifest-v"), "`amadeus/manifest-v1` or `seraph/manifest-v2`"),
     ],
 )
 def test_wrong_usage_exits_2(kit, words, said):

@@ -175,6 +175,8 @@ def test_the_digests_are_those_of_seraph(tmp_path):
     write(tmp_path, {"manifest.yaml": manifest, "prompts/a.md": "# A\n"})
     described = inspect_one(str(tmp_path), Options()).description
     assert (described.digests["content"], described.signature) == (content, "valid")
+    unsigned = beyond_the_note(tmp_path, {"manifest.yaml": manifest.replace(content, "todo")})[-1]
+    assert content in unsigned.hint
     assert described.digests["authority"] == "c25f63d735552e8dc8abf099be9a749fd51891168021ed3b13ac8197982bc7ca"
 
 

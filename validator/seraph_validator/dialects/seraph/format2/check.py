@@ -12,7 +12,7 @@ from seraph_validator.dialects.seraph.format2.adapter import check_adapter
 from seraph_validator.dialects.seraph.format2.dependencies import gather_facts
 from seraph_validator.dialects.seraph.format2.manifest import PackSource, read_pack
 from seraph_validator.dialects.seraph.format2.model import Pack
-from seraph_validator.dialects.seraph.format2.review import check_review
+from seraph_validator.dialects.seraph.format2.review import check_review, with_digest
 from seraph_validator.dialects.seraph.model.versions import in_range
 from seraph_validator.dialects.seraph.reading.manifest import RANGE, outside_range
 from seraph_validator.dialects.seraph.reading.source import ManifestSource
@@ -21,10 +21,10 @@ from seraph_validator.dialects.seraph.rules.contributions import LITERAL_CREDENT
 
 def check_all(context: Context, source: ManifestSource) -> tuple[Summary, Pack | None]:
     package = read_pack(context, source)
-    context.report_all(source.diagnostics)
     forbidden, sources = _scan(package), contents.read_contents(package)
     steps = tuple((each.path, tool) for each in sources for _, tool in contents.steps_of(each))
     package = package._replace(pack=package.pack._replace(steps=steps, has_digest=not forbidden))
+    context.report_all(with_digest(package, each) for each in source.diagnostics)
     adapter = list(check_adapter(package)) if package.pack.is_adapter else []
     # Seraph checks an adapter's files twice, by two sets of rules. To an author that is one mistake.
     of_files = [*forbidden, *folder.check_listed_files(package)]

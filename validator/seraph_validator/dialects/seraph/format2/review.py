@@ -38,6 +38,16 @@ def check_review(package: PackSource) -> Iterator[Diagnostic]:
         yield from _check_plain(package)
 
 
+def with_digest(package: PackSource, diagnostic: Diagnostic) -> Diagnostic:
+    """For a signed `digest` that is malformed or missing, say the right one: `inspect` refuses such a manifest."""
+    pack, route = package.pack, diagnostic.place.route
+    is_about_it = route in (("signature",), ("signature", "digest")) and diagnostic.upstream
+    if not (is_about_it and pack.has_digest and package.source.reported.at("signature", "digest")):
+        return diagnostic
+    actual = content_digest(package.context.files, pack.manifest_path, pack.fields)
+    return diagnostic._replace(hint=f"these files have the `digest` `{actual}`, by the `algorithm` `seraph-sha256-v1`")
+
+
 def _check_range(package: PackSource) -> Iterator[Diagnostic]:
     written, first = package.pack.manifest["compatibility"]["seraph"], FIRST_WITH_FORMAT_2
     allowed = [(each, version) for each in RELEASES for version in each.versions if in_range(version, written)]
