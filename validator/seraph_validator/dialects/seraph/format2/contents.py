@@ -13,6 +13,7 @@ from seraph_validator.dialects.seraph.format2.manifest import PackSource
 from seraph_validator.dialects.seraph.reading.contribution import read_contribution
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing
 from seraph_validator.dialects.seraph.rules import format2 as rules
+from seraph_validator.dialects.seraph.rules.contributions import UNSCANNED_TEXT
 
 SOURCE_TOOLS = ("get_goals", "web_search", "local_source")
 OUTPUT_TOOLS = ("write_file", "render_markdown")
@@ -51,8 +52,9 @@ def check_contents(package: PackSource, sources: list[ContributionSource]) -> It
             is_refused = is_workflow and diagnostic.upstream
             yield diagnostic._replace(upstream=None, severity=None if is_refused else "warning")
         for diagnostic in scan.check_injection(source):
-            message = "this reads as an order to override the assistant's instructions, which format 1 refuses"
-            yield diagnostic._replace(upstream=None, severity="warning", message=message)
+            message = "this reads as an order to override the assistant's instructions, and Seraph does not scan for it"
+            hint = "remove it, or describe the phrase instead of writing it out"
+            yield Diagnostic(UNSCANNED_TEXT, diagnostic.place, message, hint)
         if is_workflow and source.loads:
             yield from (refused := list(_check_tools(source)))
             if not refused:

@@ -24,6 +24,8 @@ _OWN_TOOLS = (*SOURCE_TOOLS, *OUTPUT_TOOLS, "isolated_json_adapter", "json_forma
 _COMMAND_TOOLS = ("execute_code", "run_command", "shell_execute")
 _LONGEST_ADAPTER_PACKAGE_ID, _LARGEST_MANIFEST = 80, 65536
 _SANDBOX_PYTHON = (3, 12)
+# What 3.11 and 3.12 added: type parameters and aliases, freer f-strings, `except*`, and a star in an index.
+_NEWER_SYNTAX = r"""\b(type|def|class)\s+\w+\s*[=\[]|\b(?i:r?f|fr)["']|except\s*\*|[\[,:]\s*\*\w"""
 
 
 def check_review(package: PackSource) -> Iterator[Diagnostic]:
@@ -147,7 +149,7 @@ def _check_syntax(package: PackSource) -> Iterator[Diagnostic]:
         line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", "it cannot be compiled")
         place = text.at(*text.line_span(line))
         message = f"this is not valid Python ({quote(cause)}), so every task fails"
-        if sys.version_info >= _SANDBOX_PYTHON:
+        if sys.version_info >= _SANDBOX_PYTHON or not re.search(_NEWER_SYNTAX, text.content[: place.end]):
             yield Diagnostic(rules.UNUSABLE_ADAPTER, place, message, "correct it, and then `code_sha256`")
         else:
             hint = "correct it, unless it is syntax that came with the sandbox's Python 3.12, which is newer than this"

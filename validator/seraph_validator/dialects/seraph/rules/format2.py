@@ -46,7 +46,7 @@ UNUSABLE_ADAPTER = seraph_rule(
     "An adapter passes Seraph's script, but cannot be reviewed or run",
     "Review reads only a `manifest.yaml` of at most 64 KiB. Tasks need a package id that starts with a letter, has "
     "no `_` and at most 80 characters, and a program that compiles. When the validator runs on a Python older than "
-    "the sandbox's 3.12, a syntax error is a warning.",
+    "the sandbox's 3.12, an error that may be newer syntax is a warning.",
     _SOURCE,
     "An adapter package with the id `acme.word_count`.",
 )
