@@ -11,7 +11,7 @@ def few_vectors():
     samples = {}
     for dialect in vector_files.DIALECTS:
         kinds = {
-            (vector.subject, vector.valid, vector.crash, bool(vector.codes)): vector
+            (vector.subject, vector.valid, vector.crash, bool(vector.codes), vector.seraph_releases): vector
             for vector in reversed(vector_files.load_vectors(dialect))
             if vector not in controls(dialect) and not vector.comment.startswith("ambiguous:")
         }

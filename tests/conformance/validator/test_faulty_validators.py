@@ -14,6 +14,7 @@ from seraph_validator import reporters, validate
 from tests.conformance.faults import Fault, Patch, applied, assert_caught, assert_every_requirement_has_a_fault, instead
 
 SUITES = {"seraph": SERAPH_VALIDATOR, "amadeus": AMADEUS_VALIDATOR}
+RELEASES = {"seraph": vector_files.seraph_releases(), "amadeus": [vector_files.DEFAULT_SERAPH_RELEASE]}
 PROGRAM = f'"{sys.executable}"'
 OPTIONS = (
     f"--validator-command={PROGRAM} reference {{dialect}}",
@@ -45,13 +46,15 @@ def answers(vector, **changes):
     return [Patch(ValidatorDriver, "_validate", wrapper)]
 
 
-def faults_of(dialect):
+def faults_of(dialect, release):
     """The control's fault, and then the others, which can all be present at once."""
     control, *others = SUITES[dialect].requirements()
     yield Fault(control.id, "accepts-all", "but it accepted it", answers(controls(dialect)[1], **ACCEPTS))
     unused = set(vector_files.load_vectors(dialect)) - set(controls(dialect))
     for index, requirement in enumerate(others):
-        vectors = [each for each in vectors_of(requirement, vector_files.DEFAULT_SERAPH_RELEASE) if each in unused]
+        vectors = [each for each in vectors_of(requirement, release) if each in unused]
+        if not vectors:
+            continue
         vector = min(vectors, key=lambda each: (each.crash, each.valid == index % 2))  # Both ways, by turns.
         unused -= {vector}
         if requirement.group == "codes":
@@ -71,12 +74,18 @@ def test_a_sound_validator_meets_everything(run_conformance):
 
 
 @pytest.mark.parametrize("dialect", SUITES)
-def test_each_requirement_catches_its_fault(run_conformance, dialect):
-    control, *others = faults = list(faults_of(dialect))
-    assert_every_requirement_has_a_fault(SUITES[dialect], faults)
+def test_every_requirement_has_a_fault(dialect):
+    faults = {fault.requirement: fault for release in RELEASES[dialect] for fault in faults_of(dialect, release)}
+    assert_every_requirement_has_a_fault(SUITES[dialect], list(faults.values()))
+
+
+@pytest.mark.parametrize(("dialect", "release"), [(name, each) for name in SUITES for each in RELEASES[name]])
+def test_each_requirement_catches_its_fault(run_conformance, dialect, release):
+    control, *others = faults_of(dialect, release)
+    chosen = (f"--validator-dialect={dialect}", f"--validator-seraph-release={release}")
     for group in ([control], others):
         with applied(patch for fault in group for patch in fault.patches):
-            run = run_conformance(*OPTIONS, f"--validator-dialect={dialect}", "--conformance-strict")
+            run = run_conformance(*OPTIONS, *chosen, "--conformance-strict")
         for fault in group:
             assert_caught(fault, run)
         assert run.ids("failed") == sorted(fault.requirement for fault in group)
