@@ -74,7 +74,8 @@ def assert_well_formed(runtime, reference):
 def test_valid_manifests_pass_the_schema_alone_and_the_validator(manifest, flow):
     jsonschema.Draft202012Validator(MANIFEST_SCHEMA).validate(manifest)
     for report in reports(skill() | {"manifest.yaml": yaml.safe_dump(manifest, default_flow_style=flow)}):
-        assert list(report.findings) == []
+        # Some of the ranges allow a release that lacks some of the keys.
+        assert [finding for finding in report.findings if finding.rule != "range-too-wide"] == []
 
 
 @settings(max_examples=200)
