@@ -36,7 +36,7 @@ def test_decision_covers_one_request(seraph_host: HostClient, seraph_packages: P
 @relies_on(catalog.gate)
 def test_decision_covers_one_action(seraph_host: HostClient, seraph_packages: PackageBuilder) -> None:
     package = disabled_high_risk(seraph_host, seraph_packages)
-    enabling, updating = seraph_host.enable(package), seraph_host.update(package.copy(version="2.0.0"))
+    updating, enabling = seraph_host.update(package.copy(version="2.0.0")), seraph_host.enable(package)
     updating.expect_pause("for a high-risk package")
     seraph_host.approve(enabling.expect_pause("for a high-risk package"))
     updating.resend().expect_pause("still, when only the same package's enable is approved")

@@ -29,11 +29,12 @@ def forget_approvals(host, workspace):
 
 
 def checks_for_a_duplicate_and_copies_later():
-    all_have_checked, in_turn = threading.Barrier(4, timeout=60), threading.Lock()
+    all_have_checked, in_turn, calls = threading.Barrier(4, timeout=60), threading.Lock(), itertools.count()
 
     def install(call):
         verdict = call.divert("validate").json()
-        all_have_checked.wait()
+        if next(calls) < 4:  # Later installs come alone.
+            all_have_checked.wait()
         with in_turn:
             if verdict["lifecycle_plan"]["install_allowed"]:
                 call.remove(verdict["extension_id"])
@@ -47,7 +48,7 @@ def writes_back_the_whole_state_as_it_read_it():
 
     def change(call):
         states = call.sql("SELECT state, id FROM extensions")
-        if next(calls):  # The first change comes alone.
+        if 1 <= next(calls) <= 3:  # The first change comes alone, and so do later ones.
             all_have_read.wait()
         with in_turn:
             for row in states:
