@@ -14,3 +14,4 @@ judge:_part:1c559f: >-
 api.extensions:configure:44a420: Every configure of a high-risk package pauses. A host may ask for more approvals than Seraph does.
 catalog:_loose_files:e406bb: Loose skills are read from subfolders too. No page says whether they are.
 serve:_listen:81afbf: A socket option is switched on by 2 as well as by 1.
+api.views:_connector:e8e608: An observer or adapter is listed without its source type or transport, a further field that no host need give.

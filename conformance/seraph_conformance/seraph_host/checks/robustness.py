@@ -131,7 +131,6 @@ def crash_during_update(
 @robustness.should(
     "ROB-04", "A crash during an update leaves a whole package.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
-@relies_on(catalog.update)
 def test_crash_leaves_whole_package(
     seraph_host: HostClient,
     seraph_packages: PackageBuilder,
@@ -150,7 +149,6 @@ def test_crash_leaves_whole_package(
 @robustness.should(
     "ROB-05", "After such a crash the update is undone or on record.", basis=OBSERVED, needs=[PROCESS, WORKSPACE]
 )
-@relies_on(catalog.update)
 def test_crash_is_recorded(
     seraph_host: HostClient,
     seraph_packages: PackageBuilder,
