@@ -37,6 +37,8 @@ class Baseline(NamedTuple):
     profile: str
     """The profile under which it was written."""
     reports_unused: bool = True
+    trees: Mapping[BaselineEntry, str] = {}
+    """For a finding that depends on other packages, the path that was being validated."""
 
 
 class Options(NamedTuple):

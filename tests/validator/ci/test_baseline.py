@@ -208,3 +208,18 @@ def test_inspect_says_that_errors_were_suppressed(repository, validate_command, 
     seraph_package(repository)
     assert main(["inspect"]) == 0
     assert "no errors" in capsys.readouterr().out
+
+
+def test_a_clash_entry_is_judged_only_where_its_rival_could_be_seen(repository, validate_command, found):
+    write_files(repository / "packs/a", SOUND)
+    write_files(repository / "packs/team/b", renamed(SOUND, "b") | {"skills/notes.md": SKILL})
+    write_files(repository / "packs/team/c", renamed(SOUND, "c"))
+    validate_command("packs", "--write-baseline=known.json")
+    assert found("packs/team") == []
+    validate_command("packs/team", "--write-baseline=known.json")
+    assert [entry.rule for entry in read_baseline("known.json")] == ["name-clash"]
+    Draft202012Validator(seraph_schema.load("kit/baseline")).validate(
+        json.loads((repository / "known.json").read_text())
+    )
+    shutil.rmtree(repository / "packs/a")
+    assert [found(path) for path in ("packs/team", "packs", ".")] == [[], [STALE], [STALE]]

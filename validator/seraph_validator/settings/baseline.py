@@ -23,7 +23,7 @@ from seraph_validator.suppression.baseline import entry_for, path_from, settled
 __all__ = ["BaselineEntry", "baseline_to_replace", "load_baseline", "read_baseline", "write_baseline"]
 
 VERSION = 1
-_KEYS = ("file", "rule", "message", "fingerprint")
+_KEYS = ("file", "rule", "message", "fingerprint", "tree")
 _MOST_BYTES = 256 * 1024 * 1024
 _FINGERPRINT_KEY = re.compile(r'(?<!\\)"fingerprint"\s*:')
 
@@ -39,12 +39,15 @@ def load_baseline(file: str, source: str | None = None) -> Baseline:
     text, data = _read(file, source)
     lines = (text.position(key.start())[0] for key in _FINGERPRINT_KEY.finditer(text.content))
     written: dict[BaselineEntry, list[tuple[int | None, str]]] = {}
+    trees = {}
     for row in data["findings"]:
         entry = BaselineEntry(row["file"], row["rule"], row["fingerprint"])
         written.setdefault(entry, []).append((next(lines, None), row.get("message", "")))
+        if "tree" in row:
+            trees[entry] = row["tree"]
     # Nobody can remove an entry from another commit's baseline.
     is_in_place = os.path.abspath(source) == os.path.abspath(file)
-    return _baseline(file, written, data.get("profile", "runtime"))._replace(reports_unused=is_in_place)
+    return _baseline(file, written, data.get("profile", "runtime"))._replace(reports_unused=is_in_place, trees=trees)
 
 
 def baseline_to_replace(file: str) -> Baseline:
@@ -55,23 +58,27 @@ def baseline_to_replace(file: str) -> Baseline:
 def write_baseline(old: Baseline, report: Report, options: Options) -> int:
     """Record a report's findings, and keep the entries that its run did not look for. Returns how many there are."""
     found: dict[BaselineEntry, list[str]] = {}
+    trees = dict(old.trees)
     for package in report.packages:
         # Overlapping paths give one package twice.
         own: dict[BaselineEntry, list[str]] = {}
         for finding in package.findings:
             if entry := entry_for(finding, old.folder):
                 own.setdefault(entry, []).append(_message(finding, old.folder))
+                if entry.rule in tree_rules():
+                    trees[entry] = path_from(old.folder, package.target)
         found |= own
     # Today's errors are about to be accepted, so whatever they keep from being found needs no entry.
     accepted = [replace(package, findings=()) for package in report.packages]
     outdated = set(settled(old._replace(profile=options.profile), accepted, options))
     kept = {entry: [message for _, message in rows] for entry, rows in old.written.items() if entry not in outdated}
     rows = sorted(
-        (entry.file, entry.rule, message, entry.fingerprint)
+        (entry.file, entry.rule, message, entry.fingerprint, trees.get(entry, ""))
         for entry, messages in (kept | found).items()
         for message in messages
     )
-    lines = (json.dumps(dict(zip(_KEYS, row, strict=True)), ensure_ascii=False) for row in rows)
+    objects = ({key: value for key, value in zip(_KEYS, row, strict=True) if value} for row in rows)
+    lines = (json.dumps(each, ensure_ascii=False) for each in objects)
     listed = ",".join(f"\n    {line}" for line in lines)
     head = f'"schema_version": {VERSION},\n  "profile": "{options.profile}"'
     try:

@@ -69,7 +69,10 @@ def settled(baseline: Baseline, packages: Sequence[PackageReport], options: Opti
     for entry in baseline.entries:
         file = _place(baseline, entry.file)
         if owner := next((by_root[place] for place in (file, *file.parents) if place in by_root), None):
-            could_clash = sizes[owner.target] > 1 and owner.target not in with_errors
+            # The rival may lie anywhere in the tree in which the clash was found.
+            tree = _place(baseline, baseline.trees.get(entry, entry.file))
+            sees_rival = tree.is_relative_to(_place(baseline, path_from(baseline.folder, owner.target)))
+            could_clash = sees_rival and sizes[owner.target] > 1 and owner.target not in with_errors
             is_sought = options.profile == baseline.profile or profile_has(options.profile, entry.rule)
             if is_sought and could_have_fired(entry.rule, owner.findings, options, could_clash=could_clash):
                 yield entry
