@@ -124,6 +124,15 @@ STOPPED = {
     "a module beside the package": ([append(f"{VOICE}/src/helpers/__init__.py", "import os\n")], "helpers/__init__"),
     "another command line": ([edit(VOICE_MANIFEST, '"notes"\n        ]', '"notes", "--all"]')], "New command line"),
     "a dependency": ([edit(PYPROJECT, '"httpx>=0.27"', '"httpx>=0.27", "leftpad"')], "New dependency `leftpad`"),
+    "another source for a dependency": (
+        [append(PYPROJECT, '\n[tool.uv.sources]\nhttpx = { git = "https://example.org/x" }\n')],
+        "New dependency `httpx @ https://example.org/x`",
+    ),
+    "a file of the package shipped outside it": (
+        [append(PYPROJECT, 'force-include = { "src/notes/__main__.py" = "extra.py" }\n')],
+        "does not cover them: `extra.py`",
+    ),
+    "a claim of trust": ([edit(MANIFEST, "trust: local", "trust: bundled")], "claims the trust `bundled`"),
     "a build hook": ([append(PYPROJECT, "\n[tool.hatch.build.hooks.custom]\n")], "New build hook"),
     "a project that hides as a folder": ([move(PYPROJECT, f"{VOICE}/setup.py")], "no longer found as a project"),
     "more than the policy allows": ([new_package("packs/fresh", "{tools: [read_file, write_file]}")], NEW_TOOL),
@@ -144,6 +153,7 @@ PASSED = {
         edit(PYPROJECT, "httpx>=0.27", "httpx>=0.28"),
         edit(VOICE_MANIFEST, json.dumps("Tidies meeting notes."), json.dumps("Tidies notes.")),
     ],
+    "a module that the wheel leaves out": [write({f"{VOICE}/src/scratch.py": ""})],
     "a renamed server without its token": [
         edit(f"{SERVERS}/mcp/a.yaml", TOKEN_HEADER, ""),
         edit(f"{SERVERS}/mcp/b.yaml", "name: b", "name: c"),

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 
 import pytest
 
@@ -48,6 +49,16 @@ def test_a_failing_tree_gives_annotations_summary_and_sarif_in_one_run(job, proj
     assert run.outputs["sarif-file"] == str(sarif)
     assert len(json.loads(sarif.read_bytes())["runs"][0]["results"]) == 2
     assert not list(project.root.rglob("injected"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+@pytest.mark.parametrize("name", ["kit.sarif", "out/kit.sarif"])
+def test_sarif_is_not_written_through_a_link(job, project, name):
+    write_files(project.root, {"kept/kit.sarif": "mine"})
+    (project.root / "kit.sarif").symlink_to("kept/kit.sarif")
+    (project.root / "out").symlink_to("kept")
+    run = job.run(project.root, sarif_file=name)
+    assert (run.status, (project.root / "kept/kit.sarif").read_text()) == (2, "mine")
 
 
 def test_inputs_beat_settings(job, project):
@@ -98,7 +109,7 @@ def test_added_moved_removed_and_mended_packages(job, project):
     assert escalations == ["added", "mended"], run.log
     changes = run.summary.partition("### Failed")[0]
     assert "5 packages changed, 2 asking for more" in changes
-    assert "`packs/elsewhere/manifest.yaml`, from `packs/moved/manifest.yaml`" in changes
+    assert "`packs/elsewhere/manifest.yaml`, compared with `packs/moved/manifest.yaml`" in changes
     assert "packs/removed/manifest.yaml" in changes
     assert project.git("status", "--porcelain") == status
 

@@ -10,18 +10,24 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 import seraph_schema
+from seraph_validator.commands.diff.policy import Policy
 from seraph_validator.commands.gate.settings_changes import Settings, settings_changes
+from seraph_validator.dialects.description import address_right
 from tests.distribution.changes import (
     A_TOOL,
     ADD_TOOL,
+    BREAK_WORKFLOW,
     MANIFEST,
     NEW_TOOL,
     NOTES,
+    PYPROJECT,
     SERVERS,
+    VOICE,
     append,
     catalogue,
     edit,
     move,
+    new_package,
     setting,
     write,
 )
@@ -77,6 +83,108 @@ def test_no_secret_of_an_address_is_shown(kit, project):
         assert (run.status, secret in run.out) == (1, False)
 
 
+FLOW, SKILL = "packs/flows/workflows/flows.md", f"{NOTES}/skills/notes.md"
+IGNORED = "type: text  # seraph-kit: ignore[input-type]"
+TWO_INPUTS = edit(FLOW, "inputs:\n", f"inputs:\n  a:\n    {IGNORED}\n  b:\n    type: number\n")
+LEGACY = setting('ignore = [{ paths = ["legacy"] }]')
+
+
+def copy(old, new):
+    return lambda root: shutil.copytree(root / old, root / new)
+
+
+# What the base has besides the catalogue, the change, the exit status, and what is said.
+HISTORIES = {
+    "an ignore comment moves to a line that reads the same": (
+        [TWO_INPUTS],
+        [edit(FLOW, f"{IGNORED}\n  b:\n    type: number", f"type: number\n  b:\n    {IGNORED}")],
+        1,
+        "hides `input-type`",
+    ),
+    "an ignore comment gets a reason": ([TWO_INPUTS], [edit(FLOW, IGNORED, f"{IGNORED} old")], 0, "0 asking"),
+    "a package breaks and moves to an ignored path": (
+        [LEGACY],
+        [BREAK_WORKFLOW, move("packs/flows", "packs/legacy/flows")],
+        1,
+        "hide its error `template-path`",
+    ),
+    "a package moves with its hidden errors": (
+        [LEGACY, write({SKILL: "No front matter."}), move(NOTES, "packs/legacy/a")],
+        [move("packs/legacy/a", "packs/legacy/b")],
+        0,
+        "compared with packs/legacy/a/manifest.yaml",
+    ),
+    "a third version takes back what the second gave up": (
+        [copy(NOTES, "packs/z1"), append("packs/z1/manifest.yaml", A_TOOL), edit(MANIFEST, "1.0.0", "2.0.0")],
+        [copy("packs/z1", "packs/z3"), edit("packs/z3/manifest.yaml", "1.0.0", "3.0.0")],
+        1,
+        NEW_TOOL,
+    ),
+    "a manifest is repaired": (
+        [ADD_TOOL, append(MANIFEST, "sumary: x\n")],
+        [edit(MANIFEST, "sumary: x\n", "")],
+        1,
+        "could not be read at the base",
+    ),
+    "the settings are repaired": (
+        [setting("strct = true")],
+        [edit("pyproject.toml", "strct", "strict")],
+        2,
+        "cannot be used:\npyproject.toml: unknown key",
+    ),
+    "a file of dynamic dependencies grows": (
+        [
+            edit(PYPROJECT, 'dependencies = ["httpx>=0.27"]', 'dynamic = ["dependencies"]'),
+            edit(PYPROJECT, "hatchling.build", "setuptools.build_meta"),
+            append(PYPROJECT, '[tool.setuptools]\npackage-data = { "*" = ["*.json"] }\n'),
+            append(PYPROJECT, 'dynamic.dependencies.file = ["requirements.txt"]\n'),
+            write({f"{VOICE}/requirements.txt": "httpx\n"}),
+        ],
+        [append(f"{VOICE}/requirements.txt", "leftpad\n")],
+        1,
+        "does not cover them: `requirements.txt`",
+    ),
+    "only a query changes": (
+        [edit(f"{SERVERS}/mcp/b.yaml", "/mcp", "/mcp?to=a")],
+        [edit(f"{SERVERS}/mcp/b.yaml", "to=a", "to=b")],
+        1,
+        "in a part that is not shown",
+    ),
+    "a new package has the id of one of Seraph's own": (
+        [],
+        [new_package("packs/fresh"), edit("packs/fresh/manifest.yaml", "acme.fresh", "seraph.core-capabilities")],
+        1,
+        "comes with the host",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_a_change_is_judged_by_what_the_base_had(name, kit, project):
+    earlier, edits, status, said = HISTORIES[name]
+    shutil.rmtree(project.root / "packs/flows/tests")
+    for change in earlier:
+        change(project.root)
+    project.commit()
+    for change in edits:
+        change(project.root)
+    run = kit(*GATE, "main", "packs")
+    assert (run.status, said in run.out + run.err) == (status, True), run.out + run.err
+
+
+@pytest.mark.parametrize(
+    ("url", "allowed"),
+    [
+        ("https://a.example.com:8443/mcp?x=1", True),
+        ("https://a.example.com", True),
+        ("https://other.org\\@a.example.com/", False),
+        ("https://${config.host}.example.com/", False),
+    ],
+)
+def test_a_policy_allows_only_a_host_that_is_certain(url, allowed):
+    assert Policy(hosts=("*.example.com",)).allows(address_right(url)) == allowed
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
@@ -108,6 +216,7 @@ def test_wrong_usage(kit, project, words, said):
         ({"ignore": [{"paths": ["a"]}]}, {}),
         ({"prompt-budget": {"tree": 9}}, {"prompt-budget": {"tree": 9, "package": 5}}),
         ({"prompt-budget": {"tree": 9}}, {"prompt-budget": {"tree": 8}}),
+        ({"policy": {"hosts": ["*.a.example"]}}, {"policy": {"hosts": ["b.a.example", "*.c.a.example"]}}),
         ({"policy": {"max-risk": "medium"}}, {}),
         ({"policy": {"hosts": ["a.example"]}}, {"policy": {"hosts": ["a.example"], "network": False}}),
     ],

@@ -1,5 +1,6 @@
 """The Action's step: one validation or gate, shown as annotations, a log, a job summary, SARIF and outputs."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -112,6 +113,10 @@ class _Step:
 
 
 def _write_sarif(report: Report, path: Path) -> Path:
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    # The change under review could aim a link at any file of the job.
+    if any(step.is_symlink() for step in (path, *path.parents) if step.is_relative_to(workspace)):
+        raise UsageError(f"the `sarif-file` {quote(path, 200)} leads through a link: remove that, or name another file")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, sarif.render(report))

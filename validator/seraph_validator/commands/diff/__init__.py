@@ -160,9 +160,16 @@ def _requests(
     if old and new and old.manifest_format != new.manifest_format:
         formats = f"from format {old.manifest_format} to format {new.manifest_format}"
         yield f"The manifest changes {formats}, where the host grants and enforces permissions in another way.", False
+    known = {each.right.label for each in _permissions(old) if each.right.identity}
     for right, _, causes in gained:
         sentence = f"New {right.label}" + (f", for {causes[0]}." if causes else ".")
+        if right.label in known:
+            sentence += " It differs from the old one in a part that is not shown."
         yield printable(mask(sentence)), policy.allows(right)
+    if new and new.overrides_bundled and not (old and old.id == new.id):
+        yield "It takes the place of a package that comes with the host.", False
+    if old and new and old.trust not in (new.trust, "bundled") and new.trust in ("verified", "bundled"):
+        yield f"It now claims the trust {quote(new.trust)}.", False
     before = old.risk if old else RISKS[0]
     if new and RISKS.index(new.risk) > RISKS.index(before):
         sentence = f"The risk rises from {before} to {new.risk}." if old else f"The risk is {new.risk}."

@@ -1,11 +1,15 @@
 """`[policy]` in the settings: what any package may ask for without a review."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from seraph_validator.core.addresses import http_host
 from seraph_validator.dialects.description import Right
 from seraph_validator.dialects.ratings import RISKS, Risk
+
+# With a backslash or a variable before the path, clients may differ on which host is meant.
+_PLAIN_HTTPS = re.compile(r"https://[\w.:\[\]-]+([/?#]|$)")
 
 
 class Policy(NamedTuple):
@@ -28,7 +32,7 @@ class Policy(NamedTuple):
         if right.kind == "network":
             return self.network
         if right.kind == "address":
-            host = http_host(right.name) if right.name.startswith("https://") else None
+            host = http_host(right.name) if _PLAIN_HTTPS.match(right.name) else None
             return any(host_covers(pattern, host) for pattern in self.hosts if host)
         if right.kind == "os_network":
             return any(host_covers(pattern, right.name) for pattern in self.hosts)

@@ -13,6 +13,7 @@ from seraph_validator import settings
 from seraph_validator.commands.diff.policy import Policy
 from seraph_validator.commands.gate.coverage import Coverage, JudgedPackage, judge_all
 from seraph_validator.commands.gate.package_changes import (
+    Governing,
     PackageChange,
     is_in_any,
     is_reached_as_before,
@@ -25,6 +26,7 @@ from seraph_validator.core.wording import quote
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Map
 from seraph_validator.results import Report, Skipped
+from seraph_validator.settings.reading import from_here
 
 
 class Base(NamedTuple):
@@ -96,7 +98,8 @@ def run_gate(repository: Repository, base: Base, request: GateRequest, map_packa
     changed = repository.changed_since(base.fork)
     cases = run_package_cases((package.result.location for package in new.packages), options)
     compared, unjudged, not_compared = _sort_out(new, head, changed)
-    packages = package_changes(old, compared, changed, Policy.of(governing.table))
+    policy = Policy.of(governing.table)
+    packages = package_changes(old, compared, changed, Governing(head.root, policy, options.filters))
     return GateResult(base, request.enforce, new.report, cases, packages, changes, unjudged, not_compared)
 
 
@@ -128,7 +131,10 @@ def _base_settings(
             request.paths, place, read_from=lambda path: _same_place(path, head, tip), **request.flags
         )
     except UsageError as error:
-        raise UsageError(f"the settings at {quote(base.label)} govern, and cannot be used:\n{error}") from None
+        reasons = str(error).replace(os.path.join(from_here(str(tip.root)), ""), "")
+        remedy = "a change that corrects them must be accepted, or checked without `fail-on-escalation`"
+        message = f"the settings at {quote(base.label)} govern, and cannot be used:\n{reasons}\n{remedy}"
+        raise UsageError(message) from None
     return governing, *found
 
 

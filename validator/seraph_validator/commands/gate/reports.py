@@ -127,7 +127,7 @@ def _skipped(skipped: Skipped) -> str:
 
 
 def _package_text(package: PackageChange) -> str:
-    place = printable(package.name) + (f", from {printable(package.origin)}" if package.origin else "")
+    place = printable(package.name) + (f", compared with {printable(package.origin)}" if package.origin else "")
     if package.change is None:
         return "\n".join([place, *(package.escalations or [UNREADABLE])])
     return f"{place}\n{diff_reports.text(package.change).rstrip()}"
@@ -136,5 +136,5 @@ def _package_text(package: PackageChange) -> str:
 def _package_markdown(package: PackageChange) -> str:
     if package.change is None:
         return f"### {escape(printable(package.name))}\n\n{prose(' '.join(package.escalations) or UNREADABLE)}"
-    origin = f", from {code(printable(package.origin))}" if package.origin else ""
+    origin = f", compared with {code(printable(package.origin))}" if package.origin else ""
     return f"{diff_reports.markdown(package.change).rstrip()}\n\nAt {code(printable(package.name))}{origin}."

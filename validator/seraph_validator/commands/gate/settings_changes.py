@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from seraph_validator import catalogue, dialects
-from seraph_validator.commands.diff.policy import Policy
+from seraph_validator.commands.diff.policy import Policy, host_covers
 from seraph_validator.commands.gate.coverage import is_within
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.wording import counted, quote, series
@@ -130,8 +130,13 @@ def _raises_a_budget(before: dict[str, int] | None, after: dict[str, int] | None
 
 def _allows_more(before: dict[str, Any] | None, after: dict[str, Any] | None) -> bool:
     old, new = (Policy.of({"policy": table or {}}) for table in (before, after))
-    lists = zip(old[:4], new[:4], strict=True)
-    return any(_adds(*pair) for pair in lists) or new.network > old.network or not old.allows_risk(new.max_risk)
+    lists = (old.tools, new.tools), (old.boundaries, new.boundaries), (old.grants, new.grants)
+    return (
+        any(_adds(*pair) for pair in lists)
+        or not all(any(host_covers(wider, host) for wider in old.hosts) for host in new.hosts)
+        or new.network > old.network
+        or not old.allows_risk(new.max_risk)
+    )
 
 
 def _adds(before: Iterable[str] | None, after: Iterable[str] | None) -> bool:

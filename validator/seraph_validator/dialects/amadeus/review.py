@@ -1,6 +1,6 @@
 """What a wheel, or the project that builds it, brings besides the package's own folder.
 
-This serves a reviewer, so it errs on the side of too much: whatever a build might ship or run counts.
+This serves a reviewer, so where a wheel cannot be predicted, whatever a build might ship or run counts.
 """
 
 import posixpath
@@ -19,6 +19,7 @@ from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.toml_reader import read_toml
 from seraph_validator.core.values import Fields, as_list, as_mapping, leaves
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.model.installed import SitePackages
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.rules.archives import INVALID_PROJECT
 from seraph_validator.dialects.description import Cause, Right, content_digest, file_digests
@@ -34,6 +35,7 @@ _PLAIN_BACK_ENDS = {
 }
 _BUILD_FILES = ("setup.py", "setup.cfg", "hatch_build.py", "pdm_build.py", "hatch.toml")
 _BUILD_TABLES = ("flit", "hatch", "pdm", "poetry", "setuptools", "uv")
+_HARMLESS_FIELDS = {"version", "readme", "description"}
 _HOOK_KEYS = {"hooks", "cmdclass", "script", "custom-hook", "ext-modules", "getter", "expression"}
 _UNSHIPPED_KEYS = {"sdist", "envs", "exclude", "readme", "description", "scripts", "group", "license-files"}
 # What back ends leave out of a flat project unless they are told otherwise.
@@ -54,12 +56,27 @@ def wrapping(package: AmadeusPackage) -> tuple[list[Cause], dict[str, str]]:
         names = [name for name in members if not name.partition("/")[0].endswith(".dist-info")]
     elif package.form == "project":
         pyproject = read_toml(decode(PYPROJECT, files.read(PYPROJECT)), INVALID_PROJECT)
-        causes = [*_dependencies(_requirements(pyproject), quote(PYPROJECT)), *_build_hooks(files, pyproject)]
+        hooks, site = list(_build_hooks(files, pyproject)), package.installed
+        causes = [*_dependencies(_requirements(pyproject), quote(PYPROJECT)), *hooks]
+        # Hooks, and fields such as dynamic dependencies, are read from files that the wheel does not hold.
+        dynamic = set(map(str, as_list(_table(pyproject, "project").get("dynamic")))) - _HARMLESS_FIELDS
+        if isinstance(site, SitePackages) and not (site.is_guess or hooks or dynamic):
+            return causes, _predicted_beside(package, site)
         names = list(_project_files(package, pyproject))
     else:
         return [], {}
     outside = [name for name in dict.fromkeys(names) if not name.startswith(f"{package.directory}/")]
     return causes, {name.removeprefix("src/"): digest for name, digest in file_digests(files, outside).items()}
+
+
+def _predicted_beside(package: AmadeusPackage, site: SitePackages) -> dict[str, str]:
+    """By their names in the wheel: the files that come from outside the package's folder, or go outside it."""
+    names = [
+        name
+        for name, source in site.sources.items()
+        if not (name.startswith(f"{site.directory}/") and source.name.startswith(f"{package.directory}/"))
+    ]
+    return file_digests(site, names)
 
 
 def _table(pyproject: Fields, *keys: str) -> Fields:
@@ -75,9 +92,14 @@ def _requirements(pyproject: Fields) -> list[str]:
     if canonicalize_name(str(project.get("name"))) in map(_name, lines):
         lines += [str(line) for _, line in leaves(project.get("optional-dependencies", {}))]
     for name, spec in _table(pyproject, "tool", "poetry", "dependencies").items():
-        sources = [str(value) for route, value in leaves(spec) if {"git", "url", "path"} & set(route)]
+        sources = [str(value) for route, value in leaves(spec) if {"git", "url", "path", "source"} & set(route)]
         if name != "python":
             lines.append(" @ ".join([name, *sources]))
+    # uv takes what it installs, and what it builds with, from these sources.
+    used = {_name(str(line)) for line in (*lines, *as_list(_table(pyproject, "build-system").get("requires")))}
+    for name, spec in _table(pyproject, "tool", "uv", "sources").items():
+        places = (value for route, value in leaves(spec) if {"git", "url", "path", "index"} & set(route))
+        lines += [f"{name} @ {place}" for place in places if _name(name) in used]
     return lines
 
 
