@@ -36,7 +36,11 @@ def copy_package(package: TargetPackage, destination: Path, workspace: Path) -> 
     if package.folder is None:
         unpack(package.root, destination)
         return destination / package.directory
-    copy_folder(package.folder, destination, workspace)
+    if package.packed is None:
+        copy_folder(package.folder, destination, workspace)
+    for name, source in (package.packed or {}).items():
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(package.root / source, destination / name)
     return destination
 
 

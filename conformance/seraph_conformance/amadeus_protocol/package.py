@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from seraph_conformance.amadeus_protocol import constants
 from seraph_conformance.amadeus_protocol.constants import SDK_MODULE
 from seraph_conformance.core import TargetUnavailable
-from seraph_validator.dialects.amadeus.hosting import PackageError, open_package, ranges
+from seraph_validator.dialects.amadeus.hosting import PackageError, open_package, packed_files, ranges
 
 Contribution = dict[str, Any]
 
@@ -81,6 +81,8 @@ class TargetPackage:
     """Whether it names the Amadeus SDK as a dependency."""
     has_sdk: bool
     """Whether it brings a module of the SDK's name, beside its own."""
+    packed: Mapping[str, str] | None = None
+    """What a project's build will put beside the manifest, and from where below `root`. None where not predicted."""
 
     @classmethod
     def open(cls, path: Path) -> TargetPackage:
@@ -92,7 +94,8 @@ class TargetPackage:
                 root = Path(package.files.root).resolve()
                 beside = (root / package.directory).parent / SDK_MODULE
                 has_sdk = package.files.listing("").get(SDK_MODULE) == "folder" or (root.is_dir() and beside.is_dir())
-                return cls(RunnerManifest(package.manifest), root, package.directory, package.needs_sdk, has_sdk)
+                manifest = RunnerManifest(package.manifest)
+                return cls(manifest, root, package.directory, package.needs_sdk, has_sdk, packed_files(package))
         except PackageError as error:
             raise TargetUnavailable(f"{error}.") from None
 

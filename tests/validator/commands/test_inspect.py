@@ -194,3 +194,15 @@ def test_a_file_that_cannot_be_digested_is_named(kit, tmp_path, monkeypatch):
 def test_the_tools_of_an_mcp_server_are_said_to_be_uncounted(kit, tmp_path, kind, is_said):
     write_files(tmp_path, scaffold("acme.notes", "Notes", [kind], dialect="amadeus"))
     assert ("Not counted:" in kit("inspect", ".").out) == is_said
+    (package,) = json.loads(kit("inspect", ".", "--format", "json").out)["packages"]
+    assert bool(package["not_counted"]) == is_said
+
+
+def test_a_skill_that_the_build_brings_in_is_counted_as_in_the_wheel(kit, tmp_path):
+    forced = f'{builders.PYPROJECT}[tool.hatch.build.targets.wheel.force-include]\nskills = "notes/skills"\n'
+    source = builders.project(tmp_path / "source", forced)
+    (source / "src/notes/skills").rename(source / "skills")
+    paths = (source, builders.wheel(tmp_path))
+    ours, built = (json.loads(kit("inspect", str(path), "--format", "json").out)["packages"][0] for path in paths)
+    assert ours["prompt_tokens"]["always"] > 0
+    assert (ours["contributions"], ours["digests"]["package"]) == (built["contributions"], built["digests"]["package"])

@@ -73,6 +73,7 @@ def _fields(inspected: Inspected, package: Description) -> dict[str, Any]:
         **formatting.package_fields(package),
         "trust": package.trust,
         "signature": package.signature,
+        "not_counted": package.uncounted or None,
         "contributions": [formatting.part_fields(part) for part in package.parts],
         "permissions": {key: [p for p in permissions if p["status"] in statuses] for key, statuses in _LISTS.items()},
     }

@@ -14,7 +14,7 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus import review
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, ContributionKind
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
-from seraph_validator.dialects.amadeus.model.protocol import TOPIC_CAPABILITIES
+from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, TOPIC_CAPABILITIES
 from seraph_validator.dialects.amadeus.model.templates import spell, templated_strings, variables
 from seraph_validator.dialects.description import (
     SET_UP_AGAIN,
@@ -66,11 +66,11 @@ def _contributions(manifest: Fields) -> Iterator[tuple[str, ContributionKind, Fi
 
 
 def parts(package: AmadeusPackage) -> tuple[Part, ...]:
-    files = _files(package)
+    site, files = package.installed, _files(_as_installed(package))
     found = []
     for kind_name, kind, item in _contributions(package.manifest):
         path = item.get("path") or item.get("background", {}).get("image", "")
-        content = {name: package.read(name) for name in files if path and f"{name}/".startswith(f"{path}/")}
+        content = {name: site.read(site.path(name)) for name in files if path and f"{name}/".startswith(f"{path}/")}
         said = {key: value for key, value in item.items() if key != "id"}
         cost = Cost(int(item.get("max_tokens", 0)))
         if kind.prompt_file:
@@ -91,7 +91,7 @@ def _cost(package: AmadeusPackage, main: str, content: dict[str, bytes]) -> Cost
     always = 0
     if main in content:
         with suppress(ReadError):
-            document, body = package.markdown(package.layout.path(main))
+            document, body = package.markdown(package.installed.source(package.installed.path(main)))
             fields, texts[main] = as_mapping(document.value), body.strip()
             always = tokens(f"{as_text(fields.get('name'))}: {as_text(fields.get('description'))}")
     return Cost(always, sum(map(tokens, texts.values())))
@@ -156,6 +156,12 @@ def _server_causes(manifest: Fields, server: Fields, owner: str) -> Iterator[Cau
                 yield Cause(secret_use(key, destination), "implied", owner)
 
 
+def _as_installed(package: AmadeusPackage) -> AmadeusPackage:
+    """With its files where a build or pip will put them."""
+    site = package.installed
+    return package._replace(files=site, layout=package.layout._replace(manifest=site.path(MANIFEST)))
+
+
 def _files(package: AmadeusPackage) -> list[str]:
     """The regular files of the package's directory, relative to it."""
     found = package.layout.walk(package.files)
@@ -173,7 +179,8 @@ def _wrapping(package: AmadeusPackage) -> str:
 def _digests(package: AmadeusPackage) -> dict[str, str]:
     """`package` is the same for a source folder and for the archive that is built from it."""
     files = package.files
-    digests = {"package": digest_of(files, _files(package), package.directory)}
+    built = _as_installed(package) if package.installed.build else package
+    digests = {"package": digest_of(built.files, _files(built), built.directory)}
     if package.layout.is_archive:
         with open(files.root, "rb") as stream:
             digests["archive"] = hashlib.sha256(stream.read()).hexdigest()

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from seraph_validator import pipeline
 from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import walk
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.amadeus.model import config, ranges, templates
 from seraph_validator.dialects.amadeus.model.kinds import RUNNER_KINDS
@@ -26,6 +27,7 @@ __all__ = [
     "PackageError",
     "config",
     "open_package",
+    "packed_files",
     "ranges",
     "templates",
     "tokens",
@@ -54,6 +56,15 @@ def open_package(path: str) -> Iterator[tuple[AmadeusPackage, PackageReport]]:
         if package is None:
             raise PackageError(why_not_valid(printable(report.path), report))
         yield package, report
+
+
+def packed_files(package: AmadeusPackage) -> dict[str, str] | None:
+    """For a project whose build is predicted: each file that `${package}` will hold, with its name in the project."""
+    site = package.installed
+    if not site.build:
+        return None
+    names = (name for name, kind in walk(site, site.directory) if kind == "file")
+    return {name.removeprefix(f"{site.directory}/"): site.source(name) for name in names}
 
 
 def why_not_valid(name: str, report: PackageReport) -> str:
