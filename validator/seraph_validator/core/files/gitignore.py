@@ -26,8 +26,7 @@ def ignored_folders(root: str, folders: Iterable[Parts], marked: set[Parts]) -> 
         above = [root]
     patterns = cache(_patterns_in)
     sources = [*above, *(os.path.join(root, *parts) for parts in marked)]
-    names = "/".join(["", *{name for parts in below for name in parts}, ""])
-    if not any(_may_match(line, names) for folder in sources for line in patterns(folder)):
+    if not may_match((line for folder in sources for line in patterns(folder)), below):
         return {}
     from pathspec import GitIgnoreSpec
 
@@ -71,11 +70,11 @@ def _patterns_in(folder: str) -> list[str]:
     return [line for line in lines if line.strip() and not line.startswith("#")]
 
 
-def _may_match(pattern: str, names: str) -> bool:
+def may_match(patterns: Iterable[str], paths: Iterable[Sequence[str]]) -> bool:
     """A quick look that never wrongly says no, since loading the real matcher takes longer than a small run."""
-    last = pattern.rstrip(" /").rpartition("/")[2]
-    pieces = re.split(r"[*?]|[\[\\].*", f"/{last}/")
-    return not pattern.startswith("!") and all(piece in names for piece in pieces)
+    names = "/".join(["", *{name for parts in paths for name in parts}, ""])
+    ends = (pattern.rstrip(" /").rpartition("/")[2] for pattern in patterns if not pattern.startswith("!"))
+    return any(all(piece in names for piece in re.split(r"[*?]|[\[\\].*", f"/{end}/")) for end in ends)
 
 
 def _for_folder_alone(line: str) -> str:

@@ -1,22 +1,24 @@
-"""Patterns in the syntax of `.gitignore`, and the ignore files that bear on a project."""
+"""Patterns in the syntax of `.gitignore`, and the ignore files that bear on a project, as back ends read them.
+
+They hand the lines to `pathspec` as they are. `core/files/gitignore.py` corrects it to what git itself does.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
-from fnmatch import filter as matching
 from pathlib import Path
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, Folder
+from seraph_validator.core.files.git import folders_up_to_repository_root
+from seraph_validator.core.files.gitignore import may_match
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.dialects.amadeus.wheels.backends import Project, Unpredictable
 
 
 def matched(patterns: list[str], names: Iterable[str]) -> set[str]:
     names = list(names)
-    # Most patterns fit no part of any name, which spares most runs the import of `pathspec`.
-    parts = {part for name in names for part in name.split("/")}
-    ends = (pattern.strip().rstrip("/").rpartition("/")[2] for pattern in patterns)
-    if not any("\\" in end or "[^" in end or matching(parts, end) for end in ends):
+    # A backslash may make a pattern malformed, which only the real matcher can tell.
+    if "\\" not in "".join(patterns) and not may_match(map(str.strip, patterns), (name.split("/") for name in names)):
         return set()
     from pathspec import GitIgnoreSpec
 
@@ -29,12 +31,10 @@ def matched(patterns: list[str], names: Iterable[str]) -> set[str]:
 def ignore_files(project: Project) -> Iterator[tuple[str, list[str]]]:
     """Each `.gitignore` from the project up to the top of its repository, with the project's path below it."""
     root = Path(os.path.abspath(project.files.root))
-    for folder in (root, *root.parents):
+    for folder in map(Path, folders_up_to_repository_root(str(root))):
         files = project.files if folder == root else Folder(str(folder))
         if files.size(".gitignore") or (folder / ".gitignore").is_file():
             yield root.relative_to(folder).as_posix(), read_patterns(files, ".gitignore")
-        if os.path.exists(folder / ".git"):
-            return
 
 
 def read_patterns(files: Files, name: str) -> list[str]:
