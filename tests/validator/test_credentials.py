@@ -112,6 +112,7 @@ def test_binary_files_and_tool_folders_are_not_searched(tmp_path):
 def test_a_file_past_the_limit_is_named_and_hides_no_small_one(tmp_path):
     found = findings(tmp_path, package(skill()) | {"a.csv": " " * limits.SEARCHED_BYTES, "z.env": TOKEN})
     assert sorted((each.severity, "`a.csv`" in each.message) for each in found) == [("note", True), ("warning", False)]
+    assert [each.rule for each in found if each.severity == "note"] == ["not-checked"]
 
 
 @pytest.mark.parametrize("value", ["|\n  opensesame", ">\n  opensesame", "[opensesame]", "opensesame now"])

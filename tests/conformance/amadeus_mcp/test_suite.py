@@ -8,8 +8,12 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from seraph_conformance.amadeus_protocol.installing import copy_package
+from seraph_conformance.amadeus_protocol.package import TargetPackage
 from seraph_conformance.mcp.server import McpTestServer
 from tests.conformance.amadeus_mcp.packages import SHOUT, WITH_TOKEN, puppet_server, remote_server, write_package
+from tests.validator.amadeus.builders import PYPROJECT, project
+from tests.validator.packages import scaffold, write_files
 
 REMOTE = "--amadeus-mcp-remote"
 ADD = '--amadeus-mcp-call=add={"a": 1, "b": 2}'
@@ -58,6 +62,22 @@ def test_the_example_passes_as_a_wheel(run_conformance, tmp_path, pytestconfig):
     call = '--amadeus-mcp-call=count_words={"text": "a b"}'
     run = run_conformance(f"--amadeus-mcp={wheel}", call, "--conformance-strict")
     assert (run.status, run.ids("skipped")) == (0, ["MCPS-20", "MCPS-21"]), run.output
+
+
+def test_the_copy_of_a_project_holds_what_its_build_will_pack(tmp_path):
+    forced = f'{PYPROJECT}[tool.hatch.build.targets.wheel.force-include]\n"words.txt" = "notes/data/words.txt"\n'
+    source = project(tmp_path / "source", forced)
+    write_files(source, {"words.txt": "one", ".gitignore": "*.csv\n", "src/notes/table.csv": ""})
+    copy = copy_package(TargetPackage.open(source), tmp_path / "copy", tmp_path)
+    assert ((copy / "data/words.txt").read_text(), (copy / "table.csv").exists()) == ("one", False)
+
+
+def test_a_malformed_message_is_not_blamed_on_a_stray_print(run_conformance, tmp_path):
+    files = scaffold("acme.notes", "Notes", ["mcp_stdio"], dialect="amadeus")
+    faulty = {name: text.replace('{"type": "string"}', '{"maximum": float("inf")}') for name, text in files.items()}
+    found = reason(run_conformance(f"--amadeus-mcp={write_files(tmp_path / 'notes', faulty)}"), "MCPS-06")
+    assert "Infinity" in found
+    assert "stderr" not in found
 
 
 def test_no_tool_is_called_unasked_and_the_cost_is_reported(run_conformance, tmp_path):

@@ -12,6 +12,7 @@ from seraph_validator import validate
 from seraph_validator.dialects.amadeus.hosting import open_package
 from tests.validator.amadeus.builders import PYPROJECT, PYTHON, only, project, stdio, verdicts
 from tests.validator.packages import SKILL, write_files
+from tests.validator.test_credentials import TOKEN
 
 # One process for all projects, since importing a back end takes longer than a build.
 BUILD_ALL = """
@@ -218,3 +219,17 @@ def test_a_link_is_judged_by_whether_the_back_end_copies_it(backend, expected, t
     (source(tmp_path, backend) / "src/notes/skills").rename(tmp_path / "skills")
     (tmp_path / "src/notes/skills").symlink_to(tmp_path / "skills")
     assert verdicts(tmp_path) == expected
+
+
+def test_hatchling_refuses_a_dependency_from_a_url_unless_allowed(tmp_path):
+    pyproject = PYPROJECT.replace("[project]", '[project]\ndependencies = ["x @ git+https://example.com/x"]')
+    assert verdicts(project(tmp_path, pyproject, runtime=PYTHON)) == ["invalid-project"]
+    allowed = f"{pyproject}[tool.hatch.metadata]\nallow-direct-references = true\n"
+    assert verdicts(project(tmp_path, allowed, runtime=PYTHON)) == []
+
+
+def test_the_readme_ships_in_the_metadata_and_is_searched_for_credentials(tmp_path):
+    write_files(tmp_path, {"README.md": TOKEN})
+    assert verdicts(project(tmp_path)) == []
+    pyproject = PYPROJECT.replace("[project]", '[project]\nreadme = "README.md"')
+    assert verdicts(project(tmp_path, pyproject)) == ["warning pasted-credential"]

@@ -22,6 +22,7 @@ def skill(root, body):
         "[a](https://example.com/a.md) [b](mailto:a@example.com) [c](url) [d]({folder}/a.md) [e](/etc/hosts)",
         "`[a](gone.md)` <!-- [b](gone.md) --> \\[c](gone.md)\n\n    [d](gone.md)\n",
         "1. Write:\n   ````md\n   ```\n   [a](gone.md)\n   ```\n   ````\n~~~\n[b](gone.md)\n~~~\n",
+        "1. Write:\n\n       [a](gone.md)\n\nThen:\n\n    <img src='gone.png'>\n",
         "[^1]: notes.txt\n[Note]: see gone.md for more\n",
     ],
 )
@@ -34,6 +35,10 @@ def test_links_that_are_alive_or_no_links(body, tmp_path):
     [
         ('![a](assets/logo.png "Logo") and [again](assets/logo.png)', "add the file"),
         ("```\ncode\n```\n- a\n\n    - [`gone`](gone.md)", "add the file"),
+        ("1. First\n\n    Read [this](gone.md).", "add the file"),
+        ('<img alt="Logo" src="gone.png">', "add the file"),
+        ("[![a](../../shared.md)](gone.md)", "add the file"),
+        ("[a](file:///C:/Users/me/guide.md)", "copy the file"),
         ("[guide]: gone.md", "add the file"),
         ("[a](More/my%20guide.md)", "`more/my guide.md`?"),
         ("[a](shared.md)", "`../../shared.md`?"),
@@ -47,7 +52,19 @@ def test_a_dead_link(body, words, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "argument", ["--port 8080", "$HOME/notes", "--in=%APPDATA%\\x", "~", "--root=~/a", "&&", "2>&1", '"a b"', "$(pwd)"]
+    "argument",
+    [
+        "--port 8080",
+        "$HOME/notes",
+        "--in=%APPDATA%\\x",
+        "~",
+        "--root=~/a",
+        "&&",
+        "2>&1",
+        '"a b"',
+        "$(pwd)",
+        ">>${data}/log",
+    ],
 )
 def test_shell_syntax_in_an_argument(argument, tmp_path):
     assert verdicts(folder(tmp_path, runtime=PYTHON, contributes=stdio(args=[argument]))) == ["warning shell-syntax"]
@@ -60,6 +77,7 @@ def test_shell_syntax_in_an_argument(argument, tmp_path):
             args=["--title=My notes", "a b", "^a|b$", "$5", "%Y-%m-%d", "caf%C3%A9%20x", "a~b", "$.items", "${data}/a"]
         ),
         stdio(args=["-c", "import os; print('$HOME')"], env={"OPTIONS": "--max-old-space-size 4096"}),
+        stdio(args=["--separator", "|", "--end", ";"]),
         stdio("cmd", args=["/c", "notes", "%APPDATA%", "&&", "exit"]),
     ],
 )

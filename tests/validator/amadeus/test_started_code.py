@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from seraph_conformance.amadeus_runner import reference
 from tests.validator.amadeus.builders import (
     INFO,
     METADATA,
@@ -21,6 +22,7 @@ from tests.validator.packages import write_files
 
 MISSING, UNDECLARED, SYNTAX = "missing-module", "undeclared-import", "python-syntax"
 BESIDE = {"notes/__init__.py": "", "notes/util.py": "def tidy(): ...\n", "notes/space/part.py": "from .. import util\n"}
+TAKES_N = "from notes import N\n"
 
 
 def server(root, code, members=None, requires=(), args=("-m", "notes.serve"), **keys):
@@ -44,6 +46,19 @@ RUNNABLE = [
     ("import sys\nsys.path.append(__file__[:-8] + 'space')\nimport own\n", {"notes/space/own.py": ""}, None),
     (b"# coding: latin-1\r\nname = 'caf\xe9'\r\n", {}, None),
     ("\ufeffpattern = '\\d'\n", {}, None),
+    ("def main():\n    if main:\n        return\n    import absent\nmain()\n", {}, None),
+    ("def main():\n    import absent\n    yield\nmain()\n", {}, None),
+    ("import sys\ntry:\n    import absent\nexcept ImportError:\n    sys.exit(print())\n", {}, None),
+    ("from .util import x, __doc__\n", {"notes/util.py": "def f():\n    global x\n    x = 1\nf()\n"}, None),
+    ("from . import N\n", {"notes/__init__.py": "N = 1\nfrom . import util\n", "notes/util.py": TAKES_N}, None),
+    ("", {"notes/__init__.py": "def f():\n    from . import util\nN = 1\nf()\n", "notes/util.py": TAKES_N}, None),
+    ("", {"notes/__init__.py": "from . import util\nN = 1\n", "notes/util.py": TAKES_N}, f"warning {MISSING}"),
+    ("import asyncio\nasync def main():\n    import absent\nasyncio.run(main())\n", {}, UNDECLARED),
+    ("def main():\n    import absent\nif __name__ == '__main__':\n    raise SystemExit(main())\n", {}, UNDECLARED),
+    ("try:\n    import absent\nexcept ImportError:\n    print('Install it')\n    raise\n", {}, UNDECLARED),
+    ("from . import __version__\n", {}, MISSING),
+    ("from .util import x\n", {"notes/util.py": "x: int\ndef f():\n    x = 1\n"}, MISSING),
+    ("from .util import x\n", {"notes/util.py": "import typing\nif typing.TYPE_CHECKING:\n    x = 1\n"}, MISSING),
     ("import absent\n", {}, UNDECLARED),
     ("import util\n", {}, UNDECLARED),
     ("try:\n    import absent\nexcept KeyError:\n    pass\n", {}, UNDECLARED),
@@ -84,6 +99,8 @@ def test_code_gets_one_error_exactly_where_python_fails_to_run_it(tmp_path):
         ("distutils", ["setuptools"], []),
         ("fcntl", [], [f"warning {UNDECLARED}"]),
         ("yaml", ["PyYAML"], []),
+        ("cv2", ["opencv-python-headless"], []),
+        ("helper", ["helper @ file:///home/me/helper"], ["warning wheel-dependency"]),
         ("edge_tts", ["Edge.TTS>=6"], []),
         ("mcp, pydantic", ["mcp"], []),
         ("speech", ["an-obscure-distribution"], []),
@@ -95,6 +112,15 @@ def test_code_gets_one_error_exactly_where_python_fails_to_run_it(tmp_path):
 )
 def test_imports_are_judged_by_the_hosts_library_and_the_dependencies(module, requires, expected, tmp_path):
     assert verdicts(server(tmp_path, f"import {module}\n", requires=requires)) == expected
+
+
+def test_the_classes_of_the_handler_api_are_known(tmp_path):
+    assert verdicts(server(tmp_path, f"from amadeus_extension import runner, {', '.join(reference.__all__)}\n")) == []
+    assert "`Extension`" in only(server(tmp_path, "from amadeus_extension import Extention\n")).hint
+
+
+def test_a_module_after_joined_flags_is_not_masked_as_a_secret(tmp_path):
+    assert "`notes.absent`" in only(server(tmp_path, "", args=["-um", "notes.absent"])).message
 
 
 def test_a_server_with_a_search_path_of_its_own(tmp_path):

@@ -11,7 +11,7 @@ from itertools import islice
 from seraph_validator.core import limits, wording
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
-from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED, NOT_CHECKED
 from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.parsing.text import Text, decode_for_display
@@ -49,7 +49,7 @@ def _search(
         left -= sizes[name]
         if left < 0:
             if not any(earlier.rule is LIMIT_EXCEEDED for earlier in context.diagnostics):
-                yield _not_searched(rule, names[index:])
+                yield _not_searched(names[index:])
             return
         text = context.texts.get(name) or _read_text(context, name)
         if text and has_random_word(text.content):
@@ -84,7 +84,7 @@ def _overlap(one: Place, other: Place) -> bool:
     return one.file == other.file and (one.start or 0) < (other.end or 0) and (other.start or 0) < (one.end or 0)
 
 
-def _not_searched(rule: Rule, names: list[str]) -> Diagnostic:
+def _not_searched(names: list[str]) -> Diagnostic:
     which = wording.quote(names[0]) if len(names) == 1 else f"the {len(names):,} largest files"
     message = f"the search for credentials ends after {wording.size(limits.SEARCHED_BYTES)}, and left out {which}"
-    return Diagnostic(rule, Place(""), message, "if that is text, search it with a secret scanner", severity="note")
+    return Diagnostic(NOT_CHECKED, Place(""), message, "if that is text, search it with a secret scanner")

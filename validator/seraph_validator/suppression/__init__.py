@@ -14,7 +14,7 @@ def never_hidden() -> frozenset[str]:
     """The rules that say that something was not checked, and those about suppression itself."""
     shared = (common.UNREADABLE_FILE, common.INVALID_IGNORE, common.UNUSED_IGNORE, common.UNUSED_BASELINE_ENTRY)
     own = (rule for name in dialects.DIALECTS for rule in dialects.load(name).unchecked_rules)
-    return frozenset((*common.UNCHECKED, *(rule.id for rule in shared), *own))
+    return frozenset((*common.UNCHECKED, common.NOT_CHECKED.id, *(rule.id for rule in shared), *own))
 
 
 @cache

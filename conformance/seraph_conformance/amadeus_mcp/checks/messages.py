@@ -15,7 +15,10 @@ messages = Group("messages")
 )
 def test_only_messages(mcp_judge: Judge) -> None:
     def check(visit: Visit) -> None:
-        advice = "" if visit.server.is_remote else "stdout is for messages alone: print anything else to stderr."
+        violations = (session.violations.get(WireRule.WELL_FORMED) for session in visit.sessions)
+        output = next((violation.output for violation in violations if violation), "")
+        is_stray = not visit.server.is_remote and not (output.startswith("{") and '"jsonrpc"' in output)
+        advice = "stdout is for messages alone: print anything else to stderr." if is_stray else ""
         mcp_judge.assert_kept(visit, WireRule.WELL_FORMED, advice)
 
     mcp_judge.each_server(check)

@@ -26,6 +26,15 @@ LIMIT_EXCEEDED = Rule(
     _KIT,
     "A manifest with lists nested 300 levels deep.",
 )
+NOT_CHECKED = Rule(
+    "not-checked",
+    "note",
+    "A part of the package could not be checked",
+    "The search for credentials has a limit of size. An Amadeus manifest named by itself is judged without the files "
+    "that are not beside it, and some facts exist only in a built wheel.",
+    _KIT,
+    "An Amadeus manifest, named by itself, whose skill is not beside it.",
+)
 INTERNAL_ERROR = Rule(
     "internal-error",
     "error",

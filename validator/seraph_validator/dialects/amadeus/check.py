@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from seraph_validator.core.context import Context
 from seraph_validator.core.credential_search import check_shipped_files, file_names
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.files import kind as file_kind
 from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks import declarations
@@ -107,7 +108,7 @@ def _checks(manifest: Manifest, profile: str) -> Iterator[Diagnostic]:
         yield from _check_wheel(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
     if for_host or manifest.runtime("kind") == "python" or manifest.layout.form not in ("manifest", "folder"):
         yield from _check_installation(manifest, distribution, for_host=for_host, for_catalog=for_catalog)
-    yield from _check_credentials(manifest)
+    yield from _check_credentials(manifest, distribution)
 
 
 def _check_config(manifest: Manifest, *, reference: bool, for_host: bool = False) -> Iterator[Diagnostic]:
@@ -197,7 +198,7 @@ def _check_installation(
         yield from host_subset.check_form(manifest)
 
 
-def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
+def _check_credentials(manifest: Manifest, distribution: Distribution | None) -> Iterator[Diagnostic]:
     if manifest.get("contributes", "mcp_server") or manifest.get("config"):
         from seraph_validator.dialects.amadeus.checks.credentials import check_credentials
 
@@ -206,6 +207,8 @@ def _check_credentials(manifest: Manifest) -> Iterator[Diagnostic]:
     if manifest.layout.form == "project":
         sources = cast(SitePackages, manifest.installed).sources.values()
         shipped = [source.name for source in sources if source.kind == "file"]
+        if distribution and distribution.readme and file_kind(manifest.context.files, distribution.readme) == "file":
+            shipped.append(distribution.readme)
     elif manifest.layout.form != "manifest":
         shipped = file_names(manifest.context)
     hint = 'remove it, and revoke it if it was shared; a setting with `"secret": true` asks each user for their own'

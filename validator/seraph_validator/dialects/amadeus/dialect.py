@@ -27,7 +27,7 @@ class Amadeus(Dialect[AmadeusPackage]):
     relate = staticmethod(relate)
 
     tree_rules = frozenset({"same-package-id", "skill-name-clash"})
-    unchecked_rules = frozenset({"not-checked", "too-large"})
+    unchecked_rules = frozenset({"too-large"})
     starter_types = tuple(STARTER_KINDS)
     default_starter = "skill"
     scaffold_options = ("wheel",)

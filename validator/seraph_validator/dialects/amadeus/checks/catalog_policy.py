@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, kind
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.code.modules import is_runnable, module_to_run
@@ -41,7 +42,7 @@ def check_catalog_policy(
         yield from _check_wheel(manifest)
     if not manifest.layout.is_archive:
         message = "the catalog takes a wheel, whose name, tags and metadata were not checked"
-        yield Diagnostic(rules.NOT_CHECKED, Place(manifest.layout.manifest), message, "check the built wheel as well")
+        yield Diagnostic(common.NOT_CHECKED, Place(manifest.layout.manifest), message, "check the built wheel as well")
 
 
 def _check_manifest(manifest: Manifest) -> Iterator[Diagnostic]:

@@ -90,7 +90,7 @@ def _in_value(scope: _Scope, text: str) -> Iterator[str]:
         yield from _in_url(text)
     elif where == "command":
         yield from _in_arguments(" ".join(text.split()[1:]))
-    elif where in ("env", "args") and scope.previous != "-m":
+    elif where in ("env", "args") and not re.fullmatch("-[bBdEIOPqsSuv]*m", scope.previous):
         yield from _in_arguments(text)
 
 

@@ -167,4 +167,8 @@ def _read_dependency(context: Context, line: PlacedText, *, is_optional: bool) -
         message = f"the Host supplies `{SDK_NAME}` {SDK_VERSION} itself, and this requirement {error}"
         context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, f"write `{SDK_NAME}>=0.1,<0.2`"))
         return None
+    if is_effective and not dependency.is_sdk and (requirement.url or "").startswith("file:"):
+        message = f"{quote(requirement.name)} is required from a local path, so pip will not find it for other users"
+        hint = "require it by name from an index, or copy its code into the package"
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, hint, severity="warning"))
     return dependency

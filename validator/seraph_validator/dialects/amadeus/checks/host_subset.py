@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
@@ -43,4 +44,4 @@ def check_form(manifest: Manifest) -> Iterator[Diagnostic]:
     if manifest.layout.form == "folder":
         message = "the experimental Host installs only wheels, so this folder must become one"
         hint = "make it the import package of a project with a `pyproject.toml`, and check that or its wheel"
-        yield Diagnostic(rules.NOT_CHECKED, Place(manifest.layout.manifest), message, hint)
+        yield Diagnostic(common.NOT_CHECKED, Place(manifest.layout.manifest), message, hint)

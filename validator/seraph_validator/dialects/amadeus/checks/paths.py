@@ -69,7 +69,7 @@ def missing_path(
     if manifest.layout.form == "manifest" and diagnostic.rule is common.MISSING_FILE:
         message = f"{quote(path)} is not beside the manifest, so it was not checked"
         hint = "to check the whole package, name its folder instead of its manifest"
-        yield Diagnostic(rules.NOT_CHECKED, diagnostic.place, message, hint)
+        yield Diagnostic(common.NOT_CHECKED, diagnostic.place, message, hint)
     else:
         diagnostic = diagnostic._replace(severity=None if code or is_started else "warning").with_upstream(code)
         yield from not_installed(manifest, diagnostic, site.path(path))

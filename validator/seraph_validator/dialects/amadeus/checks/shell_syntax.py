@@ -23,7 +23,8 @@ _ANYWHERE = (
 )
 _IN_ARGUMENTS = (
     (
-        r"^(?:\|\|?|&&?|;|<|[12&]?>>?(?:&[12]| ?/dev/null| ?[\w./-]+\.(?:log|txt))?)$| (?:&&|\|\||2>&1)(?: |$)",
+        r"^(?:\|\|?|&&?|;|<|[12&]?>>?(?:&[12]| ?/dev/null| ?[\w./-]+\.(?:log|txt)| ?\$\{data\}\S*)?)$"
+        r"| (?:&&|\|\||2>&1)(?: |$)",
         "is syntax of the shell, and reaches the program as an argument",
         "remove it, or do the same inside the server",
     ),
@@ -48,6 +49,9 @@ def check_shell_syntax(manifest: Manifest, route: Route, text: str) -> Iterator[
         before = [server.get("command", ""), *server["args"][: route[4]]]
         if before[-1] in _TAKE_CODE or any(str(word).lower().removesuffix(".exe") in _SHELLS for word in before):
             return
+        following = server["args"][route[4] :][1:] or ["-"]
+        if text in ("|", ";", "<", ">") and str(before[-1]).startswith("-") and str(following[0]).startswith("-"):
+            return  # an option's value, as in `--separator |`
         patterns += _IN_ARGUMENTS
     for pattern, predicate, hint in patterns:
         if re.search(pattern, text):

@@ -100,7 +100,7 @@ def _check_skill_file(manifest: Manifest, folder: str) -> Generator[Diagnostic, 
         message = f"`SKILL.md` has {size:,} bytes, and the limit is 256 KiB"
         raise ReadError(rules.TOO_LARGE, Place(file), message, "move details into files beside it, and refer to them")
     document, body = manifest.markdown(file)
-    if "](" in body or "]:" in body:
+    if any(mark in body for mark in ("](", "]:", "href=", "src=")):
         from seraph_validator.dialects.amadeus.checks.skill_links import check_links
 
         yield from check_links(manifest, folder, document.text, len(document.text.content) - len(body))

@@ -3,6 +3,12 @@
 from seraph_validator.dialects.amadeus.model.protocol import SDK_MODULE
 
 PREINSTALLED = ("pip", SDK_MODULE)
+_HANDLER_API = """
+    ASRRequest AudioChunk CancelledError ContextQuery ContributionError Event Extension MemoryStore RequestContext
+    TTSRequest
+"""
+HANDLER_API = frozenset(_HANDLER_API.split())
+"""The classes of the SDK's module, with those that the kit's reference Runner adds."""
 
 _PUBLIC_MODULES = """
     abc aifc antigravity argparse array ast asyncio atexit audioop base64 bdb binascii bisect builtins bz2 cProfile

@@ -311,7 +311,7 @@ MISSING_MODULE = amadeus_rule(
     "error",
     "A module or object that is started or imported is not in the package",
     "The Host's checks do not look for it, so the package installs and then fails to start. Where the build or the "
-    "code itself may supply it, this is a warning.",
+    "code itself may supply it, this is a warning. So is a name that a circular import takes before it is defined.",
     _HOST,
     "A wheel whose entry is `notes.voice:extension`, without `notes/voice.py`.",
 )
@@ -329,8 +329,8 @@ UNDECLARED_IMPORT = amadeus_rule(
     "error",
     "Code that a Host starts imports a module that its environment lacks",
     "A package's environment holds the standard library of CPython 3.12 on Windows, the SDK and the declared "
-    "dependencies. Imports under `if`, under a `try` that catches their failure, or in a function are not judged. "
-    "Where a dependency may supply the module, this is a warning.",
+    "dependencies. Imports under `if`, under a `try` that survives their failure, or in a function that start-up "
+    "does not plainly call are not judged. Where a dependency may supply the module, this is a warning.",
     _HOST,
     "A server that imports `mcp`, in a project without dependencies.",
 )
@@ -341,15 +341,6 @@ NO_CODE = amadeus_rule(
     "The manifest belongs directly inside the import package that holds the entry.",
     "Amadeus specification",
     with_python(entry="notes:extension", contributes={"voice_backend": [_VOICE]}),
-)
-NOT_CHECKED = amadeus_rule(
-    "not-checked",
-    "note",
-    "A part of the package could not be checked",
-    "A manifest named by itself is judged without the files that are not beside it, and some facts exist only in a "
-    "built wheel.",
-    "seraph-kit itself",
-    "A manifest, named by itself, whose skill is not beside it.",
 )
 SAME_PACKAGE_ID = amadeus_rule(
     "same-package-id",

@@ -42,3 +42,5 @@ class Distribution(NamedTuple):
     entry_points: EntryPoints | None = None
     scripts: tuple[PlacedText, ...] = ()
     """What its console and GUI scripts call."""
+    readme: str | None = None
+    """The file of a project whose text goes into the wheel's metadata."""

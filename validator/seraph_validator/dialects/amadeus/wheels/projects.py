@@ -5,6 +5,7 @@ import re
 
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics.rules import NOT_CHECKED
 from seraph_validator.core.files import Folder, join
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.limits import MIB
@@ -14,7 +15,6 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.model.protocol import ENTRY_POINT_GROUP
 from seraph_validator.dialects.amadeus.rules import archives as rules
-from seraph_validator.dialects.amadeus.rules.manifests import NOT_CHECKED
 from seraph_validator.dialects.amadeus.wheels import Distribution, EntryPoints, PlacedText, find_text
 from seraph_validator.dialects.amadeus.wheels.backends import Project, Table, table
 from seraph_validator.dialects.amadeus.wheels.builds import Prediction, as_written
@@ -93,6 +93,7 @@ def _read_metadata(project: Project, prediction: Prediction) -> Distribution:
         tuple(_items(text, "optional-dependencies", extras)),
         None if "entry-points" in dynamic else _entry_points(text, fields, start),
         tuple(_items(text, "scripts", scripts)),
+        readme=project.described_file("readme"),
     )
 
 

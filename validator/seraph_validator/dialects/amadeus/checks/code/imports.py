@@ -3,23 +3,25 @@
 import ast
 import re
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.code import providers
-from seraph_validator.dialects.amadeus.checks.code.modules import SUFFIXES, is_package, module_file
-from seraph_validator.dialects.amadeus.checks.code.source import Import, NotCompiled, PythonSource
+from seraph_validator.dialects.amadeus.checks.code.cycles import Step, first_failing_cycle
+from seraph_validator.dialects.amadeus.checks.code.modules import SUFFIXES, Module, is_package, module_file
+from seraph_validator.dialects.amadeus.checks.code.source import NotCompiled, PythonSource
+from seraph_validator.dialects.amadeus.checks.code.statements import Import
 from seraph_validator.dialects.amadeus.checks.distribution import Dependency
 from seraph_validator.dialects.amadeus.checks.paths import not_installed
 from seraph_validator.dialects.amadeus.model import environment, ranges
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
-from seraph_validator.dialects.amadeus.model.protocol import TARGET_PLATFORM, TARGET_PYTHON
+from seraph_validator.dialects.amadeus.model.protocol import SDK_MODULE, TARGET_PLATFORM, TARGET_PYTHON
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 from seraph_validator.results import Severity
 
@@ -32,17 +34,8 @@ _CHANGES_IMPORTS = r"""sys\.path\b|sys\.modules\b|meta_path|__path__|addsitedir|
 _VERSION_FILES = ("_version", "__version__", "version")
 
 
-class Module(NamedTuple):
-    file: str
-    depth: int
-    """How many packages a relative import can climb."""
-    script_folder: str | None = None
-    """Searched first, when a script was started."""
-    is_main: bool = False
-
-
 class ImportWalk:
-    """Add what is started, then take the `findings`. `dependencies` is None where they are not known."""
+    """Name what is started, then take the `findings`. `dependencies` is None where they are not known."""
 
     def __init__(self, manifest: Manifest, dependencies: list[Dependency] | None, *, for_host: bool) -> None:
         self.has_search_path = False
@@ -63,18 +56,28 @@ class ImportWalk:
         self._unread: list[Diagnostic] = []
         self._absent: dict[str, Diagnostic] = {}  # by the installed name that the module would have
         self._foreign: dict[str, Place] = {}
+        self._starts: list[list[Module]] = []
+        self._steps: dict[Module, list[Step]] = defaultdict(list)
 
-    def add(self, module: Module) -> None:
+    def start(self, *modules: Module) -> None:
+        """The modules that one process loads first, in order."""
+        self._starts.append(list(modules))
+        for module in modules:
+            self._add(module)
+
+    def _add(self, module: Module) -> None:
         if module not in self._seen and module.file.endswith(".py"):
             self._seen.add(module)
             self._pending.append(module)
 
-    def add_dotted(self, name: str, *, is_main: bool = False) -> None:
+    def start_dotted(self, name: str, *, is_main: bool = False) -> None:
         """A module that is known to be there, and the packages above it."""
         folder, parts, depth = self._start_of(name.split("."), None) or ("", [], 0)
+        modules = []
         for end in range(not depth, len(parts) + 1):
             file = module_file(self._site, folder, parts[:end]) or ""
-            self.add(Module(file, depth + end - (not is_package(file)), is_main=is_main and end == len(parts)))
+            modules.append(Module(file, depth + end - (not is_package(file)), is_main=is_main and end == len(parts)))
+        self.start(*modules)
 
     def source(self, file: str) -> PythonSource | None:
         """None for a file that is no source, cannot be compiled or is over a limit."""
@@ -89,6 +92,8 @@ class ImportWalk:
                 for statement in source.imports(is_main=module.is_main):
                     self._follow(module, statement, source)
         yield from self._unread
+        cycles = (first_failing_cycle(start, self._steps) for start in self._starts)
+        yield from {cycle.place: cycle for cycle in cycles if cycle}.values()
         texts = [source.text.content for source in self._sources.values() if source]
         is_altered = self.has_search_path or any(re.search(_CHANGES_IMPORTS, text) for text in texts)
         for name, diagnostic in self._absent.items():
@@ -108,7 +113,7 @@ class ImportWalk:
             if not self._is_cut_short:
                 self._is_cut_short = True
                 message = "the package has too much code to check, so this file's imports were not followed"
-                self._unread.append(Diagnostic(rules.NOT_CHECKED, Place(name), message, "try starting the package"))
+                self._unread.append(Diagnostic(common.NOT_CHECKED, Place(name), message, "try starting the package"))
             return None
         self._bytes_left -= size
         try:
@@ -145,7 +150,18 @@ class ImportWalk:
         parts = statement.module.split(".") if statement.module else []
         if found := self._import(module, parts, statement.level, source, statement):
             for alias in statement.names:
-                self._import_name(found, alias.name, source, statement)
+                self._import_name(module, found, alias.name, source, statement)
+        elif parts == [SDK_MODULE] and not statement.level:
+            for alias in statement.names:
+                self._check_sdk_name(alias.name, source.at(statement))
+
+    def _check_sdk_name(self, name: str, place: Place) -> None:
+        """Only for a class, since a name in lower case may be a submodule. A later SDK may have more, so this warns."""
+        if name[0].isupper() and not name.isupper() and name not in environment.HANDLER_API:
+            message = f"{quote(SDK_MODULE)} has no {quote(name)}, so this import fails"
+            hint = Vocabulary(environment.HANDLER_API).hint(name, "use a name of the handler API")
+            failure = Diagnostic(rules.MISSING_MODULE, place, message, hint, severity="warning")
+            self._absent.setdefault(f"{SDK_MODULE}/{name}", failure)
 
     def _import(self, by: Module, parts: list[str], level: int, source: PythonSource, at: Import) -> Module | None:
         """Import a module of ours, and each package on the way to it."""
@@ -171,33 +187,40 @@ class ImportWalk:
             found = Module(file, depth + end - (not is_package(file)), by.script_folder)
             if file.endswith(SUFFIXES[1:]) and not is_package(file):
                 return None  # a compiled module may make submodules of its own
-            self.add(found)
+            self._load(by, Step(source, at, found))
         return found
 
-    def _import_name(self, owner: Module, name: str, source: PythonSource, at: Import) -> None:
+    def _load(self, by: Module, step: Step) -> None:
+        self._steps[by].append(step)
+        self._add(step.target)
+
+    def _import_name(self, by: Module, owner: Module, name: str, source: PythonSource, at: Import) -> None:
         """`from owner import name` takes an attribute if there is one, and else a submodule."""
         is_namespace, defining = not owner.file.endswith(SUFFIXES), self.source(owner.file)
-        if name == "*" or not (defining or is_namespace) or (defining and defining.binds(name)):
+        if name == "*" or not (defining or is_namespace):
             return
         folder = owner.file if is_namespace else owner.file.rpartition("/")[0]
         file = module_file(self._site, folder, [name]) if is_package(owner.file) else None
-        if file is not None:
-            self.add(Module(file, owner.depth + is_package(file), owner.script_folder))
+        if defining and defining.binds(name):
+            if file is None:
+                self._load(by, Step(source, at, owner, name))
+        elif file is not None:
+            self._load(by, Step(source, at, Module(file, owner.depth + is_package(file), owner.script_folder)))
         elif defining and defining.may_define(name):
             return
         elif is_package(owner.file):
-            self._note_absent(join(folder, name), source, at)
+            self._note_absent(join(folder, name), source, at, " or define the name in `__init__.py`")
         else:
             message = f"{quote(self._site.source(owner.file))} does not define {quote(name)}, so this import fails"
             failure = Diagnostic(rules.MISSING_MODULE, source.at(at), message, "define it there, or correct the name")
             self._absent.setdefault(f"{owner.file}/{name}", failure)
 
-    def _note_absent(self, path: str, source: PythonSource, at: Import) -> None:
+    def _note_absent(self, path: str, source: PythonSource, at: Import, other_remedy: str = "") -> None:
         if path not in self._absent:
             folder, _, name = path.rpartition("/")
             beside = Vocabulary(child.removesuffix(".py") for child in self._site.listing(folder))
             message = f"{quote(path.replace('/', '.'))} is not in the package, so this import fails"
-            hint = beside.hint(name, f"add {quote(f'{name}.py')}, or correct the import")
+            hint = beside.hint(name, f"add {quote(f'{name}.py')}{other_remedy}, or correct the import")
             self._absent[path] = Diagnostic(rules.MISSING_MODULE, source.at(at), message, hint)
 
     def _is_carried(self, name: str) -> bool:

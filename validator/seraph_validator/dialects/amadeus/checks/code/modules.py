@@ -1,12 +1,21 @@
 """Finding modules among files, as Python's import system does."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from seraph_validator.core.files import Files, join
 from seraph_validator.dialects.amadeus.model.templates import PYTHON
 
 SUFFIXES = (".py", ".pyc", ".pyd", ".so")
+
+
+class Module(NamedTuple):
+    file: str
+    depth: int
+    """How many packages a relative import can climb."""
+    script_folder: str | None = None
+    """Searched first, when a script was started."""
+    is_main: bool = False
 
 
 def module_file(files: Files, folder: str, parts: list[str]) -> str | None:

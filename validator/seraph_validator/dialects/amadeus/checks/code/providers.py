@@ -44,10 +44,12 @@ _WELL_KNOWN = frozenset(" ".join(_SUPPLIES.values()).split())
 def supplies(distribution: str, module: str) -> bool:
     """Whether a distribution is known to install a top-level module, or is named as if it did."""
     name, letters = _normalized(distribution), module.lower().replace("_", "")
-    if module in _SUPPLIES.get(name, "").split():
+    words = set(name.split("-"))
+    # A variant, such as `opencv-python-headless`, brings the same modules.
+    if any(words.issuperset(known.split("-")) and module in modules.split() for known, modules in _SUPPLIES.items()):
         return True
     joined = name.replace("-", "")
-    return letters in (joined, *name.split("-")) or (
+    return letters in (joined, *words) or (
         min(len(letters), len(joined)) > 2 and (letters in joined or joined in letters)
     )
 

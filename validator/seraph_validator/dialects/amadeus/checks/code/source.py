@@ -1,23 +1,24 @@
 """One Python file: whether it compiles, what it imports without a guard, and which names it defines."""
 
 import ast
-import builtins
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
+from types import ModuleType
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files.stand_ins import stand_in
 from seraph_validator.core.parsing.text import Text, decode, decode_for_display
 from seraph_validator.core.wording import quote
+from seraph_validator.dialects.amadeus.checks.code.statements import Function, Import, certain_imports, first_bindings
 from seraph_validator.dialects.amadeus.model.protocol import TARGET_PYTHON
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 
-Import = ast.Import | ast.ImportFrom
-
 _HOST_VERSION = (3, int(TARGET_PYTHON.split(".")[1]))
-_CATCHES_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+_OF_EVERY_MODULE = {*dir(ModuleType), *dir(ModuleType("")), "__file__", "__path__", "__cached__", "__builtins__"}
 # Type aliases, type parameters, `except*`, and a star in a subscript or an annotation.
 _SINCE_3_11 = r"(?m)^[ \t]*(?:type[ \t]+\w+[ \t]*[=\[]|(?:async[ \t]+)?(?:def|class)[ \t]+\w+[ \t]*\[|except[ \t]*\*)"
 _STARRED_TYPE = r"\w\[(?:[^\[\]\n]{0,200},)? *\*\w|\*\w+: *\*\w"
@@ -49,79 +50,35 @@ class PythonSource:
             raise NotCompiled(_syntax_error(self.text, error, is_for_host=is_for_host)) from None
         except (RecursionError, MemoryError):
             message = f"{quote(name)} is nested too deeply to be checked"
-            raise NotCompiled(Diagnostic(rules.NOT_CHECKED, Place(name), message, "try importing it")) from None
-        self._names: set[str] | None = None
+            raise NotCompiled(Diagnostic(common.NOT_CHECKED, Place(name), message, "try importing it")) from None
 
     def at(self, node: ast.stmt) -> Place:
         return _line(self.text, node.lineno)
 
     def imports(self, *, is_main: bool) -> Iterator[Import]:
-        """The imports that always run when the file does, and whose failure nothing catches."""
-        return _imports(self._tree.body, is_main)
+        """The imports that always run when the file does, and whose failure ends it."""
+        return certain_imports(self._tree, is_main=is_main)
 
     def may_define(self, name: str) -> bool:
-        return self.binds(name) or name.startswith("__") or re.search(_SUPPLIES_NAMES, self.text.content) is not None
+        return self.binds(name) or self._may_supply(name)
 
     def binds(self, name: str) -> bool:
-        """Whether any statement gives the name a value, other than as a submodule."""
-        if self._names is None:
-            self._names = set(_bound_names(self._tree, self.text.name))
-        return name in self._names
+        """Whether importing the file can give the name a value, other than as a submodule."""
+        return name in self._bindings
 
+    def binds_only_after(self, name: str, statement: Import) -> bool:
+        """Whether the name is still without a value while `statement` runs."""
+        outer = next(node for node in reversed(self._tree.body) if node.lineno <= statement.lineno)
+        if isinstance(outer, Function) or self._may_supply(name):
+            return False
+        return self._bindings.get(name, 0) > (outer.end_lineno or outer.lineno)
 
-def _imports(statements: Iterable[ast.stmt], is_main: bool) -> Iterator[Import]:
-    for node in statements:
-        if isinstance(node, Import):
-            yield node
-        elif (
-            isinstance(node, ast.ClassDef)
-            or (isinstance(node, ast.If) and is_main and _is_main_test(node.test))
-            or (isinstance(node, ast.With) and not any("suppress" in _words(item) for item in node.items))
-        ):
-            yield from _imports(node.body, is_main)
-        elif isinstance(node, ast.Try):
-            if not any(_may_catch_import_errors(handler.type) for handler in node.handlers):
-                yield from _imports([*node.body, *node.orelse], is_main)
-            yield from _imports(node.finalbody, is_main)
+    def _may_supply(self, name: str) -> bool:
+        return name in _OF_EVERY_MODULE or re.search(_SUPPLIES_NAMES, self.text.content) is not None
 
-
-def _is_main_test(node: ast.expr) -> bool:
-    match node:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-    return False
-
-
-def _may_catch_import_errors(caught: ast.expr | None) -> bool:
-    """A name that is not built in may stand for anything."""
-    return caught is None or any(
-        word in _CATCHES_IMPORT_ERRORS or not hasattr(builtins, word) for word in _words(caught)
-    )
-
-
-def _words(tree: ast.AST) -> set[str]:
-    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name | ast.Attribute))
-    return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
-
-
-def _bound_names(tree: ast.AST, file: str) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        elif isinstance(node, ast.Import):
-            yield from (alias.asname or alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            renamed_only = _is_from_itself(node, file)
-            yield from (alias.asname or alias.name for alias in node.names if alias.asname or not renamed_only)
-        elif isinstance(name := getattr(node, "name", None), str) and not isinstance(node, ast.alias):
-            yield name
-
-
-def _is_from_itself(node: ast.ImportFrom, file: str) -> bool:
-    """Whether this is `from . import name` in a package's `__init__.py`, however it is spelt."""
-    if node.module and not node.level:
-        return f"/{file}".endswith(f"/{node.module.replace('.', '/')}/__init__.py")
-    return not node.module and node.level == 1 and f"/{file}".endswith("/__init__.py")
+    @cached_property
+    def _bindings(self) -> dict[str, int]:
+        return first_bindings(self._tree, self.text.name)
 
 
 def _line(text: Text, number: int) -> Place:
@@ -137,7 +94,7 @@ def _syntax_error(text: Text, error: SyntaxError | ValueError, *, is_for_host: b
     if not is_for_host or (sys.version_info[:2] < _HOST_VERSION and _may_be_newer(text.content)):
         own = f"Python {sys.version_info[0]}.{sys.version_info[1]}"
         message = f"this may be syntax that is newer than {own}, so the file was not checked"
-        return Diagnostic(rules.NOT_CHECKED, place, message, "run the check with the Python that the package is for")
+        return Diagnostic(common.NOT_CHECKED, place, message, "run the check with the Python that the package is for")
     message = f"Python cannot compile this file: {cause[:120]}"
     if actual := stand_in(text.content):
         return Diagnostic(rules.PYTHON_SYNTAX, place, f"the file is {actual[0]}", actual[1])

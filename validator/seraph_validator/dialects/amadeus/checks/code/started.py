@@ -6,9 +6,10 @@ from typing import Any
 from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.files import kind
 from seraph_validator.core.wording import quote
-from seraph_validator.dialects.amadeus.checks.code.imports import ImportWalk, Module
+from seraph_validator.dialects.amadeus.checks.code.imports import ImportWalk
 from seraph_validator.dialects.amadeus.checks.code.modules import (
     SUFFIXES,
+    Module,
     is_package,
     module_file,
     module_to_run,
@@ -70,7 +71,7 @@ def _check_entry(manifest: Manifest, entry: str, walk: ImportWalk, *, for_host: 
         missing = Diagnostic(rules.MISSING_MODULE, place, message, hint, severity=severity)
         yield from not_installed(manifest, missing, f"{path}.py", f"{path}/__init__.py")
     else:
-        walk.add_dotted(module)
+        walk.start_dotted(module)
         first, source = attribute.partition(".")[0], walk.source(file)
         if source and not source.may_define(first) and module_file(site, site.directory, [*inner, first]) is None:
             message = f"{quote(site.source(file))} does not define {quote(first)}, so the Runner cannot load it"
@@ -83,7 +84,7 @@ def _add_script(manifest: Manifest, server: dict[str, Any], walk: ImportWalk) ->
     script, sees_folder = script_to_run(server) or ("", False)
     file = manifest.installed.path(script.removeprefix(PACKAGE_PREFIX))
     if script.startswith(PACKAGE_PREFIX) and kind(manifest.installed, file) == "file":
-        walk.add(Module(file, 0, file.rpartition("/")[0] if sees_folder else None, is_main=True))
+        walk.start(Module(file, 0, file.rpartition("/")[0] if sees_folder else None, is_main=True))
 
 
 def _check_module(
@@ -103,9 +104,9 @@ def _check_module(
         return  # a bare folder does not say what its environment will hold
     file = module_file(site, folder, parts)
     if file is not None and not is_package(file):
-        walk.add_dotted(module, is_main=True)
+        walk.start_dotted(module, is_main=True)
     elif module_file(site, folder, [*parts, "__main__"]):
-        walk.add_dotted(f"{module}.__main__", is_main=True)
+        walk.start_dotted(f"{module}.__main__", is_main=True)
     elif manifest.layout.has_wheel:
         reason = "it is not in the package" if file is None else "it has no `__main__.py`"
         message, hint = f"`-m` cannot run {quote(module)}: {reason}", "add the module, or correct its name"

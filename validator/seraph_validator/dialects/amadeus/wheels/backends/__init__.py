@@ -88,13 +88,17 @@ class Project:
         match = literal.fullmatch(text.content, *assignments[0].span(1)) if len(assignments) == 1 else None
         return PlacedText(match[2], text.at(*match.span(2))) if match else None
 
+    def described_file(self, key: str) -> str | None:
+        """The file inside the project that `readme` or `license` names. A plain `license` is an SPDX expression."""
+        fields = self.table("project")
+        name = table(fields, key).get("file", fields.get(key) if key == "readme" else None)
+        is_inside = isinstance(name, str) and re.fullmatch(r"(?:\./)?\w[\w./-]*", name) and ".." not in name
+        return relative(name) if is_inside else None
+
     def require_described_files(self) -> None:
         """The README and the licence, without which most back ends stop."""
-        fields = self.table("project")
-        readme = fields.get("readme")
-        for name in (table(fields, "readme").get("file", readme), table(fields, "license").get("file")):
-            is_inside = isinstance(name, str) and re.fullmatch(r"\w[\w./-]*", name) and ".." not in name
-            if is_inside and not kind(self.files, relative(name)):
+        for name in map(self.described_file, ("readme", "license")):
+            if name and not kind(self.files, name):
                 raise BuildFails(
                     f"`[project]` names {quote(name)}, which does not exist", "add it, or correct its name"
                 )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from seraph_validator.core.files import join
+from seraph_validator.core.values import leaves
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.wheels import PlacedText
 from seraph_validator.dialects.amadeus.wheels.backends import (
@@ -34,6 +35,7 @@ def select(project: Project) -> dict[str, str]:
     settings = {**build, **table(build, "targets", "wheel")}
     if "hatch.toml" in project.files.listing(""):
         raise Unpredictable("`hatch.toml` has settings too")
+    _require_allowed_references(project)
     if "hooks" in settings:
         raise Unpredictable("a build hook runs")
     require_known(settings, (*_SELECTING, *_SWITCHES, *_HARMLESS), "tool.hatch.build")
@@ -50,6 +52,15 @@ def select(project: Project) -> dict[str, str]:
             raise Unpredictable(f"{quote(min(twice))} is packed twice")
         members |= forced
     return members
+
+
+def _require_allowed_references(project: Project) -> None:
+    fields = project.table("project")
+    lines = leaves([fields.get("dependencies"), fields.get("optional-dependencies")])
+    direct = next((match for _, line in lines if (match := re.match(r"([\w.-]+)[^;@]*@ *\S+:", str(line)))), None)
+    if direct and not project.table("tool", "hatch", "metadata").get("allow-direct-references"):
+        remedy = "require it by name, or set `allow-direct-references = true` under `[tool.hatch.metadata]`"
+        raise BuildFails(f"the dependency {quote(direct[1])} comes from a URL", remedy)
 
 
 def _default_packages(project: Project, settings: Table) -> list[str]:
