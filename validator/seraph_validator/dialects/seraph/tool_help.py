@@ -7,7 +7,7 @@ from seraph_validator.core.parsing import yaml_writer
 from seraph_validator.core.wording import series
 from seraph_validator.dialects.running import ParameterHelp, ToolHelp
 from seraph_validator.dialects.seraph.releases import Release
-from seraph_validator.dialects.seraph.releases.signatures import FORMS, Parameter, Tool
+from seraph_validator.dialects.seraph.releases.signatures import ERROR_TEXTS, FORMS, Parameter, Tool
 
 _OTHERWISE = {
     "raises": "Otherwise it raises.",
@@ -63,5 +63,8 @@ def _need(parameter: Parameter) -> str:
 def _accepts(parameter: Parameter) -> str:
     values = [value for value in parameter.values if value]
     demands = [series(values, most=len(values))] if values else []
-    demands += (FORMS[form] for form in parameter.forms)
-    return f"It takes {', '.join(demands)}. {_OTHERWISE[parameter.refuses]}" if demands else ""
+    demands += (FORMS[form] for form in parameter.forms if form in FORMS)
+    sentences = [f"It takes {', '.join(demands)}. {_OTHERWISE[parameter.refuses]}"] if demands else []
+    if answered := [ERROR_TEXTS[form] for form in parameter.forms if form in ERROR_TEXTS]:
+        sentences.append(f"It returns an error text for: {'; '.join(answered)}.")
+    return " ".join(sentences)

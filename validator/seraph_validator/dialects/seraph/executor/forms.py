@@ -1,22 +1,21 @@
 """The forms that tools demand of a value. An objection is certain only if nothing in the holes of a text helps."""
 
+import glob
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple
 
 from seraph_validator.core.values import Fields, leaves
 from seraph_validator.core.wording import in_quotes, quote, series
+from seraph_validator.dialects.seraph.executor import workspace
 from seraph_validator.dialects.seraph.executor.model import HOLE, Unknown
 from seraph_validator.dialects.seraph.releases.signatures import Form, Parameter
 
 _USUAL_WORKSPACE = "/app/data/"
-_SECRET_WORDS = ("credential", "secret", "token")
-_SECRET_ENDINGS = (".key", ".p12", ".pem", ".pfx")
-_SECRET_FOLDERS = (".aws", ".azure", ".docker", ".gnupg", ".ssh")
-_SECRET_NAMES = (".env", ".env.dev", ".env.local", ".env.production", ".npmrc", ".pypirc", "id_dsa", "id_ecdsa",
-                 "id_ed25519", "id_rsa", "known_hosts", "private_key")  # fmt: skip
+_NAME_BYTES = 255
 _INLINE_CODE = (("python", "-c"), ("python", "-m"), ("python3", "-c"), ("python3", "-m"), ("node", "-e"),
                 ("uv", "run", "-m"))  # fmt: skip
 _ISO_TIME = r"(?:[01]\d|2[0-3])(?::?[0-5]\d){0,2}(?:[.,]\d+)? ?(?:Z|[-+][\d:.]+)?"
@@ -40,6 +39,11 @@ def known_text(value: object) -> str | None:
     if isinstance(value, Unknown):
         return value.known if value.type == "string" else None
     return value if isinstance(value, str) else None
+
+
+def can_be(text: str, value: str) -> bool:
+    """Whether something in the holes of a text makes it this value."""
+    return fnmatchcase(value, "*".join(map(glob.escape, text.split(HOLE))))
 
 
 def _on_text(check: _Check) -> _Check:
@@ -74,22 +78,25 @@ def _outside(path: str) -> Objection | None:
 def _workspace_file(path: str, *_: object) -> Objection | None:
     if posixpath.normpath(path) == ".":
         return Objection(f"{quote(path)} is the workspace itself, not a file", "name a file", effect="text")
+    if "\0" in path:
+        return Objection("the path holds a zero character", "remove it; in double quotes, YAML reads `\\0` as one")
+    if any(len(name.encode(errors="replace")) > _NAME_BYTES for name in re.split(f"[/{HOLE}]", path)):
+        message = f"a name in the path has more than the {_NAME_BYTES} bytes that usual file systems allow"
+        return Objection(message, "choose a shorter name", is_certain=False, effect="text")
     return _outside(path)
 
 
 def _secret_name(path: str, *_: object) -> Objection | None:
     parts = [part for part in path.replace("\\", "/").strip().lower().split("/") if part not in ("", ".")]
-    name = parts[-1] if parts else ""
-    cause = (
-        next((part for part in parts if part in _SECRET_FOLDERS), None)
-        or next((ending for ending in _SECRET_ENDINGS if name.endswith(ending)), None)
-        or (name if name in _SECRET_NAMES else next((word for word in _SECRET_WORDS if word in name), None))
-    )
+    cause = workspace.secret_for_file_tools(parts)
     if cause is None:
         return None
-    message = f"Seraph takes {_shown(path)} for a secret because of {quote(cause)}"
     # A hole may bring a slash, and so another file name.
-    is_certain = cause in _SECRET_FOLDERS or cause in name.rpartition(HOLE)[2]
+    return _taken_for_secret(path, cause, cause in workspace.SECRET_FOLDERS or cause in parts[-1].rpartition(HOLE)[2])
+
+
+def _taken_for_secret(path: str, cause: str, is_certain: bool) -> Objection:
+    message = f"Seraph takes {_shown(path)} for a secret because of {quote(cause)}"
     return Objection(message, f"choose a name without {quote(cause)}", is_certain)
 
 
@@ -127,7 +134,11 @@ def _parsed(text: str, opening: str) -> tuple[Any, Objection | None]:
             continue
         if isinstance(value, list if opening == "[" else dict):
             return value if attempt is text else None, None
-    is_certain = HOLE not in text or not text.lstrip().startswith((opening, HOLE))
+    # No hole mends a wrong first or last character, or Python's quotes before it.
+    closing = "]" if opening == "[" else "}"
+    is_certain = HOLE not in text or not re.fullmatch(
+        rf"(?:\{opening}(?!\s*')|(?={HOLE})).*[\{closing}{HOLE}]", text.strip(), re.DOTALL
+    )
     return None, Objection(
         f"this is not the text of a JSON {what}", f"write it in quotes, as `'{example}'`", is_certain
     )
@@ -148,33 +159,48 @@ def _program_arguments(text: str, parameter: Parameter, arguments: Fields) -> Ob
         return objection
     if any(isinstance(item, list | dict) or re.search("[\r\n]", str(item)) for item in items):
         return Objection("an argument holds a list, a mapping or a line break", "give each as one line of text")
-    program, words = str(arguments.get("command")).strip(), [str(item) for item in items]
+    program, words = _program_name(arguments), [str(item) for item in items]
     if refused := next((each for each in _INLINE_CODE if (program, *words)[: len(each)] == each), None):
         hint = "use `execute_code`, or run a script that is in the workspace"
         return Objection(f"Seraph does not run {quote(' '.join(refused))}", hint, effect="text")
-    if program == "find" and (action := next((w for w in words if w in ("-exec", "-execdir", "-ok", "-okdir")), None)):
-        return Objection(f"Seraph does not run `find` with `{action}`", "remove it", effect="text")
-    folder = known_text(arguments.get("cwd") or "")
-    for path in _path_operands(program, words) if folder is not None and HOLE not in folder else ():
-        if objection := _outside(posixpath.join((folder or "").strip(), path)) or _secret_name(path):
-            return objection._replace(is_certain=False, effect=objection.effect or "text")
+    if any(not word.strip() for word in workspace.path_operands(program, words)):
+        return Objection(
+            "a path or an option's value is empty or missing", "write it in the list", HOLE not in text, "text"
+        )
+    for path in _program_paths(text, arguments):
+        if objection := _outside(path):
+            is_certain = objection.is_certain and HOLE not in text
+            return objection._replace(is_certain=is_certain, effect=objection.effect or "text")
     return None
 
 
-def _path_operands(program: str, words: list[str]) -> Iterator[str]:
-    """The arguments that Seraph holds to the workspace."""
-    pairs = list(zip(["", *words], words, strict=False))
-    plain = [word for before, word in pairs if not word.startswith("-") and before not in ("-e", "--regexp")]
-    if program in ("cat", "ls", "head", "tail", "wc"):
-        yield from plain
-    elif program in ("grep", "rg", "sed"):
-        yield from plain if {"-e", "--regexp", "-f", "--file"} & set(words) else plain[1:]
-    elif program in ("python", "python3", "node"):
-        yield from plain[:1]
-    elif program == "find":
-        yield from words[: next((index for index, word in enumerate(words) if word[:1] in "-!("), len(words))]
-    elif program == "git":
-        yield from (word for before, word in pairs if before in ("-C", "--git-dir", "--work-tree"))
+def _find_action(text: str, parameter: Parameter, arguments: Fields) -> Objection | None:
+    words = program_words(text.strip()) if _program_name(arguments) == "find" else []
+    if action := next((word for word in words if word in ("-exec", "-execdir", "-ok", "-okdir")), None):
+        return Objection(f"Seraph does not run `find` with `{action}`", "remove it", effect="text")
+    return None
+
+
+def _secret_argument(text: str, parameter: Parameter, arguments: Fields) -> Objection | None:
+    for path in _program_paths(text, arguments):
+        if cause := workspace.secret_for_programs(posixpath.normpath(path).removeprefix(_USUAL_WORKSPACE).lower()):
+            return _taken_for_secret(path, cause, HOLE not in text)._replace(effect="text")
+    return None
+
+
+def _program_name(arguments: Fields) -> str:
+    """Seraph finds Python under any capitals."""
+    name = str(arguments.get("command")).strip()
+    return name.lower() if name.lower().startswith("python") else name
+
+
+def _program_paths(text: str, arguments: Fields) -> list[str]:
+    """The paths in an `args_json`, from the workspace. There are none while `cwd` is not known."""
+    folder = known_text(arguments.get("cwd") or "")
+    if folder is None or HOLE in folder:
+        return []
+    operands = workspace.path_operands(_program_name(arguments), program_words(text.strip()))
+    return [posixpath.join(folder.strip(), path.strip()) for path in operands]
 
 
 def _iso_date(text: str, *_: object) -> Objection | None:
@@ -183,23 +209,38 @@ def _iso_date(text: str, *_: object) -> Objection | None:
     # What `fromisoformat` takes depends on the version of Python, and the verdict must not.
     match = re.fullmatch(_ISO_DATE, text)
     try:
-        if HOLE in text or (match and date(int(match[1]), int(match[3] or 1), int(match[4] or 1))):
+        if match and date(int(match[1]), int(match[3] or 1), int(match[4] or 1)):
             return None
     except ValueError:
         pass
-    return Objection(f"{quote(text)} is not an ISO 8601 date", 'write it in quotes, as `"2026-06-30"`')
+    # A date begins with its year, and has one free character: that between the day and the time.
+    if HOLE in text and re.match(rf"\d{{4}}|\d*{HOLE}", text) and len(re.findall(rf"[^-+:.,\d WZ{HOLE}]", text)) < 2:
+        return None
+    return Objection(f"{_shown(text)} is not an ISO 8601 date", 'write it in quotes, as `"2026-06-30"`')
 
 
 def _cron(text: str, *_: object) -> Objection | None:
-    from seraph_validator.dialects.seraph.model.cron import cron_error
+    from seraph_validator.dialects.seraph.model.cron import job_field_error, why_job_never_runs
 
     fields, hint = text.split(), 'write the minute, hour, day, month and weekday, such as `"0 9 * * mon-fri"`'
-    if HOLE in text:
+    if len(text.replace(HOLE, "").split()) > 5 or (HOLE not in text and len(fields) != 5):
+        return Objection(f"{_shown(text)} is not a cron expression of five fields", hint, is_certain=bool(fields))
+    for position, field in enumerate(fields[:5]):
+        # A hole may bring more fields or none, and so move those after it.
+        is_fixed = HOLE not in "".join(fields[:position])
+        if HOLE not in field and (is_fixed or len(fields) == 5) and (reason := job_field_error(position, field)):
+            hint = "the week runs from `mon`, 0, to `sun`, 6" if position == 4 else hint
+            return Objection(f"Seraph cannot schedule {_shown(text)}: {reason}", hint, is_fixed)
+    if HOLE not in text and (reason := why_job_never_runs(fields)):
+        return Objection(f"a job at {quote(text)} never runs: {reason}", "choose a day that exists", False, "none")
+    return None
+
+
+def _sha256(text: str, *_: object) -> Objection | None:
+    digits = text.replace(HOLE, "")
+    if re.fullmatch("[0-9a-f]{,64}", digits) and (HOLE in text or len(digits) in (0, 64)):
         return None
-    if len(fields) != 5:
-        return Objection(f"{quote(text)} is not a cron expression of five fields", hint, is_certain=bool(fields))
-    reason = cron_error(text) or ("weekdays run from 0, Monday, to 6" if re.search("(?<!/)7", fields[4]) else None)
-    return Objection(f"{quote(text)} is not a cron schedule: {reason}", hint, is_certain=False) if reason else None
+    return Objection(f"no file has the hash {_shown(text)}", "write 64 lower-case hexadecimal digits, or remove it")
 
 
 def _web_address(text: str, *_: object) -> Objection | None:
@@ -273,6 +314,9 @@ FORM_CHECKS: Mapping[Form, _Check] = {
     "not empty": _on_text(lambda text, *_: None if text else _EMPTY),
     "program": _on_text(_program),
     "program arguments": _on_text(_program_arguments),
+    "no find action": _on_text(_find_action),
+    "no secret argument": _on_text(_secret_argument),
+    "sha256": _on_text(_sha256),
     "json object": _on_text(_json_object),
     "iso date": _on_text(_iso_date),
     "cron": _on_text(_cron),

@@ -1,12 +1,13 @@
 """What a tool would refuse, by its row in the table of tools."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import Fields, Route, leaves
 from seraph_validator.core.wording import kind_of, quote, series
-from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS, Objection, known_text
+from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS, Objection, can_be, known_text
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, fits, phrase, type_of
 from seraph_validator.dialects.seraph.releases.signatures import Parameter
 from seraph_validator.dialects.seraph.rules import contributions as rules
@@ -111,7 +112,8 @@ def _secret_fault(route: Route, value: object) -> Fault | None:
         if SECRET_REFERENCE in (known_text(leaf) or ""):
             message = f"only an MCP tool can be given text with `{SECRET_REFERENCE}` in it, so the step fails"
             hint = "reword the text, or pass the reference to an MCP tool"
-            return Fault(rules.REFUSED_ARGUMENT, inner, message, hint, "raises", isinstance(leaf, str))
+            # A tool that returns a reference may return an error text in its place.
+            return Fault(rules.REFUSED_ARGUMENT, inner, message, hint, "raises", SECRET_REFERENCE in str(leaf))
     return None
 
 
@@ -148,10 +150,15 @@ def _objection(parameter: Parameter, value: object, arguments: Fields) -> Object
         if objection := FORM_CHECKS[form](value, parameter, arguments):
             return objection
     text = known_text(value)
-    if parameter.forms or not parameter.values or text is None or HOLE in text:
+    if parameter.forms or not parameter.values or text is None:
         return None
-    if (text.strip().lower() if parameter.folds_case else text) in parameter.values:
+    compared = text.strip().lower() if parameter.folds_case else text
+    if parameter.folds_case:
+        # White space beside a hole at either end is trimmed when the hole is empty.
+        compared = re.sub(rf"\A{HOLE}[\s{HOLE}]*|[\s{HOLE}]*{HOLE}\Z", HOLE, compared)
+    if any(can_be(compared, each) for each in parameter.values):
         return None
+    text = text.replace(HOLE, "...")
     hint = Vocabulary(filter(None, parameter.values)).hint(text)
     if parameter.refuses:
         return Objection(f"the tool does not accept {quote(text)} here", hint)

@@ -33,6 +33,10 @@ _FIRST_WITH_PACKAGES = DEFAULT_RELEASE._replace(
         {name: tool for name, tool in _TOOLS.items() if name not in _PATCH_TOOLS}
         | {name: _TOOLS[name].changed("file_path", forms=("workspace path",)) for name in ("read_file", "write_file")}
         | {
+            name: _TOOLS[name].changed("args_json", forms=("program arguments",))
+            for name in ("run_command", "start_process")
+        }
+        | {
             "get_secret": _TOOLS["get_secret"]._replace(purpose="Returns a secret.", boundaries=("secret_read",)),
             "get_secret_ref": _TOOLS["get_secret_ref"].without(
                 "tool_name", "field_name", "destination_url", "purpose", "one_time"

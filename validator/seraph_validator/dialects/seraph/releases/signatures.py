@@ -11,6 +11,7 @@ Refuses = Literal["raises", "text"]
 Form = Literal[
     "workspace path", "no secret name", "not blank", "not empty", "program", "program arguments", "workspace folder",
     "json object", "iso date", "cron", "web address", "format string", "whole number", "exactly one",
+    "no find action", "no secret argument", "sha256",
 ]  # fmt: skip
 
 FORMS: Mapping[Form, str] = {
@@ -19,16 +20,23 @@ FORMS: Mapping[Form, str] = {
     "not blank": "more than white space",
     "not empty": "at least one character",
     "program": "or a workspace script whose path has a `/`",
-    "program arguments": "the text of a JSON list of single-line values, with paths inside the workspace",
+    "program arguments": "the text of a JSON list of single-line values",
+    "sha256": "64 lower-case hexadecimal digits",
     "workspace folder": "a folder inside the workspace",
     "json object": "the text of a JSON object",
     "iso date": "an ISO 8601 date, as text",
-    "cron": "a cron expression of five fields",
+    "cron": "a cron expression of five fields, in which weekday 0 is Monday",
     "web address": "a public `http://` or `https://` address",
-    "format string": "text in which each `{name}` is one of `variables`, and other braces are doubled",
+    "format string": "text in which each `{name}` is one of `variables`, with no other brace",
     "whole number": "a whole number, or its digits",
     "exactly one": "1",
 }
+ERROR_TEXTS: Mapping[Form, str] = {
+    "program arguments": "inline code (`python -c`), and a path outside the workspace",
+    "no secret argument": "a path with a name like a secret's (`token`, `.env.example`, `.netrc`, `.pem`, `.ssh/`)",
+    "no find action": "`find -exec`",
+}
+"""What a tool answers with an error text, however it refuses the rest."""
 
 
 class Parameter(NamedTuple):

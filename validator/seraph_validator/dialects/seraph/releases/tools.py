@@ -46,8 +46,9 @@ _PROCESS = {
     "command": _choice("The program alone, without arguments. There is no shell",
                        "pwd ls find cat head tail wc grep rg sed git python python3 uv pytest npm node", "text",
                        required=True, example="git", folds_case=True, forms=("program",)),
-    "args_json": Parameter("Its arguments", example='["log", "--oneline"]', forms=("program arguments",),
-                           refuses="raises", blank_is_absent=True),
+    "args_json": Parameter("Its arguments", example='["log", "--oneline"]',
+                           forms=("program arguments", "no secret argument", "no find action"), refuses="raises",
+                           blank_is_absent=True),
     "cwd": Parameter("Where it runs", forms=("workspace folder",), refuses="text", blank_is_absent=True),
 }
 _PROCESS_ID = _needs("The id that `start_process` reported", "4f2a", forms=("not blank",), refuses="text")
@@ -66,7 +67,8 @@ _REVIEW = {
 TOOLS = {
     "apply_workspace_patch": _tool(
         "Replaces one piece of text in a workspace file.", "medium", "workspace_read workspace_write", **_PATCH,
-        expected_before_sha256=Parameter("The hash that the file must have beforehand")),
+        expected_before_sha256=Parameter("The hash that the file must have beforehand", forms=("sha256",),
+                                         refuses="raises")),
     "browse_webpage": _tool(
         "Opens a web page in a browser, and returns its text, HTML or picture.", "low", "external_read",
         url=_needs("The page", "https://example.com", forms=("web address",), refuses="text", other_types="raises"),
@@ -162,7 +164,7 @@ TOOLS = {
         name=Parameter("What to call it"),
         cron=Parameter("When it runs", example="0 9 * * mon", forms=("cron",), refuses="text", blank_is_absent=True,
                        needed_for=("create",), read_for=_JOB_EDITS),
-        timezone=Parameter("An IANA time zone, if not the user's"),
+        timezone=Parameter("An IANA time zone. Without one, or for an unknown one, the user's is used"),
         target_type=_choice("What it does", "message deliver_message workflow run_workflow", "text", example="message",
                             folds_case=True, blank_is_absent=True, needed_for=("create",), read_for=_JOB_EDITS),
         content=Parameter("The message", example="Plan the week", needed_for=("message", "deliver_message")),
