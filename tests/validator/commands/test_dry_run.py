@@ -124,7 +124,7 @@ def test_a_saved_run_passes_until_the_workflow_changes(kit, text):
         ("expect: {failure: {message: other}}", "-  message: other"),
         ("inputs: {path: a}, stubs: {a: {raises: full}}, expect: {failure: {step: a}}", None),
         ("inputs: {path: a}, expect: {reslt: x}", "did you mean `result`?"),
-        ("inputs: {path: a}, expect: {}", "expect"),
+        ("inputs: {path: a}, expect: {}", "`refused: []` asks only"),
         ("inputs: {path: 2026-01-05}, expect: {result: x}", "as a date"),
         ("inputs: {path: a}, stubs: {b: {returns: x}}, expect: {refused: []}", "no such step"),
     ],
@@ -147,6 +147,35 @@ def test_a_run_without_a_case_fails_and_other_yaml_is_passed_over(kit):
     assert "the file is empty" in kit("test").out
     Path("tests/emptied.yaml").unlink()
     assert ElementTree.fromstring(kit("test", "--format=junit").out).get("failures") == "1"
+
+
+@pytest.mark.parametrize(
+    ("above", "status", "said"),
+    [("", 1, "bare list"), ("tests:\n", 1, "`schema_version`"), ("schema_version: 1\ncases:\n", 0, "2 cases run")],
+)
+def test_cases_under_a_wrong_heading_are_not_passed_over(kit, above, status, said):
+    write(READ)
+    case = "- {name: a, inputs: {path: a}, expect: {refused: []}}\n"
+    write_files(Path(), {"tests/a.yaml": f"schema_version: 1\ncases:\n{case}", "tests/b.yaml": above + case})
+    run = kit("test")
+    assert run.status == status
+    assert said in run.out
+
+
+def test_what_the_cases_do_not_cover_is_named(kit):
+    write("{tool: bash}", inputs="{}")
+    cases = "schema_version: 1\ncases: [{name: a, expect: {refused: []}}]"
+    write_files(Path(), {"tests/a.yaml": cases, "tests/more/b.yaml": cases})
+    said = kit("test", ".", "tests/a.yaml").out
+    assert "skip  tests/a.yaml: it holds no package" in said
+    assert "skip  tests/more: only the files directly" in said
+    assert "`seraph-kit validate` finds" in said
+    assert "tests/more" in kit("test", "--format=markdown").out
+
+
+def test_a_direct_call_names_the_input_that_it_drops(kit):
+    write(READ)
+    assert "no input `pth`" in kit("dry-run", ".", "--direct", "--input=path=a", "--input=pth=b").out
 
 
 @pytest.mark.parametrize("name", ["no", "manifest"])

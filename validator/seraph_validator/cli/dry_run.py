@@ -47,7 +47,7 @@ def execute(arguments: Namespace) -> int:
     if arguments.format == "json":
         print(reports.json_report(runner, run), end="")
     else:
-        show(reports.text_report(runner, run, direct=request.direct))
+        show(reports.text_report(runner, request, run))
     if arguments.save is not None:
         from seraph_validator.commands.test.case_files import save_case
 

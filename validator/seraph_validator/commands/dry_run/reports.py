@@ -7,8 +7,8 @@ from typing import Any
 from seraph_validator.commands.dry_run import Runner
 from seraph_validator.commands.formatting import as_json
 from seraph_validator.core.credentials import Masker, is_secret_name
-from seraph_validator.core.wording import counted, printable
-from seraph_validator.dialects.running import DryRun, Problem, ToolCall
+from seraph_validator.core.wording import counted, printable, quote
+from seraph_validator.dialects.running import DryRun, Problem, RunRequest, ToolCall
 
 _MOST_APPROVALS = 1000
 
@@ -53,15 +53,18 @@ def json_report(runner: Runner, run: DryRun) -> str:
     return as_json(masked(report, runner.masker))
 
 
-def text_report(runner: Runner, run: DryRun, *, direct: bool) -> str:
+def text_report(runner: Runner, request: RunRequest, run: DryRun) -> str:
     masker = runner.masker
-    return "".join(f"{printable(masker.mask(line)).rstrip()}\n" for line in _lines(runner, run, direct))
+    return "".join(f"{printable(masker.mask(line)).rstrip()}\n" for line in _lines(runner, request, run))
 
 
-def _lines(runner: Runner, run: DryRun, direct: bool) -> Iterator[str]:
-    yield f"Workflow {run.workflow}, called {'directly' if direct else 'from chat'}. No tool is run."
+def _lines(runner: Runner, request: RunRequest, run: DryRun) -> Iterator[str]:
+    yield f"Workflow {run.workflow}, called {'directly' if request.direct else 'from chat'}. No tool is run."
     for name, value in masked(run.inputs, runner.masker).items():
         yield from _entry(f"input {name}", value, "  ")
+    for name in request.inputs:
+        if request.direct and name not in runner.workflows[request.workflow].inputs:
+            yield f"  ! The workflow has no input {quote(name)}, so a direct call drops it."
     if run.asks_first:
         yield "  The chat stops for approval before the first step."
     for number, call in enumerate(run.calls, 1):

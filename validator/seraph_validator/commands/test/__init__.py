@@ -7,8 +7,15 @@ from typing import Any
 from seraph_validator import dialects
 from seraph_validator.commands.dry_run import Runner, load_runner, packages_at
 from seraph_validator.commands.dry_run.reports import masked
-from seraph_validator.commands.test.case_files import FOLDER, case_files, outcome, read_cases, to_yaml
-from seraph_validator.commands.test.reports import CaseReport, CaseResult
+from seraph_validator.commands.test.case_files import (
+    FOLDER,
+    case_files,
+    folders_with_yaml,
+    outcome,
+    read_cases,
+    to_yaml,
+)
+from seraph_validator.commands.test.reports import CaseReport, CaseResult, Invalid
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.parsing.text import decode_for_display
@@ -23,27 +30,36 @@ __all__ = ["CaseReport", "CaseResult", "run_cases", "run_package_cases"]
 
 def run_cases(targets: Sequence[str], options: Options) -> CaseReport:
     """Every saved case of every package at or below the targets. A file that cannot be used is a failed case."""
-    return run_package_cases((each for target in targets for each in packages_at(target, options)), options)
+    found = {target: packages_at(target, options) for target in targets}
+    report = run_package_cases((each for locations in found.values() for each in locations), options)
+    reason = "it holds no package with workflows: name the folder that has the manifest"
+    empty = (Skipped(target, reason) for target, locations in found.items() if not locations)
+    return report._replace(skipped=(*empty, *report.skipped))
 
 
 def run_package_cases(locations: Iterable[PackageLocation], options: Options) -> CaseReport:
     folders = {location.root: location for location in locations if dialects.load(location.dialect).has_workflows}
     found = [each for location in folders.values() for each in _run_package(location, options)]
     results = tuple(each for each in found if isinstance(each, CaseResult))
-    return CaseReport(results, tuple(each for each in found if isinstance(each, Skipped)))
+    skipped = tuple(each for each in found if isinstance(each, Skipped))
+    return CaseReport(results, skipped, tuple(each for each in found if isinstance(each, Invalid)))
 
 
-def _run_package(location: PackageLocation, options: Options) -> Iterator[CaseResult | Skipped]:
+def _run_package(location: PackageLocation, options: Options) -> Iterator[CaseResult | Skipped | Invalid]:
     with dialects.load(location.dialect).open_files(location) as files:
         try:
-            paths = case_files(files)
+            paths, subfolders = case_files(files), folders_with_yaml(files)
         except ReadError as error:
             yield CaseResult(location.root, join(location.root, FOLDER), 1, "", (str(error),))
             return
+        for folder in subfolders:
+            yield Skipped(join(location.root, folder), f"only the files directly in `{FOLDER}/` are run")
         if paths:
             runner = load_runner(location, options)
             for path in paths:
                 yield from _run_file(runner, files, path)
+            if errors := sum(finding.severity == "error" for finding in runner.loaded.report.findings):
+                yield Invalid(location.root, errors)
 
 
 def _run_file(runner: Runner, files: Files, path: str) -> Iterator[CaseResult | Skipped]:

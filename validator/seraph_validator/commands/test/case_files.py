@@ -17,6 +17,7 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
+from seraph_validator.core.values import as_list, as_mapping
 from seraph_validator.core.wording import kind_of, quote
 from seraph_validator.dialects.running import DryRun, RunRequest, Stub
 from seraph_validator.options import UsageError
@@ -35,9 +36,15 @@ class Case(NamedTuple):
     expect: Mapping[str, Any]
 
 
-def case_files(files: Files) -> list[str]:
-    names = (name for name in files.listing(FOLDER) if name.lower().endswith((".yaml", ".yml")))
-    return [f"{FOLDER}/{name}" for name in sorted(names) if not name.startswith(".")]
+def case_files(files: Files, folder: str = FOLDER) -> list[str]:
+    names = (name for name in files.listing(folder) if name.lower().endswith((".yaml", ".yml")))
+    return [f"{folder}/{name}" for name in sorted(names) if not name.startswith(".")]
+
+
+def folders_with_yaml(files: Files) -> list[str]:
+    """The subfolders in which an author may have put cases, to no effect."""
+    folders = (f"{FOLDER}/{name}" for name, kind in sorted(files.listing(FOLDER).items()) if kind == "folder")
+    return [folder for folder in folders if case_files(files, folder)]
 
 
 def read_cases(files: Files, path: str) -> list[Case] | None:
@@ -46,7 +53,7 @@ def read_cases(files: Files, path: str) -> list[Case] | None:
     fields = document.value
     if fields is None:
         raise ReadError(common.MISSING_KEY, document.at(), "the file is empty", "write its cases, or remove it")
-    if not isinstance(fields, dict) or not fields.keys() & {"schema_version", "cases", "expect", "stubs"}:
+    if not _is_meant_as_cases(fields):
         return None
     for diagnostic in _errors(document):
         raise ReadError(diagnostic.rule, diagnostic.place, diagnostic.message, diagnostic.hint)
@@ -64,7 +71,24 @@ def read_cases(files: Files, path: str) -> list[Case] | None:
     ]
 
 
+def _is_meant_as_cases(value: object) -> bool:
+    """A key of the format gives a file away, and so does a case in a list without the right key above it."""
+    fields = as_mapping(value)
+    if fields.keys() & {"schema_version", "cases", "expect", "stubs"}:
+        return True
+    items = (as_mapping(item) for holder in (value, *fields.values()) for item in as_list(holder))
+    return any("expect" in item and item.keys() & {"workflow", "inputs", "stubs"} for item in items)
+
+
 def _errors(document: Document) -> Iterator[Diagnostic]:
+    if not isinstance(document.value, dict):
+        hint = f"write `schema_version: {_VERSION}` and `cases:` above them"
+        yield Diagnostic(common.WRONG_TYPE, document.at(), "the cases stand in a bare list", hint)
+        return
+    for index, case in enumerate(as_list(document.value.get("cases"))):
+        if as_mapping(case).get("expect") == {}:
+            hint = "give `result` or `calls`; `refused: []` asks only that the run completes"
+            yield Diagnostic(common.INVALID_VALUE, document.at("cases", index, "expect"), "`expect` is empty", hint)
     version = document.value.get("schema_version")
     if type(version) is int and version > _VERSION:
         message = f"these cases have the format {version}, and this seraph-kit reads only {_VERSION}"

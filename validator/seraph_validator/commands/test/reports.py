@@ -33,9 +33,17 @@ class CaseResult(NamedTuple):
         return "\n".join(map(printable, self.details))
 
 
+class Invalid(NamedTuple):
+    """A package whose cases may pass though its host would not install it, or not offer its workflow."""
+
+    package: str
+    errors: int
+
+
 class CaseReport(NamedTuple):
     results: tuple[CaseResult, ...]
     skipped: tuple[Skipped, ...] = ()
+    invalid: tuple[Invalid, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -58,11 +66,16 @@ class CaseReport(NamedTuple):
             lines.append(f"{'ok  ' if result.ok else 'FAIL'}  {result.title}")
             lines += (f"      {printable(line)}".rstrip() for line in result.details)
         lines += (f"skip  {printable(path)}: {reason}" for path, reason in self.skipped)
+        lines += (
+            f"note  {printable(package)}: `seraph-kit validate` finds {counted(errors, 'error')} in this package"
+            for package, errors in self.invalid
+        )
         return "\n".join([*lines, "", self.summary]).lstrip("\n") + "\n"
 
     def markdown(self) -> str:
         failures = (f"{markdown_text.code(each.title)}\n\n{markdown_text.fenced(each.reason)}" for each in self.failed)
-        return "\n\n".join(["### Workflow cases", self.summary, *failures]) + "\n"
+        skips = (f"Skipped {markdown_text.code(printable(path))}: {reason}." for path, reason in self.skipped)
+        return "\n\n".join(["### Workflow cases", self.summary, *failures, *skips]) + "\n"
 
     def junit(self) -> str:
         results = self.results or (CaseResult("seraph-kit", ".", 1, "no case was run", (_NO_CASE,)),)
