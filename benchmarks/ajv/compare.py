@@ -27,8 +27,10 @@ from jsonschema import Draft202012Validator
 from tqdm import tqdm
 
 import seraph_schema
+from seraph_conformance.validator.vector_files import read_vectors
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.dialects.amadeus.model.manifest import schema_name
+from seraph_validator.dialects.seraph.reading.manifest import is_format_2
 
 AJV = "ajv@8.20.0"
 HERE = Path(__file__).parent
@@ -43,27 +45,28 @@ class Instance(NamedTuple):
     value: Any
 
 
-def manifests(path: Path) -> Iterator[tuple[str, str, str | bytes]]:
+def manifests(path: Path) -> Iterator[tuple[str, str, bytes]]:
     """Source, dialect and content."""
     for file in filter(Path.is_file, sorted(path.rglob("*"))):
         if file.name in DIALECT_OF:
             yield str(file), DIALECT_OF[file.name], file.read_bytes()
         elif file.suffix == ".json" and file.resolve().is_relative_to(VECTORS):
-            for case in json.loads(file.read_bytes()):
-                for name, text in case["files"].items():
+            for vector in read_vectors(file, file.resolve().relative_to(VECTORS).parts[0]):
+                for name, content in vector.files.items():
                     if dialect := DIALECT_OF.get(name.rpartition("/")[2]):
-                        yield f"{file}: {case['description']}", dialect, text
+                        yield f"{file}: {vector.name}", dialect, content
 
 
-def parse(source: str, dialect: str, content: str | bytes) -> Instance | None:
+def parse(source: str, dialect: str, content: bytes) -> Instance | None:
     """None for what JSON cannot express, such as a syntax error, NaN or a YAML date."""
     try:
         value = json.loads(content) if dialect == "amadeus" else yaml.safe_load(content)
         value = json.loads(json.dumps(value, allow_nan=False))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, yaml.YAMLError):
         return None
-    schema = "seraph/manifest" if dialect == "seraph" else schema_name(value) or "amadeus/manifest-v1"
-    return Instance(source, schema, value)
+    if dialect == "seraph":
+        return Instance(source, "seraph/manifest-v2" if is_format_2(value) else "seraph/manifest", value)
+    return Instance(source, schema_name(value) or "amadeus/manifest-v1", value)
 
 
 def variations(value: Any, seen: set[object], route: tuple[str, ...] = ()) -> Iterator[Any]:
