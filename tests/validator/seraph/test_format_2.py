@@ -110,12 +110,21 @@ def test_every_fault_is_found_in_one_run(tmp_path):
     [
         case(granting("secrets: [helpdesk-login]"), "error invalid-value", "for an API key even inside a word"),
         case(plain("get_goals", "word_processor"), "error invalid-value", "privileged tool even inside a word"),
-        case(plain("schema_version: 2", 'schema_version: "2"'), "error invalid-value", "must be `2`"),
+        case(plain("schema_version: 2", 'schema_version: "2"'), "error invalid-value", "without quotes"),
         case(plain("schema_version: 2\n"), "error missing-key", "`schema_version`"),
         case(plain(more="trust: local\n"), "error unknown-key", "`publisher.provenance`"),
         case(plain("inference_priority", "gpu_class"), "error unknown-key", "write `inference_priority`"),
         case(plain("microusd: 1", "microusd: 1.0"), "error wrong-type", "decimal point"),
-        case(granting("network: true"), "error missing-key", "`egress`"),
+        case(granting("network: true"), "error missing-key", "is true, so `data_policy` needs `egress`"),
+        case(plain("policy: {}", "policy: {egress: [example.com]}"), "error missing-key", "lists a host, so"),
+        case(adapter(("always", "always\n  network: true")), "error adapter-contract", "network` asks for the"),
+        case(adapter(("- adapters/", "- adapters//")), "error contribution-path", "letter for letter"),
+        case(adapter(("  classes:", "  egress: [a.example]\n  classes:")), "error adapter-contract", "egress` asks"),
+        case(
+            {name.replace("r.json", "rs.json"): text for name, text in adapter(("r.json", "rs.json")).items()},
+            "error adapter-contract",
+            "whatever is listed",
+        ),
         case(plain() | {".git/hooks/a": "", ".git/x/hook": ""}, "error forbidden-file", "root of a Git checkout"),
         case(plain(">=2026.10.7", ">=1,<2027"), "warning range-too-wide", '">=2026.10.7,<2027"'),
         case(plain(">=2026.10.7", ">=2099"), "warning incompatible-seraph", "no known release"),
@@ -157,11 +166,42 @@ def test_one_mistake_gets_one_plain_finding(tmp_path, files, expected, words):
     assert_one(beyond_the_note(tmp_path, files), expected, words)
 
 
+@pytest.mark.parametrize("path", ["./prompts/a.md", "prompts\\a.md", "prompts//a.md"])
+def test_another_spelling_of_a_path_is_fixed(tmp_path, kit, path):
+    write(tmp_path, plain("capabilities: [tidy]", f"prompts: [{path}]") | {"prompts/a.md": "# A\n"})
+    assert kit("validate", "--fix").status == 0
+    assert "[prompts/a.md]" in (tmp_path / "manifest.yaml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("dry-run", "a", "--save", "b"), ("editor", "a"), ("migrate", "--id", "acme.b", "--name", "B", "a", "b")],
+)
+def test_a_command_that_does_not_apply_says_so_and_writes_nothing(tmp_path, kit, command):
+    before = sorted(write(tmp_path, under("a", workflow())).rglob("*"))
+    run = kit(*command)
+    assert (run.status, sorted(tmp_path.rglob("*"))) == (2, before)
+    assert "format 2" in run.err
+
+
+def test_the_risk_follows_from_the_authority_alone(tmp_path):
+    def risk(name, files, contributes):
+        manifest = files["manifest.yaml"].replace("capabilities: [tidy]", contributes)
+        folder = write(tmp_path / name, {"manifest.yaml": manifest, "prompts/a.md": "# A\n"})
+        return inspect_one(str(folder), Options()).description.risk
+
+    prompt = "prompts: [prompts/a.md]"
+    assert risk("a", plain(), prompt) == risk("b", plain(), "capabilities: [tidy]") == "medium"
+    assert risk("c", granting("secrets: [login]"), prompt) == "high"
+
+
 def test_a_program_is_compiled_and_not_run(tmp_path):
     assert findings(tmp_path / "a", adapter(program="raise SystemExit\n")) == []
     [finding] = findings(tmp_path / "b", adapter(program="pass\nreturn 1\n"))
     assert (finding.rule, finding.severity, finding.line) == ("unusable-adapter", "error", 2)
     assert validate(write(tmp_path / "c", adapter(program="type Word = str\n"))).ok
+    [finding] = findings(tmp_path / "d", adapter(program="def since_3_13[T = int](): ...\n"))
+    assert finding.rule == "unusable-adapter"
 
 
 @pytest.mark.parametrize("profile", ["runtime", "reference"])

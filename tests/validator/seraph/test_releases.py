@@ -106,6 +106,19 @@ def test_a_range_that_is_too_wide_gets_the_true_one(tmp_path, files, version, tr
     assert warnings("true", files | {"manifest.yaml": manifest}) == []
 
 
+@pytest.mark.parametrize("version", [None, "2026.4.10"])
+def test_a_link_among_installed_tools_does_not_narrow_the_range(tmp_path, version):
+    files = package(skill(), None, OLD) | {".venv/python": Path("python3")}
+    assert findings(tmp_path, files, seraph_version=version) == []
+
+
+@pytest.mark.parametrize("target", ["absent.md", "notes.md", "../../outside.md"])
+def test_a_listed_link_that_cannot_be_read_is_one_mistake(tmp_path, target):
+    (tmp_path / "outside.md").touch()
+    files = package(skill()) | {"skills/notes.md": Path(target)}
+    assert_one(findings(tmp_path / "a", files, seraph_version="2026.10.7"), "error forbidden-file", "link")
+
+
 @pytest.mark.parametrize("profile", ["runtime", "reference"])
 def test_newer_releases_refuse_any_link(tmp_path, profile):
     files = package(skill()) | {"README.md": Path("skills/notes.md")}

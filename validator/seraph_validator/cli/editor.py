@@ -29,6 +29,8 @@ def execute(arguments: Namespace) -> int:
     if not os.path.isdir(arguments.folder):
         raise UsageError(f"{quote(arguments.folder, 200)} is not a folder")
     root = Folder(Path(arguments.folder).as_posix())
+    if reason := editor.why_not_in(root.root):
+        raise UsageError(f"{reason}: name a folder above {quote(root.root, 200)}; nothing was written")
     schemas = editor.schema_files()
     files = schemas | {SETTINGS: _settings(root)}
     if outside := next((name for name in files if root.leads_outside(name)), None):

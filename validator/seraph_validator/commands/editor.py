@@ -1,6 +1,7 @@
 """The files that give editors the schemas. Every path in them is relative."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -33,6 +34,16 @@ def schema_file(name: str) -> str:
 def schema_files() -> dict[str, bytes]:
     """Copies of every dialect's schemas."""
     return {schema_file(each.name): each.content or seraph_schema.path(each.name).read_bytes() for each in _schemas()}
+
+
+def why_not_in(root: str) -> str | None:
+    """Why a folder cannot take the files: it is a package that they would spoil."""
+    for location in search(root, Options()).packages:
+        if not location.is_archive and os.path.samefile(location.root, root):
+            package = load_package(location, Folder(location.root), Options()).package
+            if package and (reason := dialects.load(location.dialect).why_no_editor_files(package)):
+                return reason
+    return None
 
 
 def yaml_files(root: str) -> Iterator[tuple[str, str]]:

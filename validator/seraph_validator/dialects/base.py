@@ -135,6 +135,10 @@ class Dialect(ABC, Generic[Package]):
     def workflows(self, package: Package) -> Mapping[str, WorkflowOutline]:
         return {}
 
+    def why_not_runnable(self, package: Package) -> str | None:
+        """For a package whose workflows, if it has any, the host does not run as they are written."""
+        return None
+
     def dry_run(self, package: Package, files: Files, request: RunRequest) -> DryRun:
         """Of a workflow that loads. It calls no tool and writes nothing."""
         raise UsageError("this format has no workflows")
@@ -168,6 +172,10 @@ class Dialect(ABC, Generic[Package]):
 
     def editor_schemas(self) -> Iterable[EditorSchema]:
         return ()
+
+    def why_no_editor_files(self, package: Package) -> str | None:
+        """For a package that an editor's settings and schemas would spoil, if they were put in its folder."""
+        return None
 
     def yaml_schemas(self, package: Package, manifest: str) -> Mapping[str, str]:
         """The schema's name for each YAML file that may be given a comment which names it."""

@@ -128,6 +128,8 @@ class Description(NamedTuple):
     """What `prompt` leaves out because the files cannot show it, and how to count that."""
     manifest_format: int = 1
     """Permissions mean different things in each of a dialect's formats."""
+    least_risk: Risk = "low"
+    """What its permissions allow, whatever it contributes."""
 
     def without(self, secrets: Iterable[str]) -> "Description":
         """With the package's own secrets taken out of addresses and command lines."""
@@ -137,7 +139,7 @@ class Description(NamedTuple):
 
     @property
     def risk(self) -> Risk:
-        return highest_risk(part.risk for part in self.parts)
+        return highest_risk((self.least_risk, *(part.risk for part in self.parts)))
 
     @property
     def prompt(self) -> Cost:

@@ -29,7 +29,8 @@ class Runner(NamedTuple):
         if self.loaded.package is None:
             raise UsageError(f"the manifest of {root} cannot be used\n{self._first_error(self.location.manifest)}")
         if not self.workflows:
-            raise UsageError(f"{root} has no workflow")
+            reason = dialects.load(self.location.dialect).why_not_runnable(self.loaded.package)
+            raise UsageError(reason or f"{root} has no workflow")
         if name is None and len(self.workflows) > 1:
             raise UsageError(f"{root} has several workflows: name {series(self.workflows)}")
         name = next(iter(self.workflows)) if name is None else name

@@ -96,6 +96,9 @@ class _Value:
         hint = f"use {series(shown, most=30)}"
         if isinstance(self._value, str) and words:
             hint = Vocabulary(words).hint(self._value, hint)
+        if isinstance(self._value, str) and not words and self._value in shown:
+            message = f"must be {series(shown)}, but it is the text {self.shown}"
+            return self.invalid(message, f"write {self.shown}, without quotes")
         if len(shown) == 1:
             return self.invalid(f"must be {quote(shown[0])}, but it is {self.shown}", f"write {quote(shown[0])}")
         return self.invalid(f"cannot be {self.shown}", hint)

@@ -139,13 +139,17 @@ def relate(packages: Sequence[TreePackage], options: Options, release: Release) 
 
 
 def _check_all(package: PackageSource, failed_gates: list[_Gate]) -> Iterator[Diagnostic]:
-    yield from _check_links(package)
+    yield from (links := list(_check_links(package)))
+    # Where every link is refused, it does not matter why a listed one cannot be read.
+    refused = {each.place.file for each in links}
+    unread = [source for source in package.contributions if source.text is None and source.path in refused]
+    explained = {each.place for source in unread for each in source.diagnostics}
     yield from layout.check_layout(package)
     yield from (trust.with_digest(package, each) for each in package.manifest.diagnostics)
     for gate in failed_gates:
-        yield from gate
+        yield from (each for each in gate if each.place not in explained)
     for source in package.contributions:
-        yield from _check_loading(source)
+        yield from (each for each in _check_loading(source) if each.place not in explained)
         if not source.reported.at_or_above():
             for check in checks_for(source.type).at_runtime:
                 yield from check(source)

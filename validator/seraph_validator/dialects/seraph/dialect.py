@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
     from seraph_validator.dialects.seraph.format2.model import Pack
 
+_NOT_RUNNABLE = (
+    "dry runs and saved cases do not apply to format 2: "
+    "Seraph ignores the arguments of such a workflow, and seraph-kit never runs an adapter"
+)
+
 
 class Seraph(Dialect["SeraphPackage | Pack"]):
     find = staticmethod(find)
@@ -78,14 +83,16 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
     def workflows(self, package: SeraphPackage | Pack) -> Mapping[str, WorkflowOutline]:
         from seraph_validator.dialects.seraph.dry_run import outlines
 
-        # Seraph runs a format 2 workflow by its name alone, and never through the executor.
         return outlines(package) if isinstance(package, SeraphPackage) else {}
+
+    def why_not_runnable(self, package: SeraphPackage | Pack) -> str | None:
+        return None if isinstance(package, SeraphPackage) else _NOT_RUNNABLE
 
     def dry_run(self, package: SeraphPackage | Pack, files: Files, request: RunRequest) -> DryRun:
         from seraph_validator.dialects.seraph.dry_run import dry_run
 
         if not isinstance(package, SeraphPackage):
-            raise UsageError("a format 2 package has no workflow that can be run")
+            raise UsageError(_NOT_RUNNABLE)
         return dry_run(package, files, request)
 
     def tools(self) -> Mapping[str, ToolHelp]:
@@ -121,6 +128,11 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
         from seraph_validator.dialects.seraph.editor import editor_schemas
 
         return editor_schemas()
+
+    def why_no_editor_files(self, package: SeraphPackage | Pack) -> str | None:
+        if isinstance(package, SeraphPackage):
+            return None
+        return "Seraph digests and counts every file of a format 2 package, and any new one stops it"
 
     def yaml_schemas(self, package: SeraphPackage | Pack, manifest: str) -> Mapping[str, str]:
         if not isinstance(package, SeraphPackage):

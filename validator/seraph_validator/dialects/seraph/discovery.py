@@ -30,7 +30,7 @@ class Position(NamedTuple):
 def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
     release = release_for(options.seraph_version)
     files = [file for file in found_files.files if file.name in MANIFEST_NAMES or not options.reference]
-    if options.reference and files[1:] and (own := _own_manifest(files)) and _states_format_2(own):
+    if options.reference and files[1:] and (own := _own_manifest(files)) and states_format_2(own.folder, own.name):
         reason = "it is an ordinary file of the format 2 package that is the target"
         found_files.skipped.extend(Skipped(file.path, reason) for file in files if file.parts)
         files = [own]
@@ -54,9 +54,9 @@ def _own_manifest(files: list[FoundFile]) -> FoundFile | None:
     return next((file for file in files if not file.parts), None)
 
 
-def _states_format_2(file: FoundFile) -> bool:
+def states_format_2(folder: str, manifest: str) -> bool:
     try:
-        return is_format_2(read_yaml(decode(file.name, Folder(file.folder).read(file.name))).value)
+        return is_format_2(read_yaml(decode(manifest, Folder(folder).read(manifest))).value)
     except ReadError:
         return False
 
@@ -65,7 +65,7 @@ def _is_format_2_content(file: FoundFile, packages: _ByFolder) -> bool:
     """Elsewhere below such a package, a manifest is taken for a package of its own, so that none goes unchecked."""
     for length, folder in enumerate(file.parts):
         owner = packages.get(file.parts[:length])
-        if owner and folder in FORMAT_2_FOLDERS and _states_format_2(owner):
+        if owner and folder in FORMAT_2_FOLDERS and states_format_2(owner.folder, owner.name):
             return True
     return False
 

@@ -56,7 +56,9 @@ def check_version_is_known(packages: Sequence[TreePackage], version: str | None)
 
 
 def _is_refusal(diagnostic: Diagnostic) -> bool:
-    """What requires a tool that a release lacks is never offered there, even if it installs."""
+    """What requires a tool that a release lacks is never offered there. A `.venv` or the like is not shipped."""
+    if diagnostic.rule is rules.FORBIDDEN_FILE and _is_tool_folder(diagnostic.place.file):
+        return False
     return diagnostic.is_error or diagnostic.rule is rules.UNKNOWN_TOOL
 
 
@@ -93,10 +95,13 @@ def _signature(tool: Tool) -> tuple[object, ...]:
     return tool.boundaries, *(tool.parameters or ())
 
 
+def _is_tool_folder(path: str) -> bool:
+    return is_tool_folder(posixpath.basename(path))
+
+
 def _has_link(package: PackageSource) -> bool:
-    """One in a `.venv` or the like is not shipped."""
-    entries = walk(package.context.files, prune=lambda name: is_tool_folder(posixpath.basename(name)))
+    entries = walk(package.context.files, prune=_is_tool_folder)
     try:
-        return any(kind == "link" and not is_tool_folder(posixpath.basename(name)) for name, kind in entries)
+        return any(kind == "link" and not _is_tool_folder(name) for name, kind in entries)
     except ReadError:
         return False

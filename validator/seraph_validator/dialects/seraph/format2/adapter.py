@@ -39,7 +39,7 @@ _CLOSED, _ID, _FIXED, _INTEGER, _TEXT = _DESCRIPTOR_CODES = (
     "adapter_resource_integer_required",
     "adapter_display_text_invalid",
 )
-_AUTHORITY: dict[tuple[str, ...], object] = {
+_AUTHORITY: dict[Route, object] = {
     ("authority", "tools"): ["isolated_json_adapter"],
     ("authority", "filesystem"): ["workspace_read", "workspace_write"],
     ("authority", "network"): False,
@@ -57,14 +57,17 @@ _AUTHORITY: dict[tuple[str, ...], object] = {
 
 
 def check_adapter(package: PackSource) -> Iterator[Diagnostic]:
-    document = None
-    if (yield from _check_file(package, DESCRIPTOR, _LARGEST_DESCRIPTOR)):
+    document, misnamed = None, _misnamed_descriptor(package)
+    if misnamed:
+        yield misnamed
+    elif (yield from _check_file(package, DESCRIPTOR, _LARGEST_DESCRIPTOR)):
         document, found = read_strict_json(package.context, DESCRIPTOR)
         yield from found
     found = _check_descriptor(package, document) if document else []
     yield from found
     is_named = not any(each.upstream in (_CLOSED, _ID) or each.place.route == ("capability_id",) for each in found)
-    yield from _check_identity(package, document.value["capability_id"] if document and is_named else None)
+    if not misnamed:
+        yield from _check_identity(package, document.value["capability_id"] if document and is_named else None)
     yield from _check_fixed(package, _AUTHORITY, "adapter_authority_not_closed")
     schemas: dict[str, Fields] = {}
     for side in _SIDES:
@@ -77,6 +80,14 @@ def check_adapter(package: PackSource) -> Iterator[Diagnostic]:
         yield from _check_program(package, document)
     yield from _check_members(package)
     yield from _check_evals(package, schemas)
+
+
+def _misnamed_descriptor(package: PackSource) -> Diagnostic | None:
+    listed = package.names("contributes", "adapters")
+    if len(listed) != 1 or listed[0][1] == DESCRIPTOR or kind(package.context.files, DESCRIPTOR):
+        return None
+    message, hint = f"Seraph reads only `{DESCRIPTOR}`, whatever is listed", "give the file that name, and list it"
+    return Diagnostic(rules.ADAPTER_CONTRACT, package.at(*listed[0][0]), message, hint, upstream=folder.PHASE)
 
 
 def _check_file(package: PackSource, name: str, largest: int) -> Generator[Diagnostic, None, bool]:
@@ -130,13 +141,13 @@ def _code_of(error: SchemaError) -> str | None:
 
 
 def _check_identity(package: PackSource, capability: str | None) -> Iterator[Diagnostic]:
-    expected: dict[tuple[str, ...], object] = {("contributes", "adapters"): [DESCRIPTOR]}
+    expected: dict[Route, object] = {("contributes", "adapters", 0): DESCRIPTOR}
     if capability:
         expected["contributes", "capabilities"] = [capability]
     return _check_fixed(package, expected, "adapter_capability_identity_mismatch")
 
 
-def _check_fixed(package: PackSource, fixed: dict[tuple[str, ...], object], code: str) -> Iterator[Diagnostic]:
+def _check_fixed(package: PackSource, fixed: dict[Route, object], code: str) -> Iterator[Diagnostic]:
     for route, expected in fixed.items():
         actual: Any = package.pack.manifest
         for key in route:

@@ -53,6 +53,8 @@ def describe(pack: Pack, files: Files) -> Description:
         signature=signature,
         content=content_digest(file_digests(files, names)),
         manifest_format=2,
+        # Without a workflow of the package's own, a job runs a built-in one with the same authority.
+        least_risk=_risk_of_jobs(pack),
     )
 
 

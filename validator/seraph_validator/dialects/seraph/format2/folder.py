@@ -10,7 +10,7 @@ from seraph_validator.core.files import Files, Folder, kind
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import counted, quote, size
 from seraph_validator.dialects.seraph.checks.links import check_irregular_files, once_per_tool_folder
-from seraph_validator.dialects.seraph.format2.manifest import PackSource
+from seraph_validator.dialects.seraph.format2.manifest import PackSource, not_plain
 from seraph_validator.dialects.seraph.format2.model import regular_files
 from seraph_validator.dialects.seraph.model.package import normalise_path
 from seraph_validator.dialects.seraph.releases import FORMAT_2_FOLDERS, MANIFEST_NAMES
@@ -40,9 +40,7 @@ def not_listable(package: PackSource, route: Route, path: str) -> Diagnostic | N
     """Why a listed path names no file. A link on the way has a finding of its own."""
     context, document, plain = package.context, package.source.document, normalise_path(path)
     if plain != path:
-        message = f"Seraph compares {quote(path)} with the files letter for letter, and so finds none"
-        fix = document.rewrite(route, plain, f"changed the path {quote(path)} to {quote(plain)}")
-        return Diagnostic(rules.CONTRIBUTION_PATH, document.at(*route), message, f"write {quote(plain)}", fix)
+        return not_plain(document, route, path, plain)
     if is_irregular(context.files, path):
         return None
     if (found := kind(context.files, path)) == "folder":

@@ -6,16 +6,19 @@ from typing import NamedTuple
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
 from seraph_validator.core.values import Fields, as_mapping, as_text, leaves, mappings_at, names_at
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.seraph.format2.model import Pack, normalise_manifest
+from seraph_validator.dialects.seraph.model.package import normalise_path
 from seraph_validator.dialects.seraph.model.versions import in_range
 from seraph_validator.dialects.seraph.reading.manifest import PHASE, RANGE, converted
 from seraph_validator.dialects.seraph.reading.source import ManifestSource, check_surrogates
 from seraph_validator.dialects.seraph.releases import FORMAT_2_FOLDERS
 from seraph_validator.dialects.seraph.rules import packages as rules
+from seraph_validator.dialects.seraph.rules.format2 import ADAPTER_CONTRACT
 
 SCHEMA = "seraph/manifest-v2"
 _FORMER_KEYS: dict[Route, str] = {
@@ -24,6 +27,11 @@ _FORMER_KEYS: dict[Route, str] = {
     ("governance",): "format 2 has `signature` and `publisher.provenance` instead",
     ("contributes", "prompt_packs"): "format 2 calls them `prompts`",
     ("resources", "gpu_class"): "write `inference_priority` instead, and add `max_inference_cost_microusd`",
+}
+_NETWORK, _EGRESS = ("authority", "network"), ("data_policy", "egress")
+_MISSING_FOR_NETWORK: dict[Route, tuple[str, str]] = {
+    _NETWORK: ("`data_policy.egress` lists a host, so `authority` needs `network`", "add `network: true`"),
+    _EGRESS: ("`authority.network` is true, so `data_policy` needs `egress`", "list there the hosts that jobs reach"),
 }
 
 
@@ -56,8 +64,12 @@ def read_pack(context: Context, source: ManifestSource) -> PackSource:
     _conceal_secrets(context, fields)
     for diagnostic in (*source.document.diagnostics, *check_surrogates(source.document)):
         source.tolerate(diagnostic)
-    for error in _own_errors(schema_errors(source.document, SCHEMA, fields)):
-        source.refuse(_reworded(error), PHASE)
+    errors = _own_errors(schema_errors(source.document, SCHEMA, fields))
+    if package.pack.is_adapter and any(map(_follows_from_network, errors)):
+        errors = [error for error in errors if not _follows_from_network(error)]
+        source.refuse(_networked_adapter(package), PHASE)
+    for error in errors:
+        source.refuse(_reworded(error, source.document), PHASE)
         source.mark_schema_error(error)
     for check in (_check_integers, _check_ranges, _check_shared_entries, _check_dependency_ids):
         for diagnostic in check(package):
@@ -89,13 +101,40 @@ def _own_errors(errors: list[SchemaError]) -> list[SchemaError]:
     return [error for error in errors if error.route not in explained]
 
 
-def _reworded(error: SchemaError) -> Diagnostic:
+def _follows_from_network(error: SchemaError) -> bool:
+    """The network, a list of hosts and a cost come together."""
+    if error.route == ("resources", "max_inference_cost_microusd"):
+        return error.keyword == "not"
+    return error.route in (_NETWORK, _EGRESS) and error.keyword in ("required", "not")
+
+
+def _networked_adapter(package: PackSource) -> Diagnostic:
+    """To complete what the network needs would only lead to further errors."""
+    route = _NETWORK if package.pack.manifest["authority"]["network"] else _EGRESS
+    message = f"{subject(route)} asks for the network, which an adapter cannot have"
+    return Diagnostic(ADAPTER_CONTRACT, package.at(*route), message, "remove it")
+
+
+def _reworded(error: SchemaError, document: Document) -> Diagnostic:
     route = error.route
+    if route in _MISSING_FOR_NETWORK and error.diagnostic.rule is common.MISSING_KEY:
+        message, hint = _MISSING_FOR_NETWORK[route]
+        return error.diagnostic._replace(message=message, hint=hint)
     if route in _FORMER_KEYS:
         return error.diagnostic._replace(hint=_FORMER_KEYS[route], fix=None)
     if len(route) == 3 and route[0] == "contributes" and route[1] in FORMAT_2_FOLDERS and isinstance(error.value, str):
+        plain = normalise_path(error.value.strip().replace("\\", "/"))
+        if plain != error.value.strip() and plain.startswith(f"{route[1]}/") and ".." not in plain.split("/"):
+            return not_plain(document, route, error.value, plain)
         return error.diagnostic._replace(rule=rules.CONTRIBUTION_PATH)
     return error.diagnostic
+
+
+def not_plain(document: Document, route: Route, path: str, plain: str) -> Diagnostic:
+    """For a listed path that is another way to write `plain`."""
+    message = f"Seraph compares {quote(path)} with the files letter for letter, and so finds none"
+    fix = document.rewrite(route, plain, f"changed the path {quote(path)} to {quote(plain)}")
+    return Diagnostic(rules.CONTRIBUTION_PATH, document.at(*route), message, f"write {quote(plain)}", fix)
 
 
 def _check_integers(package: PackSource) -> Iterator[Diagnostic]:

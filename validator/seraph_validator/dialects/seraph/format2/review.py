@@ -1,5 +1,6 @@
 """What Seraph's script accepts, and its review or a job then refuses."""
 
+import ast
 import re
 import sys
 import warnings
@@ -145,12 +146,15 @@ def _check_syntax(package: PackSource) -> Iterator[Diagnostic]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             compile(text.content, PROGRAM, "exec", dont_inherit=True)
+            if sys.version_info[:2] > _SANDBOX_PYTHON:
+                ast.parse(text.content, PROGRAM, feature_version=_SANDBOX_PYTHON)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", "it cannot be compiled")
         place = text.at(*text.line_span(line))
-        message = f"this is not valid Python ({quote(cause)}), so every task fails"
         if sys.version_info >= _SANDBOX_PYTHON or not re.search(_NEWER_SYNTAX, text.content[: place.end]):
+            message = f"this is not valid Python ({quote(cause)}), so every task fails"
             yield Diagnostic(rules.UNUSABLE_ADAPTER, place, message, "correct it, and then `code_sha256`")
         else:
-            hint = "correct it, unless it is syntax that came with the sandbox's Python 3.12, which is newer than this"
+            message = f"this Python cannot compile the program ({quote(cause)}), though the sandbox's 3.12 may"
+            hint = "run seraph-kit with Python 3.12 or later to be sure"
             yield Diagnostic(rules.UNUSABLE_ADAPTER, place, message, hint, severity="warning")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
+from seraph_validator.dialects.seraph.discovery import states_format_2
 from seraph_validator.dialects.seraph.migrate.workspace import (
     LOOSE_FOLDERS,
     MCP_SERVERS,
@@ -16,7 +17,7 @@ from seraph_validator.dialects.seraph.migrate.workspace import (
     Workspace,
 )
 from seraph_validator.dialects.seraph.model.permissions import Permissions, least_permissions
-from seraph_validator.dialects.seraph.releases import Release
+from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES, Release
 from seraph_validator.dialects.seraph.scaffold import MANIFEST, manifest_fields, manifest_text, require_installable
 from seraph_validator.options import UsageError
 from seraph_validator.results import Finding
@@ -32,6 +33,8 @@ class _Trial(NamedTuple):
 def migrate(release: Release, workspace: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
     """Raises `UsageError` for an id that Seraph would refuse. The workspace is only read."""
     _require_apart(workspace, folder)
+    if any(states_format_2(workspace, name) for name in MANIFEST_NAMES):
+        raise UsageError(f"{quote(workspace, 200)} is a format 2 package, not a workspace, and cannot be migrated")
     require_installable(release, identity)
     source = Workspace(release, workspace)
     items, left = source.items, source.left
