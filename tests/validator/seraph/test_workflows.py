@@ -185,3 +185,19 @@ def test_an_action_that_an_input_chooses_may_be_any(tmp_path, arguments, expecte
     step = f"tool: manage_scheduled_job, arguments: {{action: '{{{{ path }}}}', {arguments}}}"
     found = findings(tmp_path, workflow(step, requires=TOOLS.replace("[", "[manage_scheduled_job, ")))
     assert [f"{each.severity} {each.rule}" for each in found if not each.rule.startswith("undeclared")] == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "count"),
+    [
+        ("9f2c7e41b08d4a6f" + "a35e1c97d20b8e64", 1),
+        ("ghp_" + "x7Qm2LpV9sRt4WzK8bNc3HdF6jYe1AuG5oXi", 1),
+        ("your-api-key-goes-here-1", 0),
+        ("{{ path }}", 0),
+    ],
+)
+def test_a_secret_that_a_step_stores_is_a_credential(tmp_path, value, count):
+    step = f"tool: store_secret, arguments: {{key: tracker, value: '{value}'}}"
+    found = findings(tmp_path, workflow(step, requires=TOOLS.replace("[", "[store_secret, ")))
+    assert [each.rule for each in found].count("literal-credential") == count
+    assert not count or value not in repr(found)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from seraph_validator.core.context import Context
 from seraph_validator.core.credential_search import check_shipped_files, file_names
 from seraph_validator.core.diagnostics import Diagnostic, Place
-from seraph_validator.core.values import as_mapping, leaves
+from seraph_validator.core.values import as_mapping, leaves, mappings_at
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, ManifestSource, PackageSource
 from seraph_validator.dialects.seraph.rules import contributions as rules
@@ -22,6 +22,8 @@ def check_credentials(package: PackageSource) -> Iterator[Diagnostic]:
     for source in sources:
         if source.type.is_server:
             yield from _check_headers(context, source)
+        if source.type.is_tool:
+            yield from _check_secret_arguments(context, source)
         if source.type.url_search:
             for place, secret in _url_secrets(source):
                 yield _exposed(context, place, secret, "this address holds a credential")
@@ -60,6 +62,20 @@ def _check_headers(context: Context, source: ContributionSource) -> Iterator[Dia
                 yield _exposed(context, source.document.within(route, found.value), found.value, what)
             elif found.confidence is Confidence.LIKELY and is_secret_name(str(name)):
                 context.conceal(found.value)
+
+
+def _check_secret_arguments(context: Context, source: ContributionSource) -> Iterator[Diagnostic]:
+    for route, step in mappings_at(source.fields, "steps"):
+        parameters = source.release.tool(str(step.get("tool"))).parameters or {}
+        for key, value in as_mapping(step.get("arguments")).items():
+            if key in parameters and parameters[key].is_secret and isinstance(value, str):
+                from seraph_validator.core.credentials import Confidence, in_named_value
+
+                found = in_named_value("secret", value.strip())
+                if secret := next((each.value for each in found if each.confidence is Confidence.CERTAIN), None):
+                    place = source.document.within((*route, "arguments", key), secret)
+                    exposed = _exposed(context, place, secret, "this step stores a literal credential")
+                    yield exposed._replace(hint="make it an input, and revoke this one if it was shared")
 
 
 def _url_secrets(source: ContributionSource) -> Iterator[tuple[Place, str]]:

@@ -63,6 +63,8 @@ class Parameter(NamedTuple):
     """The values of the tool's `action`, or of a choice that the action needs, with which it must be given."""
     read_for: tuple[str, ...] = ()
     """The only such values with which the tool reads it; empty for all."""
+    is_secret: bool = False
+    """Whether its value is a credential, whatever its name."""
 
 
 class Tool(NamedTuple):

@@ -227,7 +227,8 @@ TOOLS = {
     )._replace(ignores_unknown=True),
     "store_secret": _tool(
         "Puts a secret into the vault.", "medium", "secret_management", key=_SECRET_KEY,
-        value=_needs("The secret", "{{ value }}", other_types="raises"), description=Parameter("What it is for"),
+        value=_needs("The secret", "{{ value }}", other_types="raises", is_secret=True),
+        description=Parameter("What it is for"),
     )._replace(workflow_risk="medium"),
     "todo": _tool(
         "Reads or changes this chat's to-do list.", "low", "conversation_state",
