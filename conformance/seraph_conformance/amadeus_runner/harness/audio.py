@@ -20,6 +20,7 @@ _HEADERS = {
     "WebM": rb"\x1aE\xdf\xa3.{1,40}webm",
 }
 _INAUDIBLE = 16  # of 32768: 66 dB below full scale
+_UNSIGNED_SILENCE = 32600  # the middle of 8 or 16 unsigned bits reads as more than this
 _WINDOW_BYTES = 48_000
 _FEWEST_SAMPLES = 400
 _FEWEST_LETTERS = 12
@@ -32,8 +33,11 @@ def file_format(pcm: bytes) -> str | None:
 
 def why_not_sound(pcm: bytes) -> str | None:
     """The rest of a sentence that begins "The audio", or None if it may be sound."""
-    if max(map(abs, _unpack(pcm, "<h")), default=0) < _INAUDIBLE:
+    levels = set(_unpack(pcm, "<h"))
+    if max(map(abs, levels), default=0) < _INAUDIBLE:
         return "is silent. If the samples were floats from -1 to 1, multiply them by 32767"
+    if max(levels) - min(levels) < _INAUDIBLE and min(map(abs, levels)) > _UNSIGNED_SILENCE:
+        return "is silent: its samples stay at an extreme, as unsigned silence does"
     start = (len(pcm) - len(pcm.lstrip(b"\0"))) // 4 * 4
     window = pcm[start : start + _WINDOW_BYTES]
     if re.fullmatch(rb"[ -~\s]+", window) and len(set(window)) > _FEWEST_LETTERS:
