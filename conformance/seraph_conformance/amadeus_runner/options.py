@@ -7,6 +7,7 @@ from seraph_conformance.core import Need
 PREFIX = "--amadeus-runner"
 
 ENDPOINT = Need("a configurable endpoint", f"pass {PREFIX}-endpoint=KEY")
+SECRET_ADVICE = f"give them with {PREFIX}-secret"  # any word after this option would be masked as its value
 FAILING = Need("credentials that the service rejects", f"pass {PREFIX}-failing=KEY=VALUE")
 
 

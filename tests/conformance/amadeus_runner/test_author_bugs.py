@@ -36,7 +36,7 @@ def test_contribution_that_never_works_is_one_failure_with_its_traceback(bug, ru
 @pytest.mark.parametrize(
     ("line", "options", "outcome"),
     [
-        ('raise OSError("401")', [], "skipped"),
+        ('raise OSError("401")', [], "error"),
         ('raise OSError("401")', ["--amadeus-runner-secret=api_key=a-real-key"], "failed"),
         ("misspelt_name", [], "failed"),
     ],
@@ -44,8 +44,21 @@ def test_contribution_that_never_works_is_one_failure_with_its_traceback(bug, ru
 def test_remote_voice_is_excused_only_by_missing_credentials(line, options, outcome, run_conformance, tmp_path):
     package = adds("TTS-01", "", "tts", line, "").write(tmp_path, deployment="remote")
     run = run_conformance(f"--amadeus-runner={package}", *options, "-k", "TTS-01")
-    assert run.outcome("TTS-01") == outcome
-    assert ("was not checked" in run.requirements["TTS-01"]["reason"]) == (outcome == "skipped")
+    assert (run.outcome("TTS-01"), run.status) == (outcome, 1)
+    assert ("without its credentials" in run.requirements["TTS-01"]["reason"]) == (outcome == "error")
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "selection"),
+    [("tts", "TTS-01", "TTS"), ("asr", "ASR-01", "ASR"), ("memory", "CTX-01", "CTX or MEM"), ("work", "EVT-01", "EVT")],
+)
+def test_missing_credentials_are_one_error_and_no_pass(kind, first, selection, run_conformance, tmp_path):
+    config = {"api_key": {"type": "string", "title": "Key", "secret": True, "required": True}}
+    package = adds(first, "", kind, 'raise OSError("401")', "").write(tmp_path, config=config)
+    run = run_conformance(f"--amadeus-runner={package}", "-k", f"{selection} or RPC-05 or RPC-36")
+    assert (run.status, run.ids("error"), run.ids("failed"), run.ids("passed")) == (1, [first], [], ["RPC-05"])
+    assert run.requirements[first]["reason"].endswith("--amadeus-runner-secret.")
+    assert "Traceback" in run.requirements[first]["checks"][0]["detail"]
 
 
 def test_code_without_the_bugs_passes_and_each_observer_gets_only_its_topic(run_conformance, tmp_path):
@@ -101,6 +114,11 @@ def test_recogniser_that_only_says_null_is_judged_by_a_recording(run_conformance
 )
 def test_audio_in_another_format(pcm, words):
     assert words in why_not_sound(pcm)
+
+
+def test_unsigned_silence():
+    assert "unsigned silence" in why_not_sound(packed("B", 0, offset=128))
+    assert "unsigned silence" in why_not_sound(packed("<H", 0, offset=32768))
 
 
 def test_any_tone_and_hiss_is_sound():

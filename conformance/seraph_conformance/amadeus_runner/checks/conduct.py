@@ -13,7 +13,7 @@ from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by
 from seraph_conformance.amadeus_runner.harness.providers import providers_of, require_answer
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure
 from seraph_conformance.amadeus_runner.harness.tracebacks import last_trace
-from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.options import PREFIX, SECRET_ADVICE
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher
 from seraph_conformance.core import Group, skip
 
@@ -124,7 +124,7 @@ def test_no_stack_trace(runner_pool: RunnerPool) -> None:
     session.stop(runner_pool.limits.exit)
     trace = last_trace(session.connection.stderr)
     if trace != at_start and any(map(runner_pool.target.lacks_credentials, runner_pool.manifest.contributions)):
-        skip(f"it logged an exception, perhaps for want of its credentials: pass {PREFIX}-secret=KEY=VALUE")
+        skip(f"it logged an exception, perhaps for want of its credentials: {SECRET_ADVICE}")
     assert trace == at_start, f"The Runner logged an exception that no answer told of.{session.cause()}"
 
 

@@ -25,7 +25,7 @@ from seraph_conformance.amadeus_runner.harness.memories import (
 )
 from seraph_conformance.amadeus_runner.harness.observers import require_observing, varied_events
 from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by
-from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.options import PREFIX, SECRET_ADVICE
 from seraph_conformance.core import Group, skip
 
 retention = Group("memory")
@@ -131,7 +131,7 @@ def test_memories_are_formed(runner_pool: RunnerPool) -> None:
     if list_memories(shared).items:
         skip("the source has memories already, and formed no new one")
     if any(map(runner_pool.target.lacks_credentials, runner_pool.manifest.contributions)):
-        skip(f"it formed no memory, perhaps for want of its credentials: pass {PREFIX}-secret=KEY=VALUE")
+        skip(f"it formed no memory, perhaps for want of its credentials: {SECRET_ADVICE}")
     with judged_by("EVT-02", "an observer fails for some events"):
         varied_events(runner_pool)
     require_restarts(runner_pool)

@@ -12,7 +12,7 @@ from seraph_conformance.amadeus_protocol.package import Contribution
 from seraph_conformance.amadeus_runner.harness.session import RunnerFailure, RunnerSession, ViolationLog
 from seraph_conformance.amadeus_runner.harness.wire_checks import registrations
 from seraph_conformance.amadeus_runner.target.installation import RunnerInstallation
-from seraph_conformance.core import Exchange, TargetUnavailable, skip
+from seraph_conformance.core import Exchange, HarnessError, TargetUnavailable, skip
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,6 +20,10 @@ Result = TypeVar("Result")
 
 class CannotStart(TargetUnavailable):
     """The process was launched, and did not get as far as `ready`."""
+
+
+class LacksCredentials(HarnessError):
+    """A contribution never worked, perhaps for want of a secret. That is not its failure, and must not be a pass."""
 
 
 class RunnerPool:
@@ -181,7 +185,7 @@ def judged_by(requirement: str, problem: str) -> Iterator[None]:
     """Skip the test if this block fails: that failure belongs to another requirement."""
     try:
         yield
-    except AssertionError:
+    except (AssertionError, LacksCredentials):
         skip(f"{problem}: see {requirement}")
 
 
@@ -196,10 +200,10 @@ def once_per_run(
         if key not in pool.results:
             try:
                 pool.results[key] = (experiment(pool, *arguments, **options), [])
-            except (AssertionError, pytest.skip.Exception) as failure:
+            except (AssertionError, LacksCredentials, pytest.skip.Exception) as failure:
                 pool.results[key] = (failure, pool.exchanges())
         result, exchanges = pool.results[key]
-        if isinstance(result, AssertionError | pytest.skip.Exception):
+        if isinstance(result, AssertionError | LacksCredentials | pytest.skip.Exception):
             pool.show(exchanges)
             raise result
         return cast(Result, result)

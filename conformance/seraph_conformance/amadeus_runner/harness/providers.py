@@ -14,10 +14,10 @@ from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, CONTEXT_
 from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest
 from seraph_conformance.amadeus_protocol.wire import Notification, RequestId, Response, as_object
 from seraph_conformance.amadeus_runner.harness import samples
-from seraph_conformance.amadeus_runner.harness.pool import RunnerPool, judged_by, once_per_run
+from seraph_conformance.amadeus_runner.harness.pool import LacksCredentials, RunnerPool, judged_by, once_per_run
 from seraph_conformance.amadeus_runner.harness.session import RunnerSession, describe_response
 from seraph_conformance.amadeus_runner.harness.tracebacks import blames_the_code
-from seraph_conformance.amadeus_runner.options import PREFIX
+from seraph_conformance.amadeus_runner.options import PREFIX, SECRET_ADVICE
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher
 from seraph_conformance.core import skip
 
@@ -117,10 +117,10 @@ def require_declared(pool: RunnerPool, contract: str) -> list[Contribution]:
 
 
 def never_worked(session: RunnerSession, contribution: Contribution, problem: str) -> NoReturn:
-    """Fail for a contribution that cannot do its plainest work, or skip if it may only lack credentials."""
+    """Fail for a contribution that cannot do its plainest work, or end in an error if it may lack credentials."""
     name, cause = f"{contribution['kind']} `{contribution['id']}`", session.cause()
     if session.target.lacks_credentials(contribution) and not blames_the_code(problem + cause):
-        skip(f"{name} was not checked: without its credentials it {problem}. Pass {PREFIX}-secret=KEY=VALUE")
+        raise LacksCredentials(f"{name} never worked without its credentials: {SECRET_ADVICE}.\nIt {problem}.{cause}")
     launcher = session.target.launcher
     if not cause and isinstance(launcher, PythonLauncher) and launcher.sdk.origin != "reference":
         cause = f"\nThis SDK logs no traceback. To see one, run with {PREFIX}-sdk=reference."
