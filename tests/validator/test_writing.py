@@ -1,4 +1,7 @@
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -24,3 +27,29 @@ def test_links_and_permissions_are_kept(tmp_path):
     write_atomically(tmp_path / "link", "new\r\n")
     assert (tmp_path / "link").is_symlink()
     assert ((tmp_path / "file").read_bytes(), (tmp_path / "file").stat().st_mode & 0o777) == (b"new\r\n", 0o750)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can write as another user")
+def test_root_does_not_take_the_file_over(tmp_path):
+    (tmp_path / "file").write_text("old")
+    os.chown(tmp_path / "file", 1234, 5678)
+    write_atomically(tmp_path / "file", "new")
+    after = (tmp_path / "file").stat()
+    assert (after.st_uid, after.st_gid) == (1234, 5678)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize(
+    "write",
+    ['write_atomically("a", "new"); write_atomically("b", "new")', 'create_package(".", {"a": "new"})'],
+)
+def test_sigterm_waits_for_a_write_to_finish(tmp_path, write):
+    program = f"""
+import os, signal, sys
+from seraph_validator.commands.new import create_package
+from seraph_validator.core.files.writing import write_atomically
+sys.addaudithook(lambda event, given: event == "open" and given[1] == "x" and os.kill(os.getpid(), signal.SIGTERM))
+{write}
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False).returncode == -signal.SIGTERM
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "new"}

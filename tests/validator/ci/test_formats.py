@@ -100,6 +100,12 @@ def test_every_result_has_a_whole_region(repository, found, place):
     assert located(sarif.render(report_of(found))) == [place]
 
 
+def test_a_files_name_brings_no_control_character_into_an_annotation(repository):
+    output = reporters.render(report_of(finding("a\x1b[2J\u202e\u3000.md", 1, 1)), "github")
+    assert output.startswith("::error file=a\\u001b[2J\\u202e\u3000.md,")
+    assert not {"\x1b", "\u202e"} & set(output)
+
+
 def test_an_annotation_over_several_lines_has_no_columns(repository):
     output = reporters.render(report_of(finding("a.md", 3, 4, 5, 1, severity="note")), "github")
     assert output.startswith("::notice file=a.md,line=3,endLine=5,title=")

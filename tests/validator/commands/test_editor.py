@@ -85,3 +85,12 @@ def test_modelines_lead_from_each_file_to_its_schema_and_spare_signed_packages(k
     assert snapshot(tmp_path / "signed") == signed
     assert [finding.rule for finding in validate(tmp_path).findings] == ["keyless-signature"]
     assert kit("editor", "--modelines").out == "All is up to date.\n"
+
+
+def test_a_read_only_file_is_not_overwritten(kit, tmp_path):
+    write_files(tmp_path, {SETTINGS.as_posix(): "{}"})
+    SETTINGS.chmod(0o444)
+    before = snapshot(tmp_path)
+    run = kit("editor")
+    assert (run.status, snapshot(tmp_path)) == (2, before)
+    assert "cannot be updated: it is read-only" in run.err

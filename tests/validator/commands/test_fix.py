@@ -156,6 +156,17 @@ def test_a_link_is_followed_only_inside_the_package(kit, tmp_path):
     assert "web_search" in (tmp_path / "inner/real.yaml").read_text()
 
 
+@pytest.mark.parametrize("named", ["packs/linked", "packs/linked/manifest.yaml"])
+def test_a_package_linked_from_outside_the_tree_is_fixed_only_when_named(kit, tmp_path, named):
+    seraph_package(tmp_path / "elsewhere", SEARCHING)
+    (tmp_path / "packs").mkdir()
+    (tmp_path / "packs/linked").symlink_to(tmp_path / "elsewhere")
+    assert "packs/linked: it links to a folder elsewhere" in kit("validate", "--fix", "packs").out
+    assert (tmp_path / "elsewhere/manifest.yaml").read_text() == SERAPH_MANIFEST
+    assert kit("validate", "--fix", named).status == 0
+    assert manifest_of(tmp_path / "elsewhere")["permissions"]["tools"] == ["web_search"]
+
+
 def test_overlapping_targets_are_mended_once(kit, tmp_path):
     seraph_package(tmp_path / "packs/notes", SEARCHING)
     assert kit("validate", "--fix", "packs", "packs/notes", "packs/notes/manifest.yaml").status == 0

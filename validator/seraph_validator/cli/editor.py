@@ -36,7 +36,7 @@ def execute(arguments: Namespace) -> int:
     if outside := next((name for name in files if root.leads_outside(name)), None):
         raise UsageError(f"a link puts {quote(outside)} outside the folder; nothing was written")
     commented = dict(_with_modelines(root)) if arguments.modelines else {}
-    written = {name for name, content in (files | commented).items() if _update(Path(root.path(name)), content)}
+    written = _update(root, files | commented)
     if fresh := written & schemas.keys():
         print(f"Wrote {counted(len(fresh), 'schema')} to {printable(join(root.root, FOLDER))}/")
     if SETTINGS in written:
@@ -69,9 +69,14 @@ def _with_modelines(root: Folder) -> Iterator[tuple[str, bytes]]:
             yield name, editor.with_modeline(content, as_address(address.as_posix()))
 
 
-def _update(file: Path, content: bytes) -> bool:
-    if file.is_file() and file.read_bytes() == content:
-        return False
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, content)
-    return True
+def _update(root: Folder, files: dict[str, bytes]) -> set[str]:
+    """Write the files that differ, and return their names."""
+    present = {name: path.read_bytes() for name in files if (path := Path(root.path(name))).is_file()}
+    changed = [name for name, content in files.items() if present.get(name) != content]
+    for name in changed:
+        if name in present and (reason := root.why_not_editable(name)):
+            raise UsageError(f"{quote(join(root.root, name), 200)} cannot be updated: {reason}; nothing was written")
+    for name in changed:
+        Path(root.path(name)).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(root.path(name), files[name])
+    return set(changed)

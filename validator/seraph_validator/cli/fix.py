@@ -1,6 +1,7 @@
 """`validate --fix` and `validate --diff`: save or show the fixed files, and say what was done."""
 
 import difflib
+import os
 import re
 import sys
 from argparse import Namespace
@@ -27,13 +28,17 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
     left = [FileNote(f.archive, "an archive is never edited") for f in report.findings if f.fix and f.archive]
     notes: list[FileNote] = []
     for package, result in zip(report.packages, results, strict=True):
-        if result and not result.location.is_archive and any(finding.fix for finding in package.findings):
-            outcome = fix_package(result.location, open_files(result.location, options), options, drafts)
-            drafts = outcome.drafts
-            secrets |= outcome.secrets
-            fixed += outcome.fixed
-            left += outcome.left
-            notes += outcome.notes
+        if not result or result.location.is_archive or not any(finding.fix for finding in package.findings):
+            continue
+        if _is_linked_from_elsewhere(result.location.root, targets):
+            left.append(FileNote(result.location.root, "it links to a folder elsewhere; name it to have it fixed"))
+            continue
+        outcome = fix_package(result.location, open_files(result.location, options), options, drafts)
+        drafts = outcome.drafts
+        secrets |= outcome.secrets
+        fixed += outcome.fixed
+        left += outcome.left
+        notes += outcome.notes
     if preview:
         show("".join(line for draft in drafts.values() for line in _preview(draft, secrets)))
     else:
@@ -45,6 +50,15 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
     account = _account(fixed, list(dict.fromkeys(left)), notes, preview=preview)
     show(account + "\n" if for_people else account, sys.stdout if for_people else sys.stderr)
     return report if preview or not drafts else validate_targets(targets, options, parallel_map)
+
+
+def _is_linked_from_elsewhere(root: str, targets: Sequence[str]) -> bool:
+    """Whether a search came on this package through a link that leaves every target."""
+    real_root = Path(root).resolve()
+    if any(real_root.is_relative_to(os.path.realpath(target)) for target in targets):
+        return False
+    # A target may be a file of the package, which names the package too.
+    return not any(Path(os.path.abspath(target)).is_relative_to(os.path.abspath(root)) for target in targets)
 
 
 def _save(draft: Draft) -> str | None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from seraph_validator import dialects
+from seraph_validator.core.files.writing import sigterm_deferred
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects import DIALECTS
@@ -45,7 +46,7 @@ def create_package(folder: str, files: Mapping[str, str | bytes]) -> None:
         raise UsageError("the folder's name is empty: write `.` for the current folder")
     root = Path(folder)
     _require_room(root, files)
-    with ExitStack() as undo:
+    with sigterm_deferred(), ExitStack() as undo:
         try:
             for name, content in files.items():
                 _create(root / name, content.encode() if isinstance(content, str) else content, undo)

@@ -1,6 +1,8 @@
 """`--format github`: workflow commands that annotate the lines."""
 
-from seraph_validator.core.wording import escape_ci_commands
+from unicodedata import category
+
+from seraph_validator.core.wording import escape_ci_commands, printable
 from seraph_validator.reporters.anchors import Anchor, anchors
 from seraph_validator.reporters.text import location, summary
 from seraph_validator.results import Report
@@ -26,5 +28,10 @@ def annotation(anchor: Anchor) -> str:
 
 def command(name: str, message: str, **properties: object) -> str:
     """One workflow command. Nothing in the message or the properties can end it or start another."""
-    listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
+    listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
     return f"::{name}{' ' if listed else ''}{listed}::" + escape_ci_commands(message.translate(_IN_MESSAGE))
+
+
+def _property(value: object) -> str:
+    """Odd spaces stay, since they are harmless and GitHub needs a file's exact name."""
+    return "".join(each if category(each) == "Zs" else printable(each) for each in str(value).translate(_IN_PROPERTY))

@@ -80,7 +80,9 @@ class Folder(Files):
     def why_not_editable(self, name: str) -> str | None:
         if self.leads_outside(name):
             return "a link puts it outside the package"
-        return None if os.access(self.path(name), os.W_OK) else "it is read-only"
+        path = self.path(name)
+        # Root has access to everything, so the file's own marking counts too.
+        return None if os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222 else "it is read-only"
 
     def listing(self, folder: str) -> Mapping[str, Kind]:
         if folder not in self._listings:

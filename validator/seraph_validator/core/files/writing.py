@@ -1,24 +1,44 @@
 """Writing a file so that an interruption leaves the old content or the new, never a part."""
 
 import os
+import signal
 import stat
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+
+@contextmanager
+def sigterm_deferred() -> Iterator[None]:
+    """SIGTERM would end the process with no clean-up, so it waits until the block is done."""
+    if sys.platform == "win32":
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
-    """Replace a file, or what it links to, keeping its permissions. Text is written as UTF-8, line ends as given."""
+    """Replace a file, or what it links to, keeping its owner and permissions. Text is UTF-8, line ends as given."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
     if os.path.exists(path) and not os.path.isfile(path):
         # A pipe or a device such as /dev/stdout must be written to, not replaced.
         with open(path, "wb") as stream:
             stream.write(data)
         return
-    target = os.path.realpath(path)
+    with sigterm_deferred():
+        _replace(os.path.realpath(path), data)
+
+
+def _replace(target: str, data: bytes) -> None:
     draft = os.path.join(os.path.dirname(target), f".seraph-kit-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
-                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+                _copy_access(os.stat(target), draft)
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
@@ -26,3 +46,11 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def _copy_access(old: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        # Only root may give a file away.
+        with suppress(OSError):
+            os.chown(path, old.st_uid, old.st_gid)
+    os.chmod(path, stat.S_IMODE(old.st_mode))
