@@ -25,7 +25,12 @@ def expect(found: object, expected: object, what: str) -> None:
 
 
 def expect_config(found: object, expected: object, what: str) -> None:
-    """Compared as JSON, since Python takes False and 0 for the same."""
+    """Compared as JSON, since Python takes False and 0 for the same. A failure names the first key that differs."""
+    if isinstance(found, dict) and isinstance(expected, dict):
+        for key, value in expected.items():
+            if key not in found:
+                raise AssertionError(f"Expected {what} to hold {json.dumps(value)} at `{key}`, but it has no such key.")
+            expect_config(found[key], value, f"{what} at `{key}`")
     expect(json.dumps(found, sort_keys=True), json.dumps(expected, sort_keys=True), what)
 
 

@@ -155,7 +155,7 @@ FAULTS = [
     Fault(
         "LIFE-14",
         "configure-drops-false-and-0",
-        "the config in the answer",
+        "but it has no such key",
         [rewrites_config(lambda config: {key: value for key, value in config.items() if value not in (False, 0)})],
     ),
     Fault(
