@@ -45,9 +45,8 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(dist, pytes
         for file in package.rglob("[!.]*.*")
         if file.suffix != ".pyc"
     }
-    files |= {
-        f"seraph_conformance/validator/{file.relative_to(root).as_posix()}" for file in root.glob("vectors/**/*.*")
-    }
+    vectors = (file.relative_to(root) for file in root.glob("vectors/**/*") if file.is_file())
+    files |= {f"seraph_conformance/validator/{file.as_posix()}" for file in vectors}
     with zipfile.ZipFile(next(dist.glob("*-py3-none-any.whl"))) as wheel:
         about = {name.partition("/")[2]: wheel.read(name) for name in wheel.namelist() if ".dist-info/" in name}
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == files

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from seraph_validator import catalogue
 from seraph_validator.dialects import DIALECTS, Registration
 from tests.validator.packages import seraph_package, write_files
 
@@ -11,6 +12,7 @@ from tests.validator.packages import seraph_package, write_files
 @pytest.fixture(autouse=True)
 def _registered(monkeypatch):
     monkeypatch.setitem(DIALECTS, "toy", Registration("Toy", "tests.validator.toy_dialect.dialect", ("toy.json",)))
+    monkeypatch.setattr(catalogue, "all_rules", catalogue.all_rules.__wrapped__)  # Its cache knows two formats.
 
 
 def toy(folder, version="1", greeting="hello", spells=()):
