@@ -72,6 +72,7 @@ class AlwaysFailed(DoesNothing):
     ("host", "passes"),
     [("RefusesEverything", []), ("DoesNothing", ["HOST-02", "HOST-08"]), ("AlwaysFailed", ["HOST-02"])],
 )
+@pytest.mark.slow
 def test_no_check_passes_without_evidence(run_conformance, host, passes):
     # Each check stands alone here: none is saved from a false pass by being skipped after another's failure.
     with applied([skips(HostUnderTest, "_try"), *short_waits("", seconds=0.01)]):

@@ -43,6 +43,7 @@ def test_reference_host_passes_everything_and_leaves_nothing(tmp_path):
     assert not list(temporary.glob("amadeus-host-*"))
 
 
+@pytest.mark.slow
 def test_restart_based_host_passes_all_but_the_two_waived(run_conformance):
     # The rest of this profile is run against the experimental Host, which lacks these kinds and features.
     wanted = (
@@ -88,6 +89,7 @@ def test_probe_can_be_launched_directly(tmp_path):
     assert json.loads(answer) == {"jsonrpc": "2.0", "id": 1, "result": {}}
 
 
+@pytest.mark.slow
 def test_host_in_another_process(run_conformance):
     # Between them, these use every method of the adapter.
     whole = ["HOST-43", "HOST-45", "HOST-53", "HOST-56", "HOST-57", "HOST-62"]

@@ -26,6 +26,7 @@ def test_examples_together_pass_all_that_needs_no_service(run_conformance):
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
+@pytest.mark.slow
 def test_odd_but_lawful_runner_passes_everything(run_conformance, tmp_path):
     options = puppet_options(tmp_path, "lawful", f"{EVERY_KIND} second")
     run = run_conformance(*options, *REVOKED, "--amadeus-runner-endpoint=endpoint", "--conformance-strict")

@@ -100,6 +100,7 @@ def test_three_missing_routes_are_three_failures_and_no_refusals(run_against, tm
         assert {id for id in ids if f"(see {failure})" in run.requirements[id]["reason"]} == set(ids)
 
 
+@pytest.mark.slow
 def test_a_host_with_seven_routes_gets_one_failure_for_each_missing_feature(run_against, tmp_path):
     run = run_against(
         without_routes(create_app(tmp_path / "workspace"), lambda line: not re.fullmatch(SEVEN_ROUTES, line))

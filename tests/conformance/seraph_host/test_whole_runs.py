@@ -94,6 +94,7 @@ def guest_run(run_conformance, tmp_path_factory):
         yield run, before, host.listings(), touched, folder
 
 
+@pytest.mark.slow
 def test_a_default_run_is_fair_and_leaves_no_trace(guest_run):
     run, before, after, touched, folder = guest_run
     # Only these two SHOULDs ask for an exact status.

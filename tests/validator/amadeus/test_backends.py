@@ -150,6 +150,7 @@ def outcome(folder, has_members):
 
 
 @pytest.mark.fires("file-not-packed", "manifest-not-packed", "invalid-project")
+@pytest.mark.slow
 def test_a_project_gets_the_files_and_the_verdict_of_its_wheel(tmp_path):
     folders = [source(tmp_path / f"p{index}", **each) for index, each in enumerate(PROJECTS)]
     before = [predict(folder) for folder in folders]

@@ -119,6 +119,7 @@ def installs(tmp_path_factory):
 
 
 @pytest.mark.fires("wheel-file-name", "wheel-tags", "python-mismatch")
+@pytest.mark.slow
 def test_our_verdict_is_pips_and_each_refusal_is_one_error(installs):
     errors = {
         name: sum(finding.severity == "error" for finding in validate(path, profile="amadeus-host").findings)

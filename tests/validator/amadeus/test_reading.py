@@ -46,6 +46,7 @@ def test_an_example_gets_the_same_findings_off_the_disk(example, tmp_path):
 
 
 @pytest.mark.parametrize("file", sorted(VECTORS.rglob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_vectors_get_the_same_findings_off_the_disk(file, tmp_path):
     compared = []
     for index, case in enumerate(json.loads(file.read_bytes())):

@@ -49,6 +49,7 @@ def test_the_broken_examples(tmp_path, folder):
 
 
 @pytest.mark.parametrize("file", sorted(REPOSITORY.glob("vectors/seraph/*.json")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_vectors(tmp_path, file):
     found = [assert_same_findings(tmp_path / str(index), contents) for index, contents in enumerate(vectors(file))]
     assert any(found)

@@ -31,6 +31,7 @@ def pip(tmp_path_factory):
         yield
 
 
+@pytest.mark.slow
 def test_only_its_own_faults_fail(run_conformance):
     with applied(short_waits("stderr to reach the log", "files to be deleted")):
         run = run_conformance(f"{HOSTS}:Experimental", "--conformance-strict")
@@ -43,6 +44,7 @@ def test_only_its_own_faults_fail(run_conformance):
     )
 
 
+@pytest.mark.slow
 def test_it_passes_those_once_repaired(run_conformance):
     run = run_conformance(f"{HOSTS}:Repaired", "-k", " or ".join(ITS_OWN_FAULTS))
     assert run.ids("passed") == list(ITS_OWN_FAULTS), run.output
