@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from seraph_validator.results import BaselineEntry, Finding, Severity
 
-NEWEST_SERAPH = "2026.6.30"
+DEFAULT_SERAPH = "2026.6.30"
 """The newest release of Seraph that could be run whole, and so the default."""
 
 

@@ -21,7 +21,7 @@ from seraph_validator.core.files import Files, join
 from seraph_validator.core.files.git import TrackedFolder
 from seraph_validator.core.wording import printable, quote, series
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
-from seraph_validator.options import NEWEST_SERAPH, Options, UsageError
+from seraph_validator.options import DEFAULT_SERAPH, Options, UsageError
 from seraph_validator.results import Finding, IgnoreComment, PackageReport, Report
 from seraph_validator.search import SearchResult, search
 from seraph_validator.verdicts import Verdict, baseline_verdict, findings_in, package_verdict, path_verdict
@@ -176,13 +176,13 @@ def _require_valid(options: Options) -> None:
         raise UsageError(f"{quote(options.profile)} is not a profile: use {series(dialects.profiles())}")
     if options.dialect not in (None, *dialects.DIALECTS):
         raise UsageError(f"{quote(options.dialect)} is not a dialect: use {series(dialects.DIALECTS)}")
-    if options.seraph_version not in (None, NEWEST_SERAPH):
+    if options.seraph_version not in (None, DEFAULT_SERAPH):
         from packaging.version import Version
 
         try:
             Version(str(options.seraph_version))
         except ValueError:
-            message = f"{quote(options.seraph_version)} is not a Seraph version such as {NEWEST_SERAPH}"
+            message = f"{quote(options.seraph_version)} is not a Seraph version such as {DEFAULT_SERAPH}"
             raise UsageError(message) from None
 
 

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from seraph_validator import settings
 from seraph_validator.core.wording import escape_ci_commands
 from seraph_validator.dialects import DIALECTS, profiles
-from seraph_validator.options import NEWEST_SERAPH
+from seraph_validator.options import DEFAULT_SERAPH
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_validation_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--profile", choices=profiles(), help="whose verdict to give (default: runtime, what a real host would do)")
     add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
-    add("--seraph-version", metavar="V", help=f"the Seraph release whose rules apply (default: {NEWEST_SERAPH})")
+    add("--seraph-version", metavar="V", help=f"the Seraph release whose rules apply (default: {DEFAULT_SERAPH})")
     add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
     add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add_settings_options(parser)

@@ -13,7 +13,7 @@ from seraph_conformance.seraph_host.api import tables
 from seraph_conformance.seraph_host.api.routes import ROUTES, ApiRoute
 from seraph_conformance.seraph_host.checks.features.catalog import FEATURES
 from seraph_conformance.seraph_host.models import WIRE_SCHEMAS, ApprovalRequired
-from seraph_validator.dialects.seraph.hosting import NEWEST_SERAPH
+from seraph_validator.dialects.seraph.hosting import DEFAULT_SERAPH
 
 Json = dict[str, Any]
 
@@ -54,7 +54,7 @@ def document() -> Json:
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route)
     return {
         "openapi": "3.1.0",
-        "info": {"title": "Seraph host API", "version": NEWEST_SERAPH, "description": _DESCRIPTION},
+        "info": {"title": "Seraph host API", "version": DEFAULT_SERAPH, "description": _DESCRIPTION},
         "paths": paths,
         "components": {"schemas": schemas["$defs"]},
         "x-seraph-boundaries": tables.boundaries(),
@@ -118,7 +118,7 @@ def _page() -> str:
     blocks = [
         "# The Seraph host API",
         "<!-- Made by `python -m seraph_conformance generate`. Do not edit. -->",
-        f"What a host must serve to pass [the Seraph suite](seraph-hosts.md), as of Seraph {NEWEST_SERAPH}. "
+        f"What a host must serve to pass [the Seraph suite](seraph-hosts.md), as of Seraph {DEFAULT_SERAPH}. "
         f"[The OpenAPI 3.1 document](../{DOCUMENT_PATH}) has the same, with every request and answer. "
         "It is in the installed package, and `python -m seraph_conformance openapi` prints it.",
         "## Routes",

@@ -14,7 +14,7 @@ from seraph_validator import Finding
 from seraph_validator.core.values import as_mapping
 from seraph_validator.dialects.seraph import hosting
 
-HOST_VERSION = hosting.NEWEST_SERAPH
+HOST_VERSION = hosting.DEFAULT_SERAPH
 # The answer depends on the host's servers and not on the package alone, so `plan` looks for this one.
 MISSING_SERVER = "missing_mcp_server_reference"
 REMEMBERED = 1_000

@@ -17,12 +17,12 @@ from seraph_validator.dialects.seraph.model.package import Contribution, Manifes
 from seraph_validator.dialects.seraph.model.permissions import Permissions, needed
 from seraph_validator.dialects.seraph.releases import DEFAULT_RELEASE, MANIFEST_NAMES
 from seraph_validator.dialects.seraph.rules.packages import UNDECLARED_BOUNDARY
-from seraph_validator.options import NEWEST_SERAPH, Options
+from seraph_validator.options import DEFAULT_SERAPH, Options
 
 __all__ = [
     "DEFAULT_RELEASE",
+    "DEFAULT_SERAPH",
     "MANIFEST_NAMES",
-    "NEWEST_SERAPH",
     "TOOLS",
     "UNDECLARED_BOUNDARY",
     "CaseResult",
@@ -57,7 +57,7 @@ def load_package(source: str | Mapping[str, bytes]) -> pipeline.LoadedPackage:
     """The package in a folder or in memory, with the verdict of Seraph's own validator."""
     files: Files = Folder(source) if isinstance(source, str) else MemoryFiles(source)
     manifest = next(filter(files.listing("").get, MANIFEST_NAMES), MANIFEST_NAMES[0])
-    options = Options("reference", seraph_version=NEWEST_SERAPH)
+    options = Options("reference", seraph_version=DEFAULT_SERAPH)
     return pipeline.load_package(PackageLocation("seraph", files.root, manifest), files, options)
 
 

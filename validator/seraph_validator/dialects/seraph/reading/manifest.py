@@ -19,7 +19,7 @@ from seraph_validator.dialects.seraph.reading.source import Listing, ManifestSou
 from seraph_validator.dialects.seraph.releases import Release
 from seraph_validator.dialects.seraph.releases.history import RELEASES
 from seraph_validator.dialects.seraph.rules import packages as rules
-from seraph_validator.options import NEWEST_SERAPH
+from seraph_validator.options import DEFAULT_SERAPH
 from seraph_validator.results import Declare
 
 PHASE = "manifest"
@@ -63,7 +63,7 @@ def as_format_1(context: Context, manifest: ManifestSource) -> ManifestSource:
     if manifest.loads:
         _check_structure(context, manifest, value)
     manifest.model = normalise_manifest(value, release)
-    manifest.is_compatible = _allows(manifest, context.options.seraph_version or NEWEST_SERAPH)
+    manifest.is_compatible = _allows(manifest, context.options.seraph_version or DEFAULT_SERAPH)
     manifest.listings = _listings(manifest, value)
     manifest.is_foreign = not manifest.loads and _is_foreign(context, manifest)
     return manifest
@@ -71,7 +71,7 @@ def as_format_1(context: Context, manifest: ManifestSource) -> ManifestSource:
 
 def check_compatibility(manifest: ManifestSource, version: str | None) -> Iterator[Diagnostic]:
     if not manifest.is_compatible:
-        yield outside_range(manifest, version or NEWEST_SERAPH, manifest.model.compatibility)
+        yield outside_range(manifest, version or DEFAULT_SERAPH, manifest.model.compatibility)
 
 
 def outside_range(manifest: ManifestSource, version: str, written: str) -> Diagnostic:
