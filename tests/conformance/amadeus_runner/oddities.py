@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 
-from tests.conformance.amadeus_runner.faults import delayed, die, each_item, hang
+from tests.conformance.amadeus_runner.faults.common import delayed, die, each_item, hang
 from tests.conformance.amadeus_runner.puppet import Puppet, require
 from tests.conformance.faults import Patch, after, before, instead, returns, skips, takes
 

@@ -4,7 +4,8 @@ import pytest
 
 from seraph_conformance.amadeus_runner.suite import SUITE
 from tests.conformance.amadeus_runner.author_bugs import BUGS
-from tests.conformance.amadeus_runner.faults import FAULTS, kinds_for
+from tests.conformance.amadeus_runner.faults import FAULTS
+from tests.conformance.amadeus_runner.faults.common import kinds_for
 from tests.conformance.amadeus_runner.packages import puppet_options
 from tests.conformance.faults import assert_caught, assert_every_requirement_has_a_fault
 

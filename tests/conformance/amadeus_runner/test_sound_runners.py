@@ -7,7 +7,7 @@ import pytest
 
 from seraph_conformance.amadeus_runner.suite import SUITE
 from seraph_validator import validate
-from tests.conformance.amadeus_runner.faults import REVOKED
+from tests.conformance.amadeus_runner.faults.common import REVOKED
 from tests.conformance.amadeus_runner.packages import EVERY_KIND, EXAMPLES, HERE, puppet_options, write_package
 
 NAMES = ("beep-tts", "level-asr", "journal-memory", "work-observer")
