@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from seraph_conformance.mcp.client import Json
 from seraph_validator.dialects.amadeus.hosting import ESTIMATE, tokens
 
+ESTIMATE_NOTE = f"The estimate is {ESTIMATE}."
 _MOST_NAMED = 5
 
 
@@ -21,6 +22,6 @@ def describe_cost(tools: Sequence[Json]) -> str:
     costs = sorted(((cost_of(tool), tool["name"]) for tool in tools), reverse=True)
     total = f"about {sum(cost for cost, _ in costs):,} tokens of each prompt"
     if len(tools) == 1:
-        return f"its one tool takes {total}. The estimate is {ESTIMATE}."
+        return f"its one tool takes {total}."
     largest = ", ".join(f"{name} {cost:,}" for cost, name in costs[:_MOST_NAMED])
-    return f"its {len(tools):,} tools take {total} (the largest: {largest}). The estimate is {ESTIMATE}."
+    return f"its {len(tools):,} tools take {total} (the largest: {largest})."

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from seraph_conformance.amadeus_mcp.cost import describe_cost
+from seraph_conformance.amadeus_mcp.cost import ESTIMATE_NOTE, describe_cost
 from seraph_conformance.amadeus_mcp.driver import ErrorResponse, McpServers, ServerFailure
 from seraph_conformance.amadeus_mcp.installation import McpInstallation
 from seraph_conformance.amadeus_mcp.target import parse_arguments, target_of
@@ -23,6 +23,7 @@ def tools(trial: Trial) -> None:
             for tool in listed:
                 trial.show(f"{_signature(tool)}\n{textwrap.indent(str(tool.get('description') or ''), '    ')}".strip())
             trial.show(f"`{server.id}`: {describe_cost(listed)}")
+        trial.show(ESTIMATE_NOTE)
 
 
 def call(trial: Trial) -> None:

@@ -85,7 +85,8 @@ def test_no_tool_is_called_unasked_and_the_cost_is_reported(run_conformance, tmp
     run = run_conformance(write_package(tmp_path, puppet_server("MCPS-19-crashes")), "--conformance-strict")
     assert (run.status, run.ids("skipped")) == (0, CALLS)
     # 152 and 89 characters of compact JSON, at four to a token.
-    [note] = run.report["notes"]
+    note, method = run.report["notes"]
+    assert ("estimate" in note, method.startswith("The estimate is")) == (False, True)
     assert "2 tools take about 61 tokens of each prompt (the largest: shout 38, where 23)" in note
     assert note in run.output
 

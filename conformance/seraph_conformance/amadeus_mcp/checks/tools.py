@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from seraph_conformance.amadeus_mcp.cost import describe_cost
+from seraph_conformance.amadeus_mcp.cost import ESTIMATE_NOTE, describe_cost
 from seraph_conformance.amadeus_mcp.judging import DoesNotApply, Judge
 from seraph_conformance.amadeus_mcp.schemas import schema_error
 from seraph_conformance.amadeus_mcp.visit import Visit
@@ -29,7 +29,11 @@ def test_lists_tools(mcp_judge: Judge) -> None:
         )
         mcp_judge.evidence.notes.append(f"`{visit.server.id}`: {describe_cost(listed)}")
 
-    mcp_judge.each_server(check)
+    try:
+        mcp_judge.each_server(check)
+    finally:
+        if mcp_judge.evidence.notes:
+            mcp_judge.evidence.notes.append(ESTIMATE_NOTE)
 
 
 @tools.should("MCPS-11", "The server offers at least one tool.", basis="Core §3.6.2: its tools go to Work Providers")
