@@ -229,3 +229,33 @@ def test_a_project_equals_its_wheel_but_not_a_project_or_wheel_with_other_depend
     assert (
         codes(kit_json("diff", "old", "new")) == codes(kit_json("diff", old_wheel, new_wheel)) == ["version-unchanged"]
     )
+
+
+WINDOWS = "sys_platform == 'win32'"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "escalates"),
+    [
+        (f"a; {WINDOWS}", "a", True),
+        (f"a; {WINDOWS}", "a; sys_platform != 'darwin'", True),
+        (f"a; {WINDOWS}", f"a; {WINDOWS} and os_name == 'nt' or os_name == 'posix'", True),
+        (f"a; {WINDOWS} and os_name == 'nt'", f"a; {WINDOWS}", True),
+        ("a", f"b; {WINDOWS}", True),
+        (f"a>=1; {WINDOWS}", 'A>=2 ;sys_platform=="win32"', False),
+        (f"a; {WINDOWS}", f"a; os_name == 'nt' and {WINDOWS}", False),
+        ("a", f"a; {WINDOWS}", False),
+        ('{version = "1", platform = "win32"}', '{version = "1"}', True),
+        (f'{{version = "1", markers = "{WINDOWS}"}}', '{version = "1"}', True),
+        ('{version = "1", python = "<3.11"}', '{version = "2", python = "<3.11"}', False),
+    ],
+)
+def test_a_wider_environment_marker_is_an_escalation(tmp_path, old, new, escalates):
+    files = scaffold("acme.notes", "Notes", ["voice_backend"], dialect="amadeus")
+    for name, line in (("old", old), ("new", new)):
+        text = files["pyproject.toml"].replace("[project]\n", f"[project]\ndependencies = [{json.dumps(line)}]\n")
+        if line.startswith("{"):
+            text = f"{files['pyproject.toml']}\n[tool.poetry.dependencies]\na = {line}\n"
+        write_files(tmp_path / name, files | {"pyproject.toml": text})
+    change = compare_paths(str(tmp_path / "old"), str(tmp_path / "new"))
+    assert [each.startswith("New dependency") for each in change.escalations] == ([True] if escalates else [])

@@ -40,7 +40,7 @@ class Change:
     modified: tuple[Part, ...]
     gained: tuple[Permission, ...]
     narrowed: tuple[Permission, ...]
-    """Those gained that lie within an OS disclosure of the old package."""
+    """Those gained that lie within an OS disclosure or a dependency of the old package."""
     lost: tuple[Permission, ...]
     escalations: tuple[str, ...]
     """A sentence for each thing that the new package may do and the old one may not, with secrets masked."""
@@ -91,8 +91,8 @@ def compare(
     gained, plan = _beyond(old, new), _plan(old, new, order)
     if old and new:
         notices = [*notices, *_release_notices(old, new, plan, order), *_setup_notices(old, new, removed, added)]
-    disclosed = [each.right for each in _permissions(old) if each.right.kind.startswith("os_")]
-    narrowed = tuple(each for each in gained if any(_covers(wider, each.right) for wider in disclosed))
+    held = [each.right for each in _permissions(old) if each.right.kind.startswith(("os_", "dependency"))]
+    narrowed = tuple(each for each in gained if any(_covers(wider, each.right) for wider in held))
     requests = list(_requests(old, new, [each for each in gained if each not in narrowed], policy))
     return Change(
         old=old,
@@ -180,11 +180,21 @@ def _requests(
 
 
 def _covers(wider: Right, right: Right) -> bool:
-    """Narrowing an OS disclosure asks for nothing new."""
+    """Narrowing an OS disclosure, or a dependency's environment marker, asks for nothing new."""
+    if "dependency" in (wider.kind, right.kind):
+        is_comparable = wider.kind == right.kind and not right.identity
+        return is_comparable and _terms(wider.name) <= _terms(right.name)
     if right.kind in ("os_read", "os_write"):
         inside = f"{right.name}/".startswith(wider.name.rstrip("/") + "/") and ".." not in right.name
         return inside and wider.kind in (right.kind, "os_write")
     return wider.kind == right.kind and "*" in wider.name and host_covers(wider.name, right.name)
+
+
+def _terms(dependency: str) -> set[str]:
+    """Its name, and the conditions that must all hold for it to be installed."""
+    name, _, marker = dependency.partition(" ; ")
+    conditions = [marker] if " or " in marker else marker.split(" and ")
+    return {name, *(f"; {condition}" for condition in conditions if condition)}
 
 
 def _release_notices(old: Description, new: Description, plan: Plan, order: Relation | None) -> Iterator[Notice]:

@@ -92,9 +92,8 @@ def _requirements(pyproject: Fields) -> list[str]:
     if canonicalize_name(str(project.get("name"))) in map(_name, lines):
         lines += [str(line) for _, line in leaves(project.get("optional-dependencies", {}))]
     for name, spec in _table(pyproject, "tool", "poetry", "dependencies").items():
-        sources = [str(value) for route, value in leaves(spec) if {"git", "url", "path", "source"} & set(route)]
         if name != "python":
-            lines.append(" @ ".join([name, *sources]))
+            lines += [_poetry_requirement(name, each) for each in (spec if isinstance(spec, list) else [spec])]
     # uv takes what it installs, and what it builds with, from these sources.
     used = {_name(str(line)) for line in (*lines, *as_list(_table(pyproject, "build-system").get("requires")))}
     for name, spec in _table(pyproject, "tool", "uv", "sources").items():
@@ -103,12 +102,22 @@ def _requirements(pyproject: Fields) -> list[str]:
     return lines
 
 
+def _poetry_requirement(name: str, spec: object) -> str:
+    """Without its version. Poetry's own conditions stand where a marker would."""
+    sources = [str(value) for route, value in leaves(spec) if {"git", "url", "path", "source"} & set(route)]
+    table = as_mapping(spec)
+    conditions = [str(table["markers"])] if table.get("markers") else []
+    conditions += [f'{key} == "{table[key]}"' for key in ("python", "platform", "optional") if table.get(key)]
+    line = " @ ".join([_name(name), *sources])
+    return f"{line} ; {' and '.join(conditions)}" if conditions else line
+
+
 def _name(line: str) -> str:
     return canonicalize_name(re.split(r"[^\w.-]", line.strip())[0])
 
 
 def _dependencies(lines: list[str], owner: str) -> Iterator[Cause]:
-    """Another version of a dependency is nothing new. Another source or extra is."""
+    """Another version of a dependency is nothing new. Another source, extra or environment marker is."""
     for line in lines:
         try:
             requirement = Requirement(line)
@@ -116,6 +125,8 @@ def _dependencies(lines: list[str], owner: str) -> Iterator[Cause]:
                 continue
             extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
             name = _name(line) + extras + (f" @ {requirement.url}" if requirement.url else "")
+            if requirement.marker:
+                name += f" ; {requirement.marker}"
         except (ValueError, RecursionError):
             name = line
         yield Cause(Right("dependency", name), "implied", owner)
