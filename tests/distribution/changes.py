@@ -43,7 +43,8 @@ def catalogue(root):
     pyproject = builders.PYPROJECT.replace('"1.0.0"\n', '"1.0.0"\ndependencies = ["httpx>=0.27"]\n')
     pyproject += '\n[tool.hatch.build.targets.wheel]\npackages = ["src/notes", "src/helpers"]\n'
     builders.project(root / VOICE, pyproject, runtime=builders.PYTHON, contributes=contributes)
-    write_files(root / VOICE, {"src/notes/__main__.py": "", "src/helpers/__init__.py": "", "tests/test_it.py": ""})
+    write_files(root / VOICE, {"src/helpers/__init__.py": "", "tests/test_it.py": ""})
+    write_files(root / VOICE, {"src/notes/__main__.py": "input()\n"})
     settings = '[tool.seraph-kit]\nexclude = ["packs/drafts"]\n\n[tool.seraph-kit.policy]\n'
     write_files(root, {"pyproject.toml": settings + 'tools = ["read_file"]\nboundaries = ["workspace_read"]\n'})
     repository.commit()

@@ -37,7 +37,7 @@ def test_seraph(tmp_path, files, expected, words):
 
 def running(root, **fields):
     keys = {"runtime": amadeus.PYTHON, "contributes": amadeus.stdio(**fields), "config": {"key": amadeus.SECRET}}
-    return list(validate(amadeus.folder(root, {"server.py": "", "data/a.txt": ""}, **keys)).findings)
+    return list(validate(amadeus.folder(root, {"server.py": "print()", "data/a.txt": ""}, **keys)).findings)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,8 @@ def running(root, **fields):
         pytest.param(
             {"args": ["server.py"]}, "warning script-path", f"write `{SCRIPT}`", marks=pytest.mark.fires("script-path")
         ),
+        pytest.param({}, "warning empty-server", "nothing to run", marks=pytest.mark.fires("empty-server")),
+        ({"args": ["-I", "-u"]}, "warning empty-server", "nothing to run"),
         ({"args": ["-u", "./server.py"]}, "warning script-path", "`./server.py` will not be found"),
         ({"args": ["${package}server.py"]}, "warning script-path", "slash"),
         ({"args": ["${package}\\absent.py"]}, "warning missing-file", "does not exist"),
@@ -56,6 +58,30 @@ def running(root, **fields):
 )
 def test_amadeus_servers(tmp_path, fields, expected, words):
     assert_one(running(tmp_path, **fields), expected, words)
+
+
+@pytest.mark.parametrize(
+    ("fields", "files", "expected"),
+    [
+        ({"args": [SCRIPT]}, {"server.py": ""}, ["warning empty-server"]),
+        ({"command": SCRIPT}, {"server.py": "# Later\n"}, ["warning empty-server"]),
+        ({"args": ["-m", "notes"]}, {"__init__.py": "V = 1", "__main__.py": "'Doc'\npass"}, ["warning empty-server"]),
+        ({"args": ["-m", "notes.server"]}, {"server.py": ""}, ["warning empty-server"]),
+        ({"args": ["-m", "notes.server"]}, {"__init__.py": "input()", "server.py": ""}, []),
+        ({"command": "server.py"}, {"server.py": "input()"}, ["warning script-path"]),
+        ({"command": "on-path.py"}, {}, []),
+        ({"args": "server.py"}, {}, ["error wrong-type"]),
+        ({"arguments": [SCRIPT]}, {}, ["error unknown-key"]),
+    ],
+)
+def test_a_server_needs_code_to_run(tmp_path, fields, files, expected):
+    keys = {
+        "runtime": amadeus.PYTHON,
+        "contributes": amadeus.stdio(**fields),
+        "permissions": {"os": {"process": ["*"]}},
+    }
+    found = amadeus.findings(amadeus.folder(tmp_path / "notes", files, **keys))
+    assert [f"{finding.severity} {finding.rule}" for finding in found] == expected
 
 
 @pytest.mark.parametrize(

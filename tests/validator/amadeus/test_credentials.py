@@ -96,7 +96,8 @@ def test_where_only_a_secret_can_stand_even_a_word_is_hidden(place, token, tmp_p
     ],
 )
 def test_a_credential_where_text_is_allowed_is_pointed_out(env, expected, tmp_path):
-    assert verdicts(folder(tmp_path, runtime=PYTHON, config={"key": SECRET}, contributes=stdio(env=env))) == expected
+    server = stdio(args=["-m", "a"], env=env)
+    assert verdicts(folder(tmp_path, runtime=PYTHON, config={"key": SECRET}, contributes=server)) == expected
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def address(url, **fields):
             [],
             [],
         ),
-        ({"contributes": stdio(env={"A": "\0"}), "runtime": PYTHON}, ["nul-character"], []),
+        ({"contributes": stdio(args=["-m", "a"], env={"A": "\0"}), "runtime": PYTHON}, ["nul-character"], []),
     ],
 )
 def test_the_default_profile_and_the_reference_validator(keys, expected, upstream, tmp_path):

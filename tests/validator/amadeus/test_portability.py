@@ -18,6 +18,7 @@ def skill(root, body):
     "body",
     [
         "[a](more/my%20guide.md#top) [b](<./more/my guide.md> 'Guide') [c](more/) [d](../../shared.md) [e](#top)",
+        "[a](more/my guide.md) [b](see the notes) [1](Smith et al. 2020) calls[0](a, b.c) \\[c](my gone.md)",
         "[a line](../../shared.md:12)",
         "[a](https://example.com/a.md) [b](mailto:a@example.com) [c](url) [d]({folder}/a.md) [e](/etc/hosts)",
         "`[a](gone.md)` <!-- [b](gone.md) --> \\[c](gone.md)\n\n    [d](gone.md)\n",
@@ -39,6 +40,8 @@ def test_links_that_are_alive_or_no_links(body, tmp_path):
         ('<img alt="Logo" src="gone.png">', "add the file"),
         ("[![a](../../shared.md)](gone.md)", "add the file"),
         ("[a](file:///C:/Users/me/guide.md)", "copy the file"),
+        ("[a](my file.md#top)", "add the file"),
+        ("![a](More/my guide.md)", "`more/my guide.md`?"),
         ("[guide]: gone.md", "add the file"),
         ("[a](More/my%20guide.md)", "`more/my guide.md`?"),
         ("[a](shared.md)", "`../../shared.md`?"),

@@ -70,6 +70,16 @@ def check_argument_files(manifest: Manifest) -> Iterator[Diagnostic]:
             )
     for route, server in manifest.contributions("mcp_server"):
         yield from _check_script(manifest, route, server.get("args", []))
+        yield from _check_bare_script(manifest, route, server.get("command", ""))
+
+
+def _check_bare_script(manifest: Manifest, route: Route, command: str) -> Iterator[Diagnostic]:
+    """An undisclosed command has been reported already."""
+    is_disclosed = {command, "*"}.intersection(manifest.get("permissions", "os", "process", default=()))
+    if is_disclosed and re.fullmatch(rf"{_SEGMENT}\.py", command) and _kind(manifest, command) == "file":
+        message = f"{quote(command)} will not be found: a bare command is looked for on the user's PATH"
+        hint = f"make `${{python}}` the command, and put {quote(PACKAGE_PREFIX + command)} in `args`"
+        yield Diagnostic(rules.SCRIPT_PATH, manifest.at(*route, "command"), message, hint)
 
 
 def _check_script(manifest: Manifest, route: Route, arguments: list[str | None]) -> Iterator[Diagnostic]:

@@ -27,7 +27,11 @@ _INLINE = r"(?<!\\)\[[^\[\]]{0,300}\]\( *"
 _AROUND_IMAGE = r"(?<=\))\]\( *"
 _HTML = r"""<(?:a|img) (?:[^<>]{0,200} )?(?:href|src)=["']([^"'<>\n]{1,300})["']"""
 _DEFINITION = r"^ {0,3}\[[^\]^\n]{1,100}\]: *"
-_LINK = re.compile(rf"(?:{_INLINE}|{_AROUND_IMAGE}){_TARGET}\)|{_DEFINITION}{_TARGET}$|{_HTML}", re.MULTILINE)
+# Markdown makes no link of a file name with spaces, but an agent reads the raw text and follows it.
+_SPACED = (
+    r"(?<![\w\]\\])\[[^\[\]]{0,300}\]\( *([\w./-]{1,200}(?: [\w./-]{1,100}){1,8}\.[A-Za-z]\w{0,4})(?:#[\w-]*)? *\)"
+)
+_LINK = re.compile(rf"(?:{_INLINE}|{_AROUND_IMAGE}){_TARGET}\)|{_DEFINITION}{_TARGET}$|{_HTML}|{_SPACED}", re.MULTILINE)
 _IN_A_HOME_FOLDER = r"(?:file:/*)?(?:[A-Za-z]:)?[/\\](?:Users|home)[/\\][\w. -]+[/\\][^{}$*<>]+$"
 # An address, an absolute path, or a pattern for the agent to fill in.
 _NOT_A_FILE = r"^(?:[A-Za-z][\w+.-]*:|[/~]|www\.|path/to/)|[{}$*\[\]@]|\.\.\.|\u2026"

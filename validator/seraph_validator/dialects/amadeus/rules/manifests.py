@@ -254,6 +254,15 @@ SCRIPT_PATH = amadeus_rule(
     "Read in the experimental Amadeus Host's source",
     with_python(contributes={"mcp_server": [_BARE_SCRIPT]}) | {"server.py": "print()\n"},
 )
+EMPTY_SERVER = amadeus_rule(
+    "empty-server",
+    "warning",
+    "A server's command runs no code",
+    "A Host installs the package, but no server answers. `${python}` without a script or a module reads the Host's "
+    "messages as a program, and an empty script or module ends at once.",
+    "Python's command line",
+    with_python(contributes={"mcp_server": [server("stdio", command="${python}")]}),
+)
 SHELL_SYNTAX = amadeus_rule(
     "shell-syntax",
     "warning",

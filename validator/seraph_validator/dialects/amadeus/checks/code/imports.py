@@ -70,14 +70,15 @@ class ImportWalk:
             self._seen.add(module)
             self._pending.append(module)
 
-    def start_dotted(self, name: str, *, is_main: bool = False) -> None:
-        """A module that is known to be there, and the packages above it."""
+    def start_dotted(self, name: str, *, is_main: bool = False) -> list[Module]:
+        """Start a module that is known to be there, and the packages above it. Returns them, outermost first."""
         folder, parts, depth = self._start_of(name.split("."), None) or ("", [], 0)
         modules = []
         for end in range(not depth, len(parts) + 1):
             file = module_file(self._site, folder, parts[:end]) or ""
             modules.append(Module(file, depth + end - (not is_package(file)), is_main=is_main and end == len(parts)))
         self.start(*modules)
+        return modules
 
     def source(self, file: str) -> PythonSource | None:
         """None for a file that is no source, cannot be compiled or is over a limit."""

@@ -59,6 +59,14 @@ class PythonSource:
         """The imports that always run when the file does, and whose failure ends it."""
         return certain_imports(self._tree, is_main=is_main)
 
+    def is_inert(self) -> bool:
+        """Whether the file holds nothing but comments, `pass`, and constants such as a docstring or a version."""
+        return all(
+            isinstance(node, ast.Pass)
+            or (isinstance(node, ast.Expr | ast.Assign) and isinstance(node.value, ast.Constant))
+            for node in self._tree.body
+        )
+
     def may_define(self, name: str) -> bool:
         return self.binds(name) or self._may_supply(name)
 

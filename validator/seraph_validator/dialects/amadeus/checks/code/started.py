@@ -1,5 +1,6 @@
 """What a Host starts: the entry, and each server's module or script. It must be there, compile and import."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,7 @@ from seraph_validator.dialects.amadeus.checks.distribution import Dependency
 from seraph_validator.dialects.amadeus.checks.paths import not_installed
 from seraph_validator.dialects.amadeus.model.environment import PREINSTALLED, STANDARD_LIBRARY
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
-from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX
+from seraph_validator.dialects.amadeus.model.templates import PACKAGE_PREFIX, PYTHON
 from seraph_validator.dialects.amadeus.rules import manifests as rules
 from seraph_validator.dialects.amadeus.rules.archives import ENTRY_OUTSIDE_PACKAGE
 from seraph_validator.results import Severity
@@ -36,7 +37,8 @@ def check_started_code(
     for route, server in manifest.contributions("mcp_server"):
         has_search_path = "PYTHONPATH" in server.get("env", ())
         walk.has_search_path |= has_search_path
-        _add_script(manifest, server, walk)
+        yield from _check_bare_python(manifest, route, server)
+        yield from _check_script(manifest, route, server, walk)
         if found := module_to_run(server):
             at, may_be_elsewhere = (*route, "args", found[0]), has_dependencies or has_search_path
             yield from _check_module(manifest, at, found[1], walk, may_be_elsewhere)
@@ -79,12 +81,31 @@ def _check_entry(manifest: Manifest, entry: str, walk: ImportWalk, *, for_host: 
             yield Diagnostic(rules.MISSING_MODULE, place, message, hint, severity=severity)
 
 
-def _add_script(manifest: Manifest, server: dict[str, Any], walk: ImportWalk) -> None:
+def _check_bare_python(manifest: Manifest, route: Route, server: dict[str, Any]) -> Iterator[Diagnostic]:
+    has_only_flags = all(re.fullmatch("-[bBdEiIOPqsSuv]*", argument or "") for argument in server.get("args", ()))
+    if server.get("command") == PYTHON and has_only_flags and not manifest.has_reported_error(*route):
+        message = "`${python}` is given nothing to run, so no server starts"
+        hint = 'name the server in `args`, as `["-m", "MODULE"]` or `["${package}/server.py"]`'
+        yield Diagnostic(rules.EMPTY_SERVER, manifest.at(*route, "command"), message, hint)
+
+
+def _check_not_empty(manifest: Manifest, route: Route, modules: list[Module], walk: ImportWalk) -> Iterator[Diagnostic]:
+    """The packages above a module count too, since importing one of them may start the server."""
+    sources = [walk.source(module.file) for module in modules if module.file.endswith(SUFFIXES)]
+    if sources and all(source and source.is_inert() for source in sources):
+        message = f"{quote(manifest.installed.source(modules[-1].file))} has no code to run, so no server starts"
+        yield Diagnostic(rules.EMPTY_SERVER, manifest.at(*route), message, "write the server there, or name its file")
+
+
+def _check_script(manifest: Manifest, route: Route, server: dict[str, Any], walk: ImportWalk) -> Iterator[Diagnostic]:
     """One that is missing has been reported with the server's other files."""
     script, sees_folder = script_to_run(server) or ("", False)
     file = manifest.installed.path(script.removeprefix(PACKAGE_PREFIX))
     if script.startswith(PACKAGE_PREFIX) and kind(manifest.installed, file) == "file":
-        walk.start(Module(file, 0, file.rpartition("/")[0] if sees_folder else None, is_main=True))
+        module = Module(file, 0, file.rpartition("/")[0] if sees_folder else None, is_main=True)
+        walk.start(module)
+        field = "command" if script == server["command"] else "args"
+        yield from _check_not_empty(manifest, (*route, field), [module], walk)
 
 
 def _check_module(
@@ -104,9 +125,9 @@ def _check_module(
         return  # a bare folder does not say what its environment will hold
     file = module_file(site, folder, parts)
     if file is not None and not is_package(file):
-        walk.start_dotted(module, is_main=True)
+        yield from _check_not_empty(manifest, route, walk.start_dotted(module, is_main=True), walk)
     elif module_file(site, folder, [*parts, "__main__"]):
-        walk.start_dotted(f"{module}.__main__", is_main=True)
+        yield from _check_not_empty(manifest, route, walk.start_dotted(f"{module}.__main__", is_main=True), walk)
     elif manifest.layout.has_wheel:
         reason = "it is not in the package" if file is None else "it has no `__main__.py`"
         message, hint = f"`-m` cannot run {quote(module)}: {reason}", "add the module, or correct its name"
