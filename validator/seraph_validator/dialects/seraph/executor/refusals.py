@@ -7,8 +7,9 @@ from typing import Literal
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import Fields, Route, leaves
 from seraph_validator.core.wording import kind_of, quote, series
-from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS, Objection, can_be, known_text
+from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, fits, phrase, type_of
+from seraph_validator.dialects.seraph.executor.objections import Objection, can_be, known_text
 from seraph_validator.dialects.seraph.releases.signatures import Parameter
 from seraph_validator.dialects.seraph.rules import contributions as rules
 

@@ -10,8 +10,8 @@ from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.checks.content import altered_values, is_own_file
 from seraph_validator.dialects.seraph.checks.workflows.inputs import check_inputs, unquoted
 from seraph_validator.dialects.seraph.checks.workflows.placeholders import Places, check_placeholders
-from seraph_validator.dialects.seraph.executor.forms import program_words
 from seraph_validator.dialects.seraph.executor.model import PHRASES, Fault, Step, Unknown, Workflow, read_workflow
+from seraph_validator.dialects.seraph.executor.programs import program_words
 from seraph_validator.dialects.seraph.executor.run import Call, Run, asks_approval
 from seraph_validator.dialects.seraph.model.templates import Placeholder, placeholders
 from seraph_validator.dialects.seraph.reading.source import ContributionSource
