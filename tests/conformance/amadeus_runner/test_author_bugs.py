@@ -20,6 +20,7 @@ def packed(code, scale, signal=SPEECH_LIKE, offset=0):
 
 
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.id)
+@pytest.mark.slow
 def test_bug_is_caught(bug, run_conformance, tmp_path):
     run = run_conformance(f"--amadeus-runner={bug.write(tmp_path)}", "--conformance-strict", "-k", bug.requirement)
     assert_caught(bug, run)

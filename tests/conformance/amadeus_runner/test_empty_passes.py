@@ -14,6 +14,7 @@ PLAIN_JSON_RPC = {"RPC-03", "RPC-04", "RPC-10", "RPC-13", "RPC-24", "RPC-25", "R
     ("oddity", "may_pass"),
     [("refuses-everything", HANDSHAKE), ("does-nothing", HANDSHAKE | UNSEEN | PLAIN_JSON_RPC)],
 )
+@pytest.mark.slow
 def test_only_a_listed_few_pass(oddity, may_pass, run_conformance, tmp_path):
     run = run_conformance(*puppet_options(tmp_path, oddity, EVERY_KIND))
     assert set(run.ids("passed")) == may_pass

@@ -16,6 +16,7 @@ def test_every_testable_requirement_has_a_fault():
 
 
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+@pytest.mark.slow
 def test_fault_is_caught(fault, run_conformance, tmp_path):
     assert_caught(fault, run_conformance(*puppet_options(tmp_path, fault.id, kinds_for(fault)), *fault.arguments))
 

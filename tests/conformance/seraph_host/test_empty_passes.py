@@ -81,6 +81,7 @@ def test_a_host_that_answers_with_nothing_passes_nothing(run_against):
     assert run.ids("passed") == run.ids("error") == []
 
 
+@pytest.mark.slow
 def test_a_host_that_agrees_and_does_nothing_passes_only_what_asks_for_a_yes(run_against):
     run = run_against(answering(agreeable))
     assert run.ids("passed") == ["VAL-01", "VAL-02", "VAL-11", "VAL-13", "VAL-15", "LIFE-01", "ROB-11"]

@@ -20,6 +20,7 @@ def waits_for(fault):
 
 
 @pytest.mark.parametrize("id", sorted(FAULTS))
+@pytest.mark.slow
 def test_fault_is_caught(id, run_conformance):
     fault = FAULTS[id]
     with fault.applied(), applied(waits_for(fault)):

@@ -62,6 +62,7 @@ def run_with(run_conformance, server, tmp_path, monkeypatch, pytestconfig):
 
 
 @pytest.mark.parametrize("id", [id for id in FAULTS if id != SEQUENCE_FAULT])
+@pytest.mark.slow
 def test_fault_is_caught(run_with, id):
     assert_caught(FAULTS[id], run_with(FAULTS[id]))
 
