@@ -128,11 +128,13 @@ def test_stalled_service(runner_pool: RunnerPool) -> None:
         session.await_answer(call, runner_pool.limits.long_work)
         server.setblocking(False)
         try:
-            server.accept()[0].close()
+            connection, _ = server.accept()
         except BlockingIOError:
             skip(f"the backend did not connect to the address in `{runner_pool.target.endpoint}`")
-        ending = session.connection.ended or f"was still waiting after {runner_pool.limits.long_work:g} s"
-        assert call.response, f"With a service that never answers, the Runner {ending}."
+        # Closing the connection would end the backend's wait, so the verdict comes first.
+        with connection:
+            ending = session.connection.ended or f"was still waiting after {runner_pool.limits.long_work:g} s"
+            assert call.response, f"With a service that never answers, the Runner {ending}."
 
 
 @settings.should(
