@@ -14,6 +14,7 @@ from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
+    from seraph_validator.dialects.assisting import Cursor, Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
@@ -169,6 +170,10 @@ class Dialect(ABC, Generic[Package]):
     def migrate(self, source: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
         """A package, meant for `folder`, made of the loose files at `source`. Nothing is written."""
         raise UsageError("this format has no migration")
+
+    def guide(self, cursor: Cursor) -> Guide | None:
+        """What may be written in the cursor's file, which need not parse or be listed. None if nothing is known."""
+        return None
 
     def editor_schemas(self) -> Iterable[EditorSchema]:
         return ()

@@ -17,6 +17,7 @@ from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocatio
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
+    from seraph_validator.dialects.assisting import Cursor, Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.scaffolding import Identity, NewPackage
 
@@ -69,6 +70,11 @@ class Amadeus(Dialect[AmadeusPackage]):
         from seraph_validator.dialects.amadeus.scaffold import scaffold
 
         return scaffold(identity, types, **options)
+
+    def guide(self, cursor: Cursor) -> Guide | None:
+        from seraph_validator.dialects.amadeus.assist import guide
+
+        return guide(cursor)
 
     def editor_schemas(self) -> Iterator[EditorSchema]:
         """Both versions, and a schema that picks one by the manifest's `schema` field."""

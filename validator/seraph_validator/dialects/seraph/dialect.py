@@ -19,6 +19,7 @@ from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
+    from seraph_validator.dialects.assisting import Cursor, Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
@@ -123,6 +124,11 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
         from seraph_validator.dialects.seraph.migrate import migrate
 
         return migrate(DEFAULT_RELEASE, source, folder, identity, fix)
+
+    def guide(self, cursor: Cursor) -> Guide | None:
+        from seraph_validator.dialects.seraph.assist import guide
+
+        return guide(cursor)
 
     def editor_schemas(self) -> Iterator[EditorSchema]:
         from seraph_validator.dialects.seraph.editor import editor_schemas
