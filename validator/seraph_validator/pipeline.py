@@ -60,6 +60,7 @@ class LoadedPackage(NamedTuple):
     package: Any
     """The dialect's model, or None if the manifest cannot be used."""
     secrets: set[str]
+    ignore_comments: tuple[IgnoreComment, ...] = ()
 
 
 class _Judged(NamedTuple):
@@ -148,7 +149,7 @@ def _load(location: PackageLocation, context: Context, files: Files | None = Non
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
     [judged] = _judge_target(found, [result], [], context.options, files)
-    return LoadedPackage(judged.verdict.report, package, result.secrets)
+    return LoadedPackage(judged.verdict.report, package, result.secrets, result.ignore_comments)
 
 
 def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, Any]:

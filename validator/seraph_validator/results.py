@@ -32,7 +32,18 @@ class DropByteOrderMark(NamedTuple):
 
 
 Fix = Replace | Declare | DropByteOrderMark
-"""A safe fix, as data; a guess belongs in a hint. `file` is relative to the package, and `--fix` prints `summary`."""
+"""An edit, as data. `file` is relative to the package, and `--fix` prints `summary`."""
+
+
+class Respell(NamedTuple):
+    """Within the text that a finding marks, `written` should probably be `meant`. Neither is quoted or escaped."""
+
+    written: str
+    meant: str
+
+
+Guess = Respell | Fix
+"""An edit that only the author can confirm. An editor offers it, and `--fix` never makes it."""
 
 
 class Excerpt(NamedTuple):
@@ -92,6 +103,8 @@ class Finding:
     """What the format's own report says beside the code."""
     identity: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """What a baseline knows it by when lines move: its own severity, the keys that lead to it, and its text."""
+    guess: Guess | None = field(default=None, repr=False, compare=False)
+    """What the hint proposes."""
 
 
 @dataclass(frozen=True)

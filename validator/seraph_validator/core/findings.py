@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from seraph_validator.core import credentials
 from seraph_validator.core.context import Context
-from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
+from seraph_validator.core.diagnostics import Diagnostic, Proposal, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.parsing.text import Text, decode_for_display
 from seraph_validator.core.values import as_mapping, as_text
 from seraph_validator.core.wording import printable
-from seraph_validator.results import Excerpt, Finding
+from seraph_validator.results import Excerpt, Finding, Guess, Respell
 
 _WHOLE_LINE = 110
 _CONTEXT = 40
@@ -61,6 +61,7 @@ class _Resolver:
     def finding(self, diagnostic: Diagnostic) -> Finding:
         rule, place, message, hint, fix, severity, upstream, details = diagnostic
         severity = "error" if upstream else severity or rule.severity
+        guess = self._without_secret(hint.guess) if isinstance(hint, Proposal) else None
         if self._is_tracked_only and rule is common.MISSING_FILE:
             hint = f"if it is there but untracked, `git add` it; otherwise {hint}"
         line = column = end_line = end_column = excerpt = None
@@ -90,12 +91,17 @@ class _Resolver:
             fix=fix and fix._replace(summary=self._shown(fix.summary)),
             upstream_details=tuple((key, self._detail(value)) for key, value in (details or {}).items()),
             identity=identity,
+            guess=guess,
         )
+
+    def _without_secret(self, guess: Guess | None) -> Guess | None:
+        words = guess if isinstance(guess, Respell) else (guess.summary,) if guess else ()
+        return guess if all(self._masker.mask(word) == word for word in words) else None
 
     def _shown(self, text: str) -> str:
         # Many findings share a hint, and masking is the dearest part of one.
         if text not in self._masked:
-            self._masked[text] = printable(self._masker.mask(text))
+            self._masked[text] = printable(self._masker.mask(str(text)))
         return self._masked[text]
 
     def _detail(self, value: object) -> object:

@@ -6,7 +6,7 @@ from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.parsing.document import Document
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.wording import quote
 
 
@@ -32,11 +32,12 @@ class PathSuggestions:
             cause = "separators" if "\\" in name else "letter case" if actual.lower() == name.lower() else "spelling"
             message = f"{quote(name)} differs in {cause} from {quote(actual)}, and only the exact name works everywhere"
             fix = document.rewrite(route, actual, f"changed the path {quote(name)} to {quote(actual)}")
-            return Diagnostic(common.PATH_CASE, place, message, f"write {quote(actual)}, or rename the file", fix)
+            hint = proposing(name, actual, f"write {quote(actual)}, or rename the file")
+            return Diagnostic(common.PATH_CASE, place, message, hint, fix)
         near = self.nearest(full)
         hint = "create it, or correct the path"
         if near and near != full:
-            hint = f"did you mean {quote(near.removeprefix(base).lstrip('/'))}?"
+            hint = did_you_mean(name, near.removeprefix(base).lstrip("/"))
         return Diagnostic(common.MISSING_FILE, place, f"{quote(name)} does not exist", hint)
 
     def _follow(self, name: str, *, guess: bool) -> str | None:

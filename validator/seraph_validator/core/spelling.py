@@ -3,11 +3,22 @@
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from seraph_validator.core.diagnostics import Proposal
 from seraph_validator.core.wording import quote, series
+from seraph_validator.results import Respell
 
 _LONGEST_WORD = 200
 _FEW_WORDS = 64
 _SEPARATORS = str.maketrans("", "", "-_ \u00a0\u200b\ufeff")
+
+
+def did_you_mean(written: object, meant: str) -> str:
+    return proposing(written, meant, f"did you mean {quote(meant)}?")
+
+
+def proposing(written: object, meant: object, hint: str | None = None) -> str:
+    """A hint, by default "write ...", from which an editor can make a quick fix."""
+    return Proposal(hint or f"write {quote(meant)}", Respell(str(written), str(meant)))
 
 
 class Vocabulary:
@@ -32,7 +43,7 @@ class Vocabulary:
     def hint(self, word: str, otherwise: str | None = None) -> str:
         """A did-you-mean, else `otherwise`, else the valid words."""
         if (meant := self.nearest(word)) is not None:
-            return f"did you mean {quote(meant)}?"
+            return did_you_mean(word, meant)
         return otherwise or f"use {series(self.words)}"
 
     def _typos(self, word: str) -> list[str]:

@@ -19,7 +19,7 @@ from seraph_validator.core.wording import quote
 from seraph_validator.results import Finding, IgnoreComment
 from seraph_validator.suppression import never_hidden, profile_has
 
-_COMMENT = re.compile(r"#[ \t]*seraph-kit:[ \t]*ignore(?:[ \t]*\[([^]\[\n]*)\])?")
+COMMENT = re.compile(r"#[ \t]*seraph-kit:[ \t]*ignore(?:[ \t]*\[([^]\[\n]*)\])?")
 
 
 def find_comments(context: Context) -> Iterator[IgnoreComment]:
@@ -39,7 +39,7 @@ def find_comments(context: Context) -> Iterator[IgnoreComment]:
 
 def _real_comments(text: Text) -> list[re.Match[str]]:
     """The same words inside a quoted or block scalar are a part of its value."""
-    if text.yaml_span is None or not (matches := list(_COMMENT.finditer(text.content, *text.yaml_span))):
+    if text.yaml_span is None or not (matches := list(COMMENT.finditer(text.content, *text.yaml_span))):
         return []
     offset, source = text.yaml_span[0], text.content[slice(*text.yaml_span)]
     edges = []
@@ -98,7 +98,7 @@ def _place(context: Context, comment: IgnoreComment, rule: str) -> Place:
     """The rule's name in the comment, or else the whole comment."""
     with suppress(ReadError):
         text = context.text(comment.file)
-        for match in _COMMENT.finditer(text.content, *text.line_span(comment.line)):
+        for match in COMMENT.finditer(text.content, *text.line_span(comment.line)):
             for name in re.finditer(r"[^\s,]+", match[1] or ""):
                 if name[0] == rule:
                     return text.at(match.start(1) + name.start(), match.start(1) + name.end())

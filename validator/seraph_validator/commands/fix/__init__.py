@@ -28,6 +28,8 @@ class Draft(NamedTuple):
     """As findings show it."""
     saved: bytes
     edited: bytes
+    name: str
+    """Relative to the package."""
 
 
 Drafts = dict[str, Draft]
@@ -62,6 +64,13 @@ def fix_package(location: PackageLocation, files: Files, options: Options, draft
         fixer = _Fixer(location, files, options, drafts)
     fixed = list(dict.fromkeys(fixer.fixed))
     return FixResult(fixer.drafts, fixed, fixer.left(), fixer.notes(), fixer.loaded, fixer.secrets)
+
+
+def fix_finding(finding: Finding, location: PackageLocation, files: Files, options: Options) -> Drafts:
+    """Only this finding's fix, if `fix_package` would think it harmless."""
+    fixer = _Fixer(location, files, options, {})
+    fixer.try_fixes([finding])
+    return fixer.drafts
 
 
 def fix_in_memory(dialect: str, contents: Mapping[str, bytes]) -> FixedFiles:
@@ -121,11 +130,11 @@ class _Fixer:
     def _try_some(self, findings: Sequence[Finding]) -> bool:
         """All at once, or else the first part of them that does no harm."""
         if len(findings) < 2:
-            return bool(findings) and self._try(findings)
+            return bool(findings) and self.try_fixes(findings)
         half = len(findings) // 2
-        return self._try(findings) or self._try_some(findings[:half]) or self._try_some(findings[half:])
+        return self.try_fixes(findings) or self._try_some(findings[:half]) or self._try_some(findings[half:])
 
-    def _try(self, findings: Sequence[Finding]) -> bool:
+    def try_fixes(self, findings: Sequence[Finding]) -> bool:
         drafts = dict(self.drafts)
         files = _edited(self._files, drafts)
         by_file: dict[str, list[Fix]] = {}
@@ -135,11 +144,13 @@ class _Fixer:
         for real_path, fixes in by_file.items():
             path, current = join(self._root, fixes[0].file), files.read(fixes[0].file)
             try:
-                edited, made = _apply(current, fixes)
+                edited, made = apply_fixes(current, fixes)
             except edits.UnsafeEdit:
                 return False
             if edited != current:
-                drafts[real_path] = drafts.get(real_path, Draft(path, current, current))._replace(edited=edited)
+                drafts[real_path] = drafts.get(real_path, Draft(path, current, current, fixes[0].file))._replace(
+                    edited=edited
+                )
                 fixed += [FileNote(path, fix.summary) for fix in made]
         if not fixed:
             return False
@@ -156,7 +167,7 @@ class _Fixer:
         return loaded
 
 
-def _apply(data: bytes, fixes: list[Fix]) -> tuple[bytes, list[Fix]]:
+def apply_fixes(data: bytes, fixes: list[Fix]) -> tuple[bytes, list[Fix]]:
     """The edited file, and the fixes that changed it."""
     if replacements := [fix for fix in fixes if isinstance(fix, Replace)]:
         data = edits.replace(data, replacements)

@@ -43,29 +43,29 @@ def replace(data: bytes, fixes: Sequence[Replace]) -> bytes:
     """Each fix may change one key or one scalar. Where aliases repeat a place, it comes once for each."""
     edited = splice(data, {Edit(fix.start, fix.end, fix.text) for fix in fixes})
     # A file that cannot be read has no values to keep.
-    if before := _read(data):
-        after = _read(edited)
-        if after is None or _differences(before.value, after.value) > len(fixes):
+    if before := read_values(data):
+        after = read_values(edited)
+        if after is None or differences(before.value, after.value) > len(fixes):
             raise UnsafeEdit
     return edited
 
 
 def declare(data: bytes, fix: Declare) -> bytes:
-    document = _read(data)
+    document = read_values(data)
     if document is None:
         raise UnsafeEdit
     wanted = _declared(document.value, fix.route, fix.value)
-    if not _differences(document.value, wanted):
+    if not differences(document.value, wanted):
         return data
     for edits in ways_to_declare(document, fix.route, fix.value):
         edited = splice(data, edits)
-        after = _read(edited)
-        if after and not _differences(wanted, after.value) and len(after.diagnostics) <= len(document.diagnostics):
+        after = read_values(edited)
+        if after and not differences(wanted, after.value) and len(after.diagnostics) <= len(document.diagnostics):
             return edited
     raise UnsafeEdit
 
 
-def _read(data: bytes) -> Document | None:
+def read_values(data: bytes) -> Document | None:
     """The values of a JSON file, a YAML file or a Markdown file's front matter."""
     with suppress(ReadError):
         text = decode("", data)
@@ -88,7 +88,7 @@ def _declared(current: Any, route: Sequence[str], value: tuple[str, ...] | bool)
     raise UnsafeEdit
 
 
-def _differences(old: Any, new: Any) -> float:
+def differences(old: Any, new: Any) -> float:
     """How many scalars were changed or keys renamed; infinite for any other change."""
     if not (isinstance(old, dict | list) or isinstance(new, dict | list)):
         # By their text, since 1 equals True and NaN equals nothing.
@@ -96,7 +96,7 @@ def _differences(old: Any, new: Any) -> float:
     if type(old) is not type(new) or len(old) != len(new):
         return float("inf")
     if isinstance(old, list):
-        return sum(map(_differences, old, new))
+        return sum(map(differences, old, new))
     gone, come = [key for key in old if key not in new], [key for key in new if key not in old]
     renamed = dict(zip(gone, come, strict=True))
-    return len(renamed) + sum(_differences(value, new[renamed.get(key, key)]) for key, value in old.items())
+    return len(renamed) + sum(differences(value, new[renamed.get(key, key)]) for key, value in old.items())

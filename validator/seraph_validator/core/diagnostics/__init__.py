@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from types import ModuleType
 from typing import NamedTuple
 
-from seraph_validator.results import Fix, Severity
+from seraph_validator.results import Fix, Guess, Severity
 
 Route = tuple[Hashable, ...]
 """The keys and indexes that lead to a value."""
@@ -37,6 +37,22 @@ class Place(NamedTuple):
     start: int | None = None
     end: int | None = None
     route: Route | None = None
+
+
+class Proposal(str):
+    """A hint that also holds what it proposes. It goes wherever a hint goes, and rewording it drops the guess."""
+
+    guess: Guess | None
+
+    def __new__(cls, hint: str, guess: Guess | None = None) -> Proposal:
+        proposal = super().__new__(cls, hint)
+        proposal.guess = guess
+        return proposal
+
+
+def reworded(hint: str, wording: str) -> str:
+    """Other words for a hint, which keep its guess."""
+    return Proposal(wording, hint.guess) if isinstance(hint, Proposal) else wording
 
 
 class Diagnostic(NamedTuple):

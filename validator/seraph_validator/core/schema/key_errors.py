@@ -9,7 +9,7 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.paste_errors import ODD_SPACES
 from seraph_validator.core.schema.model import Schema, SchemaError, UndeclaredKey
 from seraph_validator.core.schema.value_errors import schema_hint, word_value_error
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean
 from seraph_validator.core.wording import quote, series, subject
 
 # Of several errors on one value, the first of these says the most.
@@ -93,7 +93,7 @@ class _Keys:
         elif meant is None and len(route) > 1 and key in _declared(self._root):
             hint = "it belongs at the top level: remove its indentation"
         elif meant and meant not in undeclared.owner:
-            hint = f"did you mean {quote(meant)}?"
+            hint = did_you_mean(key, meant)
             self._account_for((*route[:-1], meant))
         elif meant:
             hint = f"remove it, or merge it into {quote(meant)}"
@@ -113,7 +113,7 @@ class _Keys:
         meant = typo or (Vocabulary(lacking).nearest(key) if lacking else None)
         if meant is None or meant in undeclared.owner:
             return None
-        place, hint = self._document.key_at(*route), f"did you mean {quote(meant)}?"
+        place, hint = self._document.key_at(*route), did_you_mean(key, meant)
         fix = (
             self._document.rewrite(route, meant, f"renamed {quote(key)} to {quote(meant)}", key=True) if typo else None
         )

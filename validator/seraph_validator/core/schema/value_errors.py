@@ -8,7 +8,7 @@ from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.yaml_surprises import retyped
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, proposing
 from seraph_validator.core.wording import counted, kind_of, quote, series, subject
 
 _SCALARS = {
@@ -100,7 +100,8 @@ class _Value:
             message = f"must be {series(shown)}, but it is the text {self.shown}"
             return self.invalid(message, f"write {self.shown}, without quotes")
         if len(shown) == 1:
-            return self.invalid(f"must be {quote(shown[0])}, but it is {self.shown}", f"write {quote(shown[0])}")
+            hint = proposing(self._value, words[0]) if words else f"write {quote(shown[0])}"
+            return self.invalid(f"must be {quote(shown[0])}, but it is {self.shown}", hint)
         return self.invalid(f"cannot be {self.shown}", hint)
 
     def wrong_size(self, is_over: bool, noun: str, plural: str | None) -> Diagnostic:

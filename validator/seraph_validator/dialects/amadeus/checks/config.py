@@ -79,11 +79,13 @@ def _check_default(manifest: Manifest, key: str, field: config.Field) -> Iterato
 
 
 def _option_hint(field: config.Field) -> str:
-    from seraph_validator.core.spelling import Vocabulary
+    from seraph_validator.core.spelling import Vocabulary, proposing
 
     for option in field["options"]:
         label = option.get("label") if isinstance(option, dict) else None
         if field["default"] in (label.values() if isinstance(label, dict) else [label]):
-            return f"that is a label; write its value, {quote(option['value'])}"
+            return proposing(
+                field["default"], option["value"], f"that is a label; write its value, {quote(option['value'])}"
+            )
     values = config.option_values(field)
     return Vocabulary(values).hint(field["default"], f"use {series(values)}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.spelling import did_you_mean, proposing
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.model import ranges
 from seraph_validator.dialects.amadeus.model.kinds import KINDS, RUNNER_KINDS
@@ -94,7 +95,7 @@ def check_version_ranges(manifest: Manifest, *, for_host: bool) -> Iterator[Diag
         yield _empty_range(place, host_api)
     elif host_api and not ranges.admits(host_api, HOST_API):
         message = f"{quote(host_api)} excludes {HOST_API}, the only Host API there is, so no Host accepts the package"
-        yield Diagnostic(rules.IMPOSSIBLE_RANGE, place, message, "write `>=0.1,<0.2`")
+        yield Diagnostic(rules.IMPOSSIBLE_RANGE, place, message, proposing(host_api, ">=0.1,<0.2"))
     if python:
         yield from _check_python(manifest.at("runtime", "requires_python"), python, for_host=for_host)
 
@@ -123,8 +124,8 @@ def _padded_version(place: Place, short: ranges.Comparator, *, is_error: bool) -
     following = ".".join([*fixed, str(int(last) + 1)])
     padded = short.version + ".0" * (2 - len(fixed))
     effect, hint = {
-        "==": (f"admits only Python {padded}", f"write `>={short.version},<{following}`"),
-        "<=": (f"excludes everything after Python {padded}", f"write `<{following}`"),
+        "==": (f"admits only Python {padded}", proposing(f"=={short.version}", f">={short.version},<{following}")),
+        "<=": (f"excludes everything after Python {padded}", proposing(f"<={short.version}", f"<{following}")),
         "!=": (f"excludes only Python {padded}", f"use `<{short.version}` or `>={following}`"),
     }[short.operator]
     message = f"a Host pads versions with zeros, so {quote(short)} {effect}"
@@ -155,7 +156,7 @@ def check_licence(manifest: Manifest) -> Iterator[Diagnostic]:
         hint = (
             "use an identifier such as `MIT`, join several with `OR` or `AND`, or write `LicenseRef-NAME` for your own"
         )
-        hint = f"did you mean {quote(_LICENCE_NAMES[bare])}?" if bare in _LICENCE_NAMES else hint
+        hint = did_you_mean(licence, _LICENCE_NAMES[bare]) if bare in _LICENCE_NAMES else hint
         yield Diagnostic(
             rules.NOT_SPDX, manifest.at("license"), f"{quote(licence)} is not an SPDX licence expression", hint
         )

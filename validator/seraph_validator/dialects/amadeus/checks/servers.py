@@ -7,7 +7,7 @@ from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
 from seraph_validator.core.files import kind
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.amadeus.checks.code.modules import script_to_run
 from seraph_validator.dialects.amadeus.checks.paths import check_path, missing_path
@@ -90,7 +90,7 @@ def _check_script(manifest: Manifest, route: Route, arguments: list[str | None])
         message = f"{quote(script)} will not be found: a server does not start in the package's folder"
         if script.startswith("${"):
             message = f"{quote(script)} will not be found: `${{package}}` does not end in a slash"
-        hint = f"write {quote(PACKAGE_PREFIX + path)}"
+        hint = proposing(script, PACKAGE_PREFIX + path)
         yield Diagnostic(rules.SCRIPT_PATH, manifest.at(*route, "args", index), message, hint)
 
 
@@ -137,7 +137,9 @@ class _ServerStrings:
             if is_known and not text.endswith("$", 0, match.start()):
                 place = self._manifest.document.within(route, match[0])
                 message = f"{subject(route[3:])} is passed on as written: a Host expands only the form `${{...}}`"
-                yield Diagnostic(rules.BAD_VARIABLE, place, message, f"write `${{{match[1]}}}`", severity="warning")
+                yield Diagnostic(
+                    rules.BAD_VARIABLE, place, message, proposing(match[0], f"${{{match[1]}}}"), severity="warning"
+                )
                 return
 
     def _check_closed(self, route: Route, text: str) -> Iterator[Diagnostic]:
@@ -175,7 +177,7 @@ class _ServerStrings:
         place = self._manifest.document.within(route, written)
         meant = self._settings.typo_of(name.removeprefix("config."))
         meant = f"config.{meant}" if meant else None if key else _PLACES.typo_of(name)
-        guess = meant and f"did you mean `${{{meant}}}`?"
+        guess = meant and did_you_mean(written, f"${{{meant}}}")
         if key:
             message, hint = f"{quote(written)} names no setting", f"declare {quote(key)} under `config`"
             yield Diagnostic(rules.UNDEFINED_SETTING, place, message, guess or hint, upstream="S3.undefined_config")

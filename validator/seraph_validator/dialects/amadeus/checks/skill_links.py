@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import quote as percent_encoded
 from urllib.parse import unquote
 
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.files import kind
 from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.spelling import did_you_mean, proposing
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.paths import not_installed
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
@@ -43,7 +45,8 @@ def check_links(manifest: Manifest, folder: str, text: Text, body: int) -> Itera
     site, seen = manifest.installed, set()
     for link in islice(_LINK.finditer(prose), _MOST_LINKS):
         group = link.lastindex or 0
-        path = unquote(re.sub(r"\\(?=[_*() ])", "", re.split("[#?]|:[0-9]+$", link[group])[0]))
+        written = re.split("[#?]|:[0-9]+$", link[group])[0]
+        path = unquote(re.sub(r"\\(?=[_*() ])", "", written))
         is_personal = re.match(_IN_A_HOME_FOLDER, path)
         # A bare word, as in `[title](url)`, stands for an address.
         is_relative = not re.search(_NOT_A_FILE, path) and re.search(r"/|\.[A-Za-z]\w*$", path)
@@ -58,7 +61,10 @@ def check_links(manifest: Manifest, folder: str, text: Text, body: int) -> Itera
         elif name != "." and not kind(site, name):
             hint = "add the file to the skill's folder, or remove the link"
             if near := site.suggestions.nearest(name) or site.suggestions.respelt(site.path(path)):
-                hint = f"did you mean {quote(posixpath.relpath(f'/{near}', f'/{folder}'))}?"
+                meant = posixpath.relpath(f"/{near}", f"/{folder}")
+                # In a link, these characters would end the path.
+                escaped = re.sub(r"[\s()<>#?%]", lambda match: percent_encoded(match[0]), meant)
+                hint = proposing(written, escaped, did_you_mean(path, meant))
             message = f"the link {quote(path)} leads to no file"
             yield from not_installed(manifest, Diagnostic(DEAD_LINK, place, message, hint), name)
 

@@ -8,6 +8,7 @@ from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join, walk
 from seraph_validator.core.limits import KIB, MIB
 from seraph_validator.core.schema import schema_errors
+from seraph_validator.core.spelling import proposing
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.checks.paths import check_link, check_path, exists, listing, not_installed
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
@@ -119,7 +120,7 @@ def _check_skill_file(manifest: Manifest, folder: str) -> Generator[Diagnostic, 
     message = f"the skill is named {quote(name)}, but its folder is {quote(folder_name)}, and a Host needs them equal"
     hint = f"rename the folder to {quote(name)}, and change its `path` in the manifest"
     if folder_name.replace("-", "").isalnum() and folder_name.islower():
-        hint = f"write {quote(f'name: {folder_name}')}; or {hint}"
+        hint = proposing(name, folder_name, f"write {quote(f'name: {folder_name}')}; or {hint}")
     yield Diagnostic(rules.SKILL_FOLDER_NAME, document.at("name"), message, hint)
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Route
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
 from seraph_validator.dialects.amadeus.rules import themes as rules
@@ -65,7 +65,7 @@ def _token_error(manifest: Manifest, route: Route, text: str) -> Diagnostic | No
         meant = _TOKENS.typo_of(name)
         hint, fix = f"remove it; the tokens are {series(_TOKENS.words, 'and', most=25)}", None
         if meant and not manifest.document.node(*route[:-1], meant):
-            hint = f"did you mean {quote(meant)}?"
+            hint = did_you_mean(name, meant)
             fix = manifest.document.rewrite(route, meant, f"renamed {quote(name)} to {quote(meant)}", key=True)
         message = f"{quote(name)} is not a theme token"
         return Diagnostic(rules.UNKNOWN_TOKEN, key, message, hint, upstream="T1.unknown_token", fix=fix)
@@ -84,7 +84,7 @@ def _literal_error(manifest: Manifest, route: Route, text: str, *, is_font: bool
         return Diagnostic(rules.THEME_LITERAL, place, message, hint, upstream="T2.css_input")
     if not is_font and any(character.isdigit() and not character.isascii() for character in text):
         message = f"{quote(text)} has digits that are not ASCII, which a Host refuses"
-        return Diagnostic(rules.THEME_LITERAL, place, message, f"write {quote(parse_colour(text))}")
+        return Diagnostic(rules.THEME_LITERAL, place, message, proposing(text, parse_colour(text)))
     return None
 
 
@@ -95,14 +95,15 @@ def _check_palette(manifest: Manifest, route: Route, theme: dict[str, Any]) -> I
         colour = palette.colours[surface]
         opaque = palette.colours[PAGE].towards(colour, colour.alpha)._replace(alpha=1)
         message = f"{quote(surface)} is translucent, and a Host needs opaque surfaces"
-        yield Diagnostic(rules.TRANSLUCENT_SURFACE, manifest.at(*tokens, surface), message, f"write {quote(opaque)}")
+        hint = proposing(theme["tokens"].get(surface), opaque)
+        yield Diagnostic(rules.TRANSLUCENT_SURFACE, manifest.at(*tokens, surface), message, hint)
         palette = palette.with_colour(surface, opaque)
     if not palette.failing(palette.pairs()):
         return
     if sum(not palette.suits_base(ground) for ground in GROUNDS) > 1:
         look, other = ("dark", DARK_BASE) if palette.is_light else ("light", LIGHT_BASE)
         message = f"the page and surfaces are too {look} for the base {quote(palette.base)}, which a Host refuses"
-        hint = f"a {look} theme needs the base {quote(other)}"
+        hint = proposing(palette.base, other, f"a {look} theme needs the base {quote(other)}")
         yield Diagnostic(rules.WRONG_BASE, manifest.at(*route, "base"), message, hint)
         return
     yield from _check_contrast(manifest, tokens, palette, theme["tokens"])
@@ -116,7 +117,12 @@ def _check_contrast(manifest: Manifest, route: Route, palette: Palette, own: dic
         if change.token in own:
             message, other = _describe_contrast(change, palette), _other_remedy(change.token, palette)
             hint = f"the nearest {quote(change.token)} that passes is {quote(change.colour)}{other}"
-            yield Diagnostic(rules.LOW_CONTRAST, manifest.at(*route, change.token), message, hint)
+            yield Diagnostic(
+                rules.LOW_CONTRAST,
+                manifest.at(*route, change.token),
+                message,
+                proposing(own[change.token], change.colour, hint),
+            )
     # Leaving colours out is one mistake, however many there are.
     if inherited := [change for change in found if change.token not in own]:
         message = f"with colours inherited from {quote(palette.base)}, {_describe_contrast(inherited[0], palette)}"

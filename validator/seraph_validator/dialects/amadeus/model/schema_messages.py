@@ -8,6 +8,7 @@ from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
+from seraph_validator.core.spelling import did_you_mean, proposing
 from seraph_validator.core.wording import quote, series, subject
 from seraph_validator.dialects.amadeus.model.kinds import KINDS
 from seraph_validator.dialects.amadeus.model.protocol import SCHEMAS
@@ -66,7 +67,7 @@ def explain(error: SchemaError, document: Document) -> Diagnostic:
         return _missing_key(error)
     if error.keyword == "pattern" and (path := _plain_path(error)):
         fix = document.rewrite(route, path, f"changed the path {quote(error.value)} to {quote(path)}")
-        return diagnostic._replace(hint=f"write {quote(path)}", fix=fix)
+        return diagnostic._replace(hint=proposing(error.value, path), fix=fix)
     return _text_value(error) if isinstance(error.value, str) else diagnostic
 
 
@@ -92,7 +93,7 @@ def _unknown_key(error: SchemaError) -> Diagnostic:
         hint = f"remove it; the open kinds are {series(error.schema['properties'], 'and')}"
         return diagnostic._replace(rule=rules.RESERVED_NAME, message=message, hint=hint, fix=None)
     if meant := next((name for name in _SYNONYMS.get(key, ()) if name in error.schema["properties"]), None):
-        return diagnostic._replace(hint=f"did you mean {quote(meant)}?")
+        return diagnostic._replace(hint=did_you_mean(key, meant))
     return diagnostic._replace(hint=_FOREIGN_KEYS[key], fix=None) if key in _FOREIGN_KEYS else diagnostic
 
 
@@ -114,9 +115,9 @@ def _text_value(error: SchemaError) -> Diagnostic:
         message = f"{subject(route[:-1])} has {length}, and the limit is {limit}"
         return diagnostic._replace(message=message)
     if route[:2] == ("engines", "platforms") and value.lower() in _PLATFORMS:
-        return diagnostic._replace(hint=f"write {quote(_PLATFORMS[value.lower()])}")
+        return diagnostic._replace(hint=proposing(value, _PLATFORMS[value.lower()]))
     if key in ("amadeus_host_api", "requires_python") and (meant := _plain_range(value)):
-        return diagnostic._replace(hint=f"write {quote(meant)}")
+        return diagnostic._replace(hint=proposing(value, meant))
     return diagnostic
 
 
@@ -149,7 +150,7 @@ def merge_shape_errors(document: Document, schema: str, errors: list[SchemaError
             meant = fields[kind.shape_key] = next(shape for shape in kind.shapes if shape != written)
             route = (*owner, kind.shape_key)
             message = f"`{kind.shape_key}` is `{written}`, but the other fields are those of `{meant}`"
-            hint = f"write `{meant}`, or change the fields"
+            hint = proposing(written, meant, f"write `{meant}`, or change the fields")
             diagnostic = Diagnostic(common.INVALID_VALUE, document.at(*route), message, hint)
             merged[owner] = SchemaError(diagnostic, "const", route, written, {})
     if merged:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean
 from seraph_validator.core.values import as_mapping, as_text, mappings_at, names_at
 from seraph_validator.core.wording import kind_of, quote, series
 from seraph_validator.dialects.seraph.checks.content import altered_values, ignored
@@ -173,7 +173,7 @@ def check_toolset(source: ContributionSource) -> Iterator[Diagnostic]:
             yield ignored(source, route, f"{quote(name)} is both included and excluded", "remove it from one list")
         elif name not in release.tools and (meant := tools.typo_of(name)):
             message = f"Seraph has no tool named {quote(name)}, so this excludes nothing"
-            yield ignored(source, route, message, f"did you mean {quote(meant)}?")
+            yield ignored(source, route, message, did_you_mean(name, meant))
 
 
 def check_routine(source: ContributionSource) -> Iterator[Diagnostic]:

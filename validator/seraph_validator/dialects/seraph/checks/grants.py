@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from seraph_validator.core.diagnostics import Diagnostic, Rule
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.diagnostics import Diagnostic, Rule, reworded
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.values import as_mapping, names_at
 from seraph_validator.core.wording import counted, quote, series
 from seraph_validator.dialects.seraph.checks.tool_use import MISMATCH_CODE, tool_diagnostics
@@ -96,11 +96,11 @@ def _undeclared(
     boundaries, is_checked = manifest.release.boundaries, any(need.checked for need in needs)
     is_unknown = first.kind == "boundary" and first.name not in boundaries
     if is_unknown and (meant := Vocabulary(sorted(boundaries)).typo_of(first.name)):
-        hint, fix = f"did you mean {quote(meant)}?", None
+        hint, fix = did_you_mean(first.name, meant), None
     elif not is_checked:
         message += f", so {first.if_unmet}"
     if other_files:
-        hint += f" (also for {counted(other_files, 'other file')})"
+        hint = reworded(hint, f"{hint} (also for {counted(other_files, 'other file')})")
     diagnostic = Diagnostic(row.rule, source.document.at(*first.route), message, hint, fix)
     return diagnostic.with_upstream(MISMATCH_CODE if is_checked else None, source.listing.details)
 
@@ -126,10 +126,10 @@ def _check_spelling(
             source, _ = use = users.pop(meant)[0]
             message = f"{quote(source.path)} needs the {kind} {quote(meant)}, and {quote(name)} does not grant it"
             fix = manifest.document.rewrite(route, meant, f"changed the {kind} {quote(name)} to {quote(meant)}")
-            yield _in_place_of([use], Diagnostic(row.rule, place, message, f"write {quote(meant)}", fix))
+            yield _in_place_of([use], Diagnostic(row.rule, place, message, proposing(name, meant), fix))
         elif meant and name not in explained and name not in aliases:
             message = f"Seraph has no {kind} named {quote(name)}, so this grants nothing"
-            yield Diagnostic(rules.UNKNOWN_PERMISSION, place, message, f"did you mean {quote(meant)}?")
+            yield Diagnostic(rules.UNKNOWN_PERMISSION, place, message, did_you_mean(name, meant))
 
 
 def _in_place_of(uses: list[_Use], diagnostic: Diagnostic) -> Diagnostic:

@@ -10,6 +10,7 @@ from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, Kind, walk
 from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.spelling import did_you_mean
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.checks.content import NOT_CONTENT
@@ -103,7 +104,7 @@ def _check_unlisted(package: PackageSource, type_key: str, names: list[str]) -> 
     if len(absent) == len(names) == 1:
         # The file was renamed: that is one mistake, and the missing path is the place to say so.
         missing = absent[0].diagnostics
-        missing[0] = missing[0]._replace(hint=f"did you mean {quote(names[0])}?")
+        missing[0] = missing[0]._replace(hint=did_you_mean(absent[0].path, names[0]))
         return
     for name in names:
         message = f"{quote(name)} is not listed in the manifest, so Seraph never loads it"

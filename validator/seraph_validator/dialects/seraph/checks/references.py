@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from seraph_validator.core.diagnostics import Diagnostic
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.base import TreePackage
@@ -39,11 +39,11 @@ class _Names:
 
     def hint(self, type_key: str, name: str) -> str | None:
         if (meant := self._by_file.get((type_key, file_stem(name)))) and slug(meant) != slug(name):
-            return f"refer to it by its `name`, not by its file: {quote(meant)}"
+            return proposing(name, meant, f"refer to it by its `name`, not by its file: {quote(meant)}")
         if type_key not in self._vocabularies:
             self._vocabularies[type_key] = Vocabulary(self.by_type[type_key])
         meant = self._vocabularies[type_key].nearest(name)
-        return meant and f"did you mean {quote(meant)}?"
+        return meant and did_you_mean(name, meant)
 
 
 def check_references(packages: Sequence[TreePackage], release: Release) -> TreeDiagnostics:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, proposing
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.model.permissions import COMMAS_HINT, run_together, tool_needs
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, PackageSource
@@ -94,5 +94,5 @@ def _unknown_tool(source: ContributionSource, place: Place, name: str, is_refuse
 def unknown_tool_hint(release: Release, name: str, otherwise: str) -> str:
     word = name.partition("(")[0].lower().replace("_", "").replace("-", "")
     if meant := next((tool for tool, words in _OTHER_NAMES.items() if word in words and tool in release.tools), None):
-        return f"Seraph's tool for that is `{meant}`: see `seraph-kit explain {meant}`"
+        return proposing(name, meant, f"Seraph's tool for that is `{meant}`: see `seraph-kit explain {meant}`")
     return Vocabulary(release.tools).hint(name, otherwise)

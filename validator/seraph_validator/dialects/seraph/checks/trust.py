@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
+from seraph_validator.core.spelling import proposing
 from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, Signature
@@ -51,7 +52,12 @@ def check_id(manifest: ManifestSource) -> Iterator[Diagnostic]:
     is_first_party = model.id.startswith(FIRST_PARTY_PREFIX) and "seraph" in model.publisher.lower()
     if model.trust == "bundled" and not is_first_party:
         message = "only Seraph's own packages are `bundled`, yet Seraph believes this and shows the package as trusted"
-        yield Diagnostic(rules.SELF_DECLARED_TRUST, document.at("trust"), message, "write `trust: local`")
+        yield Diagnostic(
+            rules.SELF_DECLARED_TRUST,
+            document.at("trust"),
+            message,
+            proposing("bundled", "local", "write `trust: local`"),
+        )
     elif model.id in manifest.release.core_packages and model.trust != "bundled":
         message = f"Seraph ships a package with the id {quote(model.id)}, and this one overrides it"
         yield Diagnostic(rules.BUNDLED_NAME, document.at("id"), message, "choose another id, unless that is the aim")
@@ -78,7 +84,7 @@ def _check_signature(package: PackageSource, signature: Signature) -> Iterator[D
         "unsupported_algorithm": (
             "algorithm",
             f"Seraph does not support the algorithm {quote(signature.algorithm)}",
-            f"write `{SIGNATURE_ALGORITHM}`",
+            proposing(signature.algorithm, SIGNATURE_ALGORITHM),
         ),
         "digest_mismatch": (
             "digest",

@@ -1,6 +1,6 @@
 """Why a placeholder's path has no value, and the remedy."""
 
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, proposing
 from seraph_validator.core.values import Route
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.executor.model import Workflow, phrase, type_of
@@ -47,7 +47,8 @@ def _no_input(names: Names, path: Path) -> tuple[str, str]:
     if name in names.inputs:
         return f"when the optional input {quote(name)} is left out it has no value", "give it a `default`"
     if name in names.steps:
-        hint = f"for that step's result, write {quote('{{ steps.' + name + '.result }}')}"
+        meant = f"steps.{name}.result"
+        hint = proposing(".".join(path), meant, f"for that step's result, write {quote('{{ ' + meant + ' }}')}")
     elif ".".join(path) in names.inputs:
         hint = "a dot separates the parts of a path: rename the input"
     else:

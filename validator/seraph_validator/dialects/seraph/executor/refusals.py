@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean
 from seraph_validator.core.values import Fields, Route, leaves
 from seraph_validator.core.wording import kind_of, quote, series
 from seraph_validator.dialects.seraph.executor.forms import FORM_CHECKS
@@ -37,7 +37,7 @@ def signature_faults(step: Step, arguments: Fields) -> Iterator[Fault]:
         if is_lenient and meant not in lacking:
             named = named._replace(effect="none", is_certain=False)
         message = f"{quote(name)} has no parameter {quote(key)}{_CONSEQUENCES[named.effect] or ', and ignores it'}"
-        yield named._replace(message=message, hint=f"did you mean {quote(meant)}?" if meant else f"remove it; {takes}")
+        yield named._replace(message=message, hint=did_you_mean(key, meant) if meant else f"remove it; {takes}")
         lacking = [each for each in lacking if each != meant]
     if lacking:
         message = f"{quote(name)} needs {series(lacking, 'and')}, which the step does not pass"

@@ -9,6 +9,7 @@ from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
+from seraph_validator.core.spelling import proposing
 from seraph_validator.core.values import Fields, as_mapping, as_text, leaves, mappings_at, names_at
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.seraph.format2.model import Pack, normalise_manifest
@@ -134,7 +135,7 @@ def not_plain(document: Document, route: Route, path: str, plain: str) -> Diagno
     """For a listed path that is another way to write `plain`."""
     message = f"Seraph compares {quote(path)} with the files letter for letter, and so finds none"
     fix = document.rewrite(route, plain, f"changed the path {quote(path)} to {quote(plain)}")
-    return Diagnostic(rules.CONTRIBUTION_PATH, document.at(*route), message, f"write {quote(plain)}", fix)
+    return Diagnostic(rules.CONTRIBUTION_PATH, document.at(*route), message, proposing(path, plain), fix)
 
 
 def _check_integers(package: PackSource) -> Iterator[Diagnostic]:

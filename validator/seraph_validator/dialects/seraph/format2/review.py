@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.files import kind
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.format2.contents import OUTPUT_TOOLS, SOURCE_TOOLS
 from seraph_validator.dialects.seraph.format2.manifest import PackSource
@@ -63,7 +63,8 @@ def _check_range(package: PackSource) -> Iterator[Diagnostic]:
         yield Diagnostic(package_rules.INCOMPATIBLE, package.at(*RANGE), message, hint, severity="warning")
     elif older := [version for release, version in allowed if release.has_packages and not release.has_format_2]:
         message = f"the range allows Seraph {older[-1]}, which refuses format 2"
-        hint = f'write `"{narrowed(written, first, None)}"`'
+        narrow = narrowed(written, first, None)
+        hint = proposing(written, narrow, f'write `"{narrow}"`')
         yield Diagnostic(package_rules.RANGE_TOO_WIDE, package.at(*RANGE), message, hint)
 
 
@@ -87,7 +88,7 @@ def _check_names(package: PackSource) -> Iterator[Diagnostic]:
             yield Diagnostic(rules.ODD_AUTHORITY, place, message, "remove it: in format 2, only an adapter runs code")
         elif name not in known.words and not package.pack.is_adapter and (meant := known.typo_of(name)):
             message = f"Seraph has no tool named {quote(name)}, so this grants nothing"
-            yield Diagnostic(package_rules.UNKNOWN_PERMISSION, place, message, f"did you mean {quote(meant)}?")
+            yield Diagnostic(package_rules.UNKNOWN_PERMISSION, place, message, did_you_mean(name, meant))
         elif _lacks_network(package, name):
             message = f"{quote(name)} reaches the network, but `authority.network` is false"
             hint = "set it to `true`, and list the hosts in `data_policy.egress`"
@@ -114,7 +115,12 @@ def _check_plain(package: PackSource) -> Iterator[Diagnostic]:
     authority = manifest["authority"]
     if authority["approval"] != "always" and package.is_sound("authority", "approval"):
         message = f"Seraph starts no job for a package whose `approval` is {quote(authority['approval'])}"
-        yield Diagnostic(rules.NO_JOB, package.at("authority", "approval"), message, "write `approval: always`")
+        yield Diagnostic(
+            rules.NO_JOB,
+            package.at("authority", "approval"),
+            message,
+            proposing(authority["approval"], "always", "write `approval: always`"),
+        )
     empty = [key for key in ("tools", "filesystem") if not authority[key] and package.is_sound("authority", key)]
     # With a workflow, its own check names what is missing.
     if empty and not manifest["contributes"]["workflows"]:

@@ -10,6 +10,7 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.schema.model import SchemaError
+from seraph_validator.core.spelling import did_you_mean, proposing
 from seraph_validator.core.values import Fields, as_list, as_mapping
 from seraph_validator.core.wording import quote, subject
 from seraph_validator.dialects.seraph.model.package import normalise_manifest, normalise_path
@@ -143,7 +144,8 @@ def _diagnostic_for(context: Context, manifest: ManifestSource, error: SchemaErr
         fix = Declare(manifest.path, ("permissions", key), empty, f"wrote `{key}` as {shown}")
         return error.diagnostic._replace(fix=fix)
     if route == RANGE and isinstance(value, str) and (bare := value.strip(" ^~=v")).replace(".", "").isdigit():
-        return error.diagnostic._replace(hint=f'write `">={bare}"` for that version and later ones')
+        hint = proposing(value, f">={bare}", f'write `">={bare}"` for that version and later ones')
+        return error.diagnostic._replace(hint=hint)
     return error.diagnostic
 
 
@@ -159,7 +161,7 @@ def _bad_path(context: Context, manifest: ManifestSource, error: SchemaError, ro
     if home and home.root != root:
         return diagnostic._replace(hint=f"list it under `{home.key}`, or move the file to `{root}/`")
     if nearby := context.path_suggestions.nearest(f"{root}/{written.rpartition('/')[2]}"):
-        return diagnostic._replace(hint=f"did you mean {quote(nearby)}?") if "." in nearby else diagnostic
+        return diagnostic._replace(hint=did_you_mean(written, nearby)) if "." in nearby else diagnostic
     return diagnostic
 
 

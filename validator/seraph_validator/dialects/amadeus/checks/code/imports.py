@@ -219,7 +219,9 @@ class ImportWalk:
     def _note_absent(self, path: str, source: PythonSource, at: Import, other_remedy: str = "") -> None:
         if path not in self._absent:
             folder, _, name = path.rpartition("/")
-            beside = Vocabulary(child.removesuffix(".py") for child in self._site.listing(folder))
+            beside = Vocabulary(
+                filter(str.isidentifier, (child.removesuffix(".py") for child in self._site.listing(folder)))
+            )
             message = f"{quote(path.replace('/', '.'))} is not in the package, so this import fails"
             hint = beside.hint(name, f"add {quote(f'{name}.py')}{other_remedy}, or correct the import")
             self._absent[path] = Diagnostic(rules.MISSING_MODULE, source.at(at), message, hint)

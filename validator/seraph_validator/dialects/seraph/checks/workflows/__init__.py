@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Proposal
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.schema.model import SchemaError
-from seraph_validator.core.spelling import Vocabulary
+from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
 from seraph_validator.core.values import as_list, as_mapping, mappings_at, names_at
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.checks.tool_use import unknown_tool_hint
@@ -37,9 +37,10 @@ def _input_type(source: ContributionSource, error: SchemaError) -> Diagnostic:
     typed, choices = source.document.typed(*error.route), error.schema["enum"]
     word = str(error.value).lower()
     meant = next((name for name, synonyms in _INPUT_TYPE_SYNONYMS.items() if word in synonyms), word)
-    hint = Vocabulary(choices).hint(meant, f"use {series(choices)}")
+    near = Vocabulary(choices).nearest(meant)
+    hint = did_you_mean(error.value, near) if near else f"use {series(choices)}"
     if typed == "null":
-        hint = 'put it in quotes: `"null"`'
+        hint = proposing(typed, "null", 'put it in quotes: `"null"`')
     shown = quote(typed) if typed else "nothing"
     message = f"{shown} is not an input type; once this is installed, Seraph cannot start its chat assistant at all"
     return Diagnostic(rules.INPUT_TYPE, error.diagnostic.place, message, hint)
@@ -81,11 +82,17 @@ def check_required_tools(source: ContributionSource) -> Iterator[Diagnostic]:
         place, hint = document.at(*route, "tool"), f"add {quote(name)} to `requires.tools`"
         message, fix = f"the step's tool {quote(name)} is not in `requires.tools`", None
         if release.canonical_name(name) in aliased:
-            hint = f"spell it the same in both places: {quote(release.canonical_name(name))}"
+            canonical = release.canonical_name(name)
+            hint = f"spell it the same in both places: {quote(canonical)}"
+            hint = (
+                proposing(name, canonical, hint)
+                if canonical in listed.words
+                else _respelling(source, aliased[canonical], canonical, hint)
+            )
         elif (near := listed.nearest(name)) and name not in release.tools:
-            hint = f"did you mean {quote(near)}?"
+            hint = did_you_mean(name, near)
         elif near and near not in release.tools:
-            hint = f"correct {quote(near)} there to {quote(name)}"
+            hint = _respelling(source, near, name, f"correct {quote(near)} there to {quote(name)}")
             source.reported.mark(("requires", "tools"))
         elif release.tool(name) is UNKNOWN_TOOL and not name.startswith(WORKFLOW_TOOL_PREFIX):
             message = f"Seraph has no tool named {quote(name)}, and `requires.tools` lacks it too"
@@ -93,6 +100,12 @@ def check_required_tools(source: ContributionSource) -> Iterator[Diagnostic]:
         elif name in release.tools:
             fix = Declare(source.path, ("requires", "tools"), (name,), f"added {quote(name)} to `requires.tools`")
         yield Diagnostic(rules.STEP_TOOL, place, message, hint, fix)
+
+
+def _respelling(source: ContributionSource, written: str, meant: str, hint: str) -> str:
+    """For a name in `requires.tools`, which is not where the finding points."""
+    route = next(route for route, name in names_at(source.fields, "requires", "tools") if name == written)
+    return Proposal(hint, source.document.rewrite(route, meant, f"changed {quote(written)} to {quote(meant)}"))
 
 
 def check_runs(source: ContributionSource) -> Iterator[Diagnostic]:
