@@ -1,121 +1,45 @@
-"""One function for each of our own readers. Each takes bytes, and raises only if it has found a bug."""
+"""The targets. Each is a function that takes bytes, and raises only if it has found a bug."""
 
-import io
-import os
-import tempfile
-import zipfile
-from contextlib import suppress
-from pathlib import Path
-
-from seraph_conformance.amadeus_protocol import wire
-from seraph_validator import validate
-from seraph_validator.dialects.amadeus.model import templates as amadeus_templates
-from seraph_validator.dialects.amadeus.themes import colours
-from seraph_validator.dialects.amadeus.themes import image_formats as images
-from seraph_validator.dialects.seraph.model import cron
-from seraph_validator.dialects.seraph.model import templates as seraph_templates
-from tests.validator.core import oracles
-
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-SCRATCH = tempfile.TemporaryDirectory()
+from typing import NamedTuple
 
 
-def _text(data):
-    return data.decode("utf-8", "ignore")
+class Target(NamedTuple):
+    function: str
+    """`MODULE.NAME` in this folder. `NAME_seeds` beside it gives the first inputs."""
+    instrumented: str
+    """A pattern for the modules whose coverage guides the fuzzer."""
+    longest: int = 4096
+    words: tuple[str, ...] = ()
+    """Worth inserting, beside the words of the seeds."""
 
 
-def yaml(data):
-    oracles.yaml_agrees_with_pyyaml(_text(data))
+def _words(text):
+    """Spaces part them, so `␣` stands for a space within one, and `⏎` for a line end."""
+    return tuple(word.replace("␣", " ").replace("⏎", "\n") for word in text.split())
 
 
-def front_matter(data):
-    oracles.front_matter_agrees_with_lines(_text(data))
-    _validate_file("workflows/fuzzed.md", data)
+YAML = _words("⏎ ⏎␣␣ ⏎-␣ :␣ ?␣ ␣# &a␣ *a <<:␣ !!str␣ !!set␣ !!omap␣ !!binary␣ !␣ |+⏎ >-⏎ |2⏎ ---⏎ ...⏎ %YAML␣1.1⏎")
+YAML += _words(r"""[] {} ,␣ '' "" \x41 \ud800 ~ null yes 0x1f 0o7 1_0 1:30 .inf .nan 1e3 2026-01-01 T00:00:00Z =""")
+YAML += ("\t", "\r\n", "\x85", "\u2028", "\ufeff", "# seraph-kit: ignore[")
+JSON = _words(r'null true [] {} "" -1 1.5 1e999 NaN \ud800 \u0000 ":␣ ",␣" ../')
+TOML = _words('⏎ ␣=␣ [] {} "" true 2026-01-01 ** /* ./ ../ ! [a-z] [!')
+TEMPLATE = _words("{{␣ ␣}} steps. inputs. .result .arguments last_result ../ secret://")
+SHELL = _words("${config. ${data} ${package} ${python} $HOME %PATH% $( && 2>&1 ~/ ]( ``` <!-- %00 ../")
+PYTHON = _words("⏎␣␣␣␣ import␣ from␣.␣ from␣..␣ ␣as␣ try:⏎ except␣ImportError: if␣ else: def␣ class␣ del␣ * __all__")
 
-
-def json(data):
-    oracles.json_agrees_with_python(_text(data))
-
-
-def templates(data):
-    text = _text(data)
-    for placeholder in seraph_templates.placeholders(text):
-        assert text[placeholder.start : placeholder.end] == placeholder.text
-        assert all(placeholder.path)
-    for variable in amadeus_templates.variables(text):
-        assert text[variable.start : variable.end] == f"${{{variable.name}}}"
-    with suppress(ValueError):
-        amadeus_templates.expand(text, package="p", data="d", python="y", config={"key": "${data}"})
-    cron.cron_error(text)
-
-
-def colour(data):
-    with suppress(colours.LiteralError):
-        colours.parse_font(_text(data))
-    with suppress(images.ImageError):
-        images.measure(data, 4096)
-    with suppress(colours.LiteralError):
-        parsed = colours.parse_colour(_text(data))
-        assert all(0 <= round(channel) <= 255 for channel in parsed[:3])
-        assert 0 <= parsed.alpha <= 1
-
-
-def archive(data):
-    path = Path(SCRATCH.name, "fuzzed-1.0.0-py3-none-any.whl" if len(data) % 2 else "fuzzed.zip")
-    path.write_bytes(data)
-    _require_verdict(path, "amadeus-catalog")
-
-
-def runner_line(data):
-    line = wire.parse_line(data + b"\n")
-    assert line.message is not None or line.errors
-
-
-def _validate_file(name, data):
-    root = Path(SCRATCH.name, "package")
-    if not root.exists():
-        (root / name).parent.mkdir(parents=True)
-        manifest = (EXAMPLES / "seraph/research-pack/manifest.yaml").read_text(encoding="utf-8")
-        (root / "manifest.yaml").write_text(f"{manifest}\ncontributes: {{workflows: [{name}]}}\n", encoding="utf-8")
-    (root / name).write_bytes(data)
-    _require_verdict(root, "runtime")
-
-
-def _require_verdict(path, profile):
-    crashes = [finding.message for finding in validate(path, profile).findings if finding.rule == "internal-error"]
-    assert not crashes, crashes
-
-
-def _files(pattern):
-    return [path.read_bytes() for path in sorted(EXAMPLES.rglob(pattern))]
-
-
-def _archives():
-    for manifest in sorted(EXAMPLES.glob("amadeus/**/amadeus-extension.json")):
-        for prefix, comment in (("", b""), ("", b"x"), ("pack/", b""), ("pack/", b"x")):
-            buffer = io.BytesIO()
-            with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED if comment else zipfile.ZIP_STORED) as output:
-                output.comment = comment
-                for file in sorted(manifest.parent.rglob("*.[jm]*")):
-                    output.write(file, prefix + os.path.relpath(file, manifest.parent))
-                if prefix:
-                    output.writestr(
-                        "pack-1.0.0.dist-info/METADATA", "Name: pack\nVersion: 1.0.0\nRequires-Dist: a>=1\n"
-                    )
-                    output.writestr("pack-1.0.0.dist-info/entry_points.txt", "[amadeus.extensions]\na.b = pack\n")
-            yield buffer.getvalue()
-
-
-# Each target, with a function that gives its first inputs.
 TARGETS = {
-    "yaml": (
-        yaml,
-        lambda: [*_files("*.yaml"), b"a: &x {b: [1, 0x1f, 2026-01-01]}\nc: {<<: *x}\nd: !!set {e}\nf: |+\n g\n"],
-    ),
-    "front-matter": (front_matter, lambda: _files("*.md")),
-    "json": (json, lambda: [*_files("*.json"), b'[NaN, -1e9, "\\ud83d\\ude00", null]']),
-    "templates": (templates, lambda: [b"{{ steps.a.result }} ${config.key}/${data}", b"*/5 0-6 1,2 jan mon-fri"]),
-    "colours": (colour, lambda: [b"#12345678", b"rgb(1 2% 3 / .5)", b"hsla(1deg, 2%, 3%, 4%)", *_files("*.png")]),
-    "archives": (archive, _archives),
-    "runner-lines": (runner_line, lambda: [b'{"jsonrpc":"2.0","id":1,"method":"a","params":{},"error":{"code":1}}']),
+    "yaml": Target("parsers.yaml", r"parsing\.yaml|^yaml\.(scanner|parser)", 96, YAML),
+    "front-matter": Target("parsers.front_matter", r"parsing\.(front_matter|text|yaml_plain|yaml_errors)", 96, YAML),
+    "json": Target("parsers.json", r"parsing\.", 512, JSON),
+    "templates": Target("parsers.templates", r"templates|cron", 256, TEMPLATE + SHELL),
+    "colours": Target("parsers.colour", r"themes\."),
+    "archives": Target("parsers.archive", r"\.archives?$|wheels\.metadata", 16384),
+    "runner-lines": Target("parsers.runner_line", r"\.wire$", 512, JSON),
+    "credentials": Target("parsers.credentials", r"core\.(credentials|randomness)", 256),
+    "workflows": Target("packages.workflows", r"executor|checks\.workflows|dry_run|case_files", 2048, YAML + TEMPLATE),
+    "seraph": Target("packages.seraph", r"format2|suppression|seraph\.(reading|checks)", 2048, YAML + JSON),
+    "projects": Target("packages.projects", r"wheels\.(?!archive)|\.distribution$", 1024, TOML),
+    "amadeus": Target("packages.amadeus", r"amadeus\.checks\.(code|s)", 2048, JSON + SHELL + PYTHON),
+    "repository": Target("repository.files", r"settings|baseline|policy|files\.git", 1024, TOML + JSON),
+    "messages": Target("conformance.messages", r"\.mcp\.|\.compare$|\.comparison$|core\.results", 6000, JSON),
 }
