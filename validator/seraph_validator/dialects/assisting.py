@@ -1,6 +1,6 @@
 """What a dialect tells an editor about one file. Completion, hover and go-to-definition all come from its `Term`s."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError, Route
@@ -9,24 +9,9 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.spot import Spot
 from seraph_validator.core.parsing.text import Text, decode_for_display
 from seraph_validator.core.parsing.tolerant_reader import Syntax, read_tolerantly
-from seraph_validator.dialects.base import PackageLocation, Summary
 from seraph_validator.dialects.running import ToolHelp
-from seraph_validator.options import Options
 
 Kind = Literal["key", "value", "tool", "file", "folder", "variable", "reference", "rule"]
-
-
-class Cursor(NamedTuple):
-    location: PackageLocation
-    files: Files
-    """With the unsaved text."""
-    file: str
-    """Relative to the package."""
-    offset: int
-    """Into the file's `Text.content`."""
-    options: Options = Options()
-    neighbours: Sequence[tuple[PackageLocation, Summary]] = ()
-    """The other packages of the tree, and the installed ones."""
 
 
 class Target(NamedTuple):
@@ -38,8 +23,8 @@ class Target(NamedTuple):
     """To a value of the file, which `syntax` says how to read."""
     span: tuple[int, int] = (0, 0)
     """Offsets, for a file that has no routes."""
-    package: PackageLocation | None = None
-    """None for the cursor's own."""
+    neighbour: int | None = None
+    """The package's index in `Cursor.neighbours`; None for the cursor's own."""
 
 
 class Term(NamedTuple):

@@ -14,7 +14,7 @@ from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
-    from seraph_validator.dialects.assisting import Cursor, Guide
+    from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
@@ -64,6 +64,21 @@ class TreePackage(NamedTuple):
     """Named by `--installed`: it supplies names, and is not reported on."""
     has_real_neighbour: bool = False
     """Whether its target holds a package, of any dialect, that is not foreign."""
+
+
+class Cursor(NamedTuple):
+    """Where an editor asks for help."""
+
+    location: PackageLocation
+    files: Files
+    """With the unsaved text."""
+    file: str
+    """Relative to the package."""
+    offset: int
+    """Into the file's `Text.content`."""
+    options: Options
+    neighbours: Sequence[tuple[PackageLocation, Summary]]
+    """The other packages of the tree, and the installed ones."""
 
 
 class EditorSchema(NamedTuple):

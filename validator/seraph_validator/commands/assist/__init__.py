@@ -8,7 +8,8 @@ from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.parsing.tolerant_reader import read_tolerantly
 from seraph_validator.core.wording import printable
-from seraph_validator.dialects.assisting import Cursor, Kind, Target, text_of
+from seraph_validator.dialects.assisting import Kind, Target, text_of
+from seraph_validator.dialects.base import Cursor
 from seraph_validator.pipeline import open_files
 
 __all__ = ["Completion", "Cursor", "Definition", "Hover", "Kind", "complete", "definitions", "explain_rule", "hover"]
@@ -72,11 +73,12 @@ def definitions(cursor: Cursor) -> list[Definition]:
 
 
 def _definition(cursor: Cursor, target: Target) -> Definition | None:
-    if target.package is None:
+    if target.neighbour is None:
         return _place(cursor.location.root, cursor.files, target)
+    location, _ = cursor.neighbours[target.neighbour]
     try:
-        with open_files(target.package, cursor.options) as files:
-            return _place(target.package.root, files, target)
+        with open_files(location, cursor.options) as files:
+            return _place(location.root, files, target)
     except ReadError:
         return None
 

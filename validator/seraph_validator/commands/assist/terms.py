@@ -11,7 +11,8 @@ from seraph_validator.core.credentials import Masker, mask_source
 from seraph_validator.core.parsing.spot import Spot
 from seraph_validator.core.parsing.tolerant_reader import spot_at
 from seraph_validator.core.schema.walk import Subschema, schema_of
-from seraph_validator.dialects.assisting import Cursor, Fragment, Guide, Term, text_of
+from seraph_validator.dialects.assisting import Fragment, Guide, Term, text_of
+from seraph_validator.dialects.base import Cursor
 from seraph_validator.suppression import never_hidden
 
 _IGNORED_RULES = re.compile(r"#[ \t]*seraph-kit:[ \t]*ignore[ \t]*\[([^]\[\n]*)(\]?)")
@@ -79,7 +80,7 @@ class Lookup:
 def look_up(cursor: Cursor) -> list[Lookup]:
     """One for each way in which the text at the cursor can go on."""
     guide = dialects.load(cursor.location.dialect).guide(cursor)
-    spot = guide and spot_at(text_of(cursor.files, cursor.file), guide.syntax, cursor.offset)
+    spot = spot_at(text_of(cursor.files, cursor.file), guide.syntax, cursor.offset) if guide else None
     if guide is None or spot is None:
         return []
     schema = schema_of(guide.schema(spot.document), spot.document.value)

@@ -3,7 +3,8 @@
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.values import as_mapping, as_text
 from seraph_validator.dialects.amadeus.model.protocol import SCHEMAS, SKILL_FILE
-from seraph_validator.dialects.assisting import Cursor, Guide
+from seraph_validator.dialects.assisting import Guide
+from seraph_validator.dialects.base import Cursor
 
 
 class _ManifestGuide(Guide):

@@ -13,11 +13,11 @@ from seraph_validator.dialects.amadeus.discovery import find
 from seraph_validator.dialects.amadeus.model.kinds import STARTER_KINDS
 from seraph_validator.dialects.amadeus.model.package import AmadeusPackage
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SCHEMAS
-from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocation
+from seraph_validator.dialects.base import Cursor, Dialect, EditorSchema, PackageLocation
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
-    from seraph_validator.dialects.assisting import Cursor, Guide
+    from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.scaffolding import Identity, NewPackage
 

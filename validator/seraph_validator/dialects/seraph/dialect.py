@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Rule, rules_in
 from seraph_validator.core.files import Files
-from seraph_validator.dialects.base import Dialect, EditorSchema, PackageLocation, Summary, TreePackage
+from seraph_validator.dialects.base import Cursor, Dialect, EditorSchema, PackageLocation, Summary, TreePackage
 from seraph_validator.dialects.seraph.check import check_package, relate
 from seraph_validator.dialects.seraph.discovery import find
 from seraph_validator.dialects.seraph.model.package import SeraphPackage
@@ -19,7 +19,7 @@ from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Report
 
 if TYPE_CHECKING:
-    from seraph_validator.dialects.assisting import Cursor, Guide
+    from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
     from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage

@@ -1,7 +1,8 @@
 """What an editor is told about the files of a Seraph package."""
 
 from seraph_validator.core.parsing.document import Document
-from seraph_validator.dialects.assisting import Cursor, Guide
+from seraph_validator.dialects.assisting import Guide
+from seraph_validator.dialects.base import Cursor
 from seraph_validator.dialects.seraph.reading.manifest import is_format_2
 from seraph_validator.dialects.seraph.releases.history import release_for
 
