@@ -56,6 +56,8 @@ class Options(NamedTuple):
     """Whether a package's own comments may hide its findings. They never do under the reference profile."""
     is_tracked: Callable[[str], bool] | None = None
     """If given, a file or folder that it denies counts as absent."""
+    unsaved: Mapping[str, bytes] = {}
+    """What an editor holds in place of files on disk, or beside them, by real path."""
 
     @property
     def reference(self) -> bool:

@@ -1,16 +1,16 @@
 """A validation from end to end: search, check each package, relate them, give the verdicts.
 
-`check_targets` does that for paths, and `load_package` for one package behind any `Files`.
+`check_targets` does that for paths, and `load_package` for one package behind any `Files`. The language server takes
+the steps of `check_targets` one by one, and keeps what an edit cannot have changed.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from seraph_validator import dialects
@@ -48,6 +48,13 @@ class PackageResult(NamedTuple):
         return self.summary.manifest or self.location.manifest
 
 
+class Tree(NamedTuple):
+    """The packages below one target, and the installed ones that stand beside them."""
+
+    found: SearchResult
+    installed: list[PackageLocation]
+
+
 class CheckedTargets(NamedTuple):
     report: Report
     results: list[PackageResult | None]
@@ -70,6 +77,8 @@ class _Judged(NamedTuple):
 
 Map = Callable[[Callable[[PackageLocation], PackageResult], Sequence[PackageLocation]], Iterable[PackageResult]]
 """Like `map`. The command line passes one that uses every core and shows progress."""
+Judge = Callable[[str, TreePackage, PackageResult, bool], Verdict]
+"""Like `judge_package`. The language server passes one that remembers its verdicts."""
 
 
 def validate_targets(targets: Sequence[str], options: Options, map_packages: Map = map) -> Report:
@@ -80,20 +89,49 @@ def check_targets(
     targets: Sequence[str], options: Options, map_packages: Map = map, *, describe: bool = False
 ) -> CheckedTargets:
     """Each target is judged on its own: names resolve among the packages below it, and the installed ones."""
+    trees = find_trees(targets, options)
+    locations = locations_in(trees)
+    # The baseline may be large, and other processes have no use for it.
+    check = partial(check_package, options=options._replace(baseline=None), describe=describe)
+    return judge_trees(trees, dict(zip(locations, map_packages(check, locations), strict=True)), options)
+
+
+def find_trees(targets: Sequence[str], options: Options) -> list[Tree]:
     _require_valid(options)
     searches = [search(target, options) for target in targets]
     installed = _installed(options)
-    locations = [*installed, *(package for found in searches for package in found.packages)]
-    # The baseline may be large, and other processes have no use for it.
-    check = partial(check_package, options=options._replace(baseline=None), describe=describe)
-    results = iter(list(map_packages(check, locations)))
-    alongside = list(islice(results, len(installed)))
-    judged: list[_Judged] = []
+    trees = []
     for found in searches:
-        judged += _judge_target(found, list(islice(results, len(found.packages))), alongside, options)
+        # A package inside the installed tree is not its own rival.
+        own = set(map(_real_manifest, found.packages)) if installed else set()
+        trees.append(Tree(found, [package for manifest, package in installed.items() if manifest not in own]))
+    return trees
+
+
+def locations_in(trees: Iterable[Tree]) -> list[PackageLocation]:
+    return list(dict.fromkeys(each for tree in trees for each in (*tree.installed, *tree.found.packages)))
+
+
+def judge_package(target: str, package: TreePackage, result: PackageResult, could_clash: bool) -> Verdict:
+    with package.context as context:
+        context.secrets |= result.secrets
+        return package_verdict(target, package, result.findings, result.ignore_comments, could_clash=could_clash)
+
+
+def judge_trees(
+    trees: Sequence[Tree],
+    results: Mapping[PackageLocation, PackageResult],
+    options: Options,
+    judge: Judge = judge_package,
+) -> CheckedTargets:
+    """Relate packages that have been checked, and give the verdicts."""
+    judged: list[_Judged] = []
+    for found, installed in trees:
+        own, alongside = [results[each] for each in found.packages], [results[each] for each in installed]
+        judged += _judge_target(found, own, alongside, options, judge)
     if verdict := baseline_verdict([each.verdict for each in judged], options):
         judged.append(_Judged(verdict, None))
-    skipped = tuple(skipped for found in searches for skipped in found.skipped)
+    skipped = tuple(skipped for tree in trees for skipped in tree.found.skipped)
     report = Report(tuple(each.verdict.report for each in judged), skipped)
     return CheckedTargets(report, [each.result for each in judged])
 
@@ -136,7 +174,8 @@ def open_files(location: PackageLocation, options: Options) -> Files:
     # An installed package need not be tracked.
     if options.is_tracked and not location.is_archive and options.is_tracked(join(location.root, location.manifest)):
         return TrackedFolder(location.root, options.is_tracked)
-    return dialects.load(location.dialect).open_files(location)
+    files = dialects.load(location.dialect).open_files(location)
+    return files.with_unsaved(options.unsaved) if options.unsaved else files
 
 
 def _context(location: PackageLocation, options: Options, files: Files | None = None) -> Context:
@@ -148,7 +187,7 @@ def _context(location: PackageLocation, options: Options, files: Files | None = 
 def _load(location: PackageLocation, context: Context, files: Files | None = None) -> LoadedPackage:
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
-    [judged] = _judge_target(found, [result], [], context.options, files)
+    [judged] = _judge_target(found, [result], [], context.options, judge_package, files)
     return LoadedPackage(judged.verdict.report, package, result.secrets, result.ignore_comments)
 
 
@@ -187,14 +226,15 @@ def _require_valid(options: Options) -> None:
             raise UsageError(message) from None
 
 
-def _installed(options: Options) -> list[PackageLocation]:
+def _installed(options: Options) -> dict[str, PackageLocation]:
+    """By the real path of the manifest."""
     packages: dict[str, PackageLocation] = {}
     for path in options.installed:
         if not os.path.exists(path):
             raise UsageError(f"the installed packages at {quote(path, 200)} do not exist")
         for package in search(path, options._replace(filters=None, is_tracked=None)).packages:
             packages.setdefault(_real_manifest(package), package)
-    return list(packages.values())
+    return packages
 
 
 def _real_manifest(package: PackageLocation) -> str:
@@ -206,12 +246,9 @@ def _judge_target(
     own: list[PackageResult],
     alongside: list[PackageResult],
     options: Options,
+    judge: Judge,
     files: Files | None = None,
 ) -> list[_Judged]:
-    if alongside:
-        # A package inside the installed tree is not its own rival.
-        own_manifests = {_real_manifest(package.location) for package in own}
-        alongside = [package for package in alongside if _real_manifest(package.location) not in own_manifests]
     is_real = not all(package.summary.is_foreign for package in own)
     tree = [
         TreePackage(each.location, each.summary, _context(each.location, options, files), index >= len(own), is_real)
@@ -227,11 +264,7 @@ def _judge_target(
         with _reporting_crashes(related[0].context, related[0].location.manifest):
             dialects.load(dialect).relate(related, options)
         for result, package in zip((each for each in own if each.location.dialect == dialect), related, strict=False):
-            with package.context as context:
-                context.secrets |= result.secrets
-                comments = result.ignore_comments
-                verdict = package_verdict(found.target, package, result.findings, comments, could_clash=could_clash)
-            judged.append(_Judged(verdict, result))
+            judged.append(_Judged(judge(found.target, package, result, could_clash), result))
     for error in found.errors:
         report, used_entries = path_verdict(found.target, error.file, [error], options)
         judged.append(_Judged(Verdict(replace(report, ok=report.ok and bool(judged)), used_entries), None))

@@ -25,6 +25,7 @@ COMMANDS = {
     "diff": "show what an update changes and newly asks for",
     "migrate": "turn a Seraph workspace's loose files into a package",
     "editor": "give a repository completion and inline errors in editors",
+    "server": "run the language server, which an editor starts",
     "explain": "describe a rule or a tool, or list them all",
     "schema": "print a JSON Schema, or list them all",
 }

@@ -30,7 +30,7 @@ class PackageLocation(NamedTuple):
     manifest: str
     """Relative to `root`; empty for an archive, which is not open yet."""
     detail: Any = None
-    """Whatever `find` wants to tell `check`. It must pickle."""
+    """Whatever `find` wants to tell `check`. It must pickle, and be hashable."""
 
     @property
     def is_archive(self) -> bool:

@@ -139,9 +139,14 @@ class Folder(Files):
     def _unsaved_in(self, folder: str) -> dict[str, Kind]:
         if not self._unsaved or "\0" in folder:
             return {}
-        prefix = os.path.join(self.real_path(folder), "")
-        below = (path.removeprefix(prefix).partition(os.sep) for path in self._unsaved if path.startswith(prefix))
-        return {name: "folder" if deeper else "file" for name, deeper, _ in below}
+        return unsaved_in(self.real_path(folder), self._unsaved)
+
+
+def unsaved_in(real_folder: str, unsaved: Mapping[str, bytes]) -> dict[str, Kind]:
+    """The entries that a folder has because of unsaved files."""
+    prefix = os.path.join(real_folder, "")
+    below = (path.removeprefix(prefix).partition(os.sep) for path in unsaved if path.startswith(prefix))
+    return {name: "folder" if deeper else "file" for name, deeper, _ in below}
 
 
 def join(folder: str, name: str) -> str:

@@ -5,7 +5,7 @@ from collections import deque
 from pathlib import PurePath
 from typing import NamedTuple
 
-from seraph_validator.core.files import join, kind_of_entry
+from seraph_validator.core.files import Kind, join, kind_of_entry, unsaved_in
 from seraph_validator.core.files.git import Git
 from seraph_validator.core.files.gitignore import Parts, ignored_folders
 from seraph_validator.options import Options
@@ -103,7 +103,7 @@ class _Walk:
         pending = [(root, root_parts, real_root, False)]
         while pending:
             folder, parts, real, in_package = pending.pop()
-            entries = {} if real in self._searched else self._enter(folder, parts)
+            entries = {} if real in self._searched else self._enter(folder, parts, real)
             # A folder that was passed over may still be reached by a link.
             if entries:
                 self._searched.add(real)
@@ -111,22 +111,24 @@ class _Walk:
                 self._marked.add(parts)
             in_package = in_package or not self._names.isdisjoint(entries)
             for name in sorted(entries):
-                kind, may_mark = kind_of_entry(entries[name]), self._may_mark_package(name)
+                kind, may_mark = entries[name], self._may_mark_package(name)
                 if (kind == "file" and not may_mark) or self._is_excluded(join(folder, name)):
                     continue
                 if may_mark:
                     self._note_file(FoundFile(folder, parts, name), entries)
                 if kind == "folder":
                     pending.append((join(folder, name), (*parts, name), os.path.join(real, name), in_package))
-                elif kind == "link" and not in_package and os.path.isdir(entries[name].path):
+                elif kind == "link" and not in_package and os.path.isdir(join(folder, name)):
                     self._links.append((join(folder, name), (*parts, name)))
 
-    def _enter(self, folder: str, parts: Parts) -> dict[str, os.DirEntry[str]]:
+    def _enter(self, folder: str, parts: Parts, real: str) -> dict[str, Kind]:
         """A folder's entries, or none if it is passed over."""
         may_skip = bool(parts) and not self._options.reference
+        entries = unsaved_in(real, self._options.unsaved) if self._options.unsaved else {}
         try:
-            with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing}
+            if not entries or os.path.lexists(folder):
+                with os.scandir(folder) as listing:
+                    entries |= {entry.name: kind_of_entry(entry) for entry in listing}
         except OSError:
             if not (may_skip and (parts[-1] in _VERSION_CONTROL or parts[-1] in _CACHES)):
                 self._unreadable.append((folder, parts))
@@ -197,7 +199,7 @@ class _Walk:
     def _is_archive(self, name: str) -> bool:
         return name.lower().endswith(self._suffixes) and not name.startswith("._")
 
-    def _note_file(self, file: FoundFile, entries: dict[str, os.DirEntry[str]]) -> None:
+    def _note_file(self, file: FoundFile, entries: dict[str, Kind]) -> None:
         if file.name in self._names or self._is_archive(file.name):
             self._found.files.append(file)
         elif self._names.isdisjoint(entries):

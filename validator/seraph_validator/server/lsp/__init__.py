@@ -1,0 +1,1 @@
+"""The Language Server Protocol, on pygls. Nothing else imports the `lsp` extra."""

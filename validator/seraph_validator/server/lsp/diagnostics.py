@@ -1,0 +1,43 @@
+"""Findings as the protocol's diagnostics."""
+
+from lsprotocol import types
+
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.wording import printable
+from seraph_validator.server.lsp.positions import Positions
+from seraph_validator.server.problems import Problem
+
+SOURCE = "seraph-kit"
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
+
+
+def diagnostic_for(problem: Problem, text: Text, positions: Positions) -> types.Diagnostic:
+    finding = problem.finding
+    message = f"{finding.message}\n{finding.hint}" if finding.hint else finding.message
+    if problem.is_moved:
+        where = f"{finding.file}:{finding.line}" if finding.line else finding.file
+        message = f"{printable(where)}: {message}"
+    return types.Diagnostic(
+        range=positions.range(text, *span_of(problem, text)),
+        message=message,
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule or None,
+        source=SOURCE,
+    )
+
+
+def span_of(problem: Problem, text: Text) -> tuple[int, int]:
+    """Offsets into the text. What has no place in it is shown on the first line."""
+    finding = problem.finding
+    if problem.is_moved or finding.line is None:
+        return (0, 0) if finding.archive else text.line_span(1)
+
+    def offset(line: int, column: int | None) -> int:
+        start, end = text.line_span(line)
+        return min(start + (column or 1) - 1, end)
+
+    return offset(finding.line, finding.column), offset(finding.end_line or finding.line, finding.end_column)

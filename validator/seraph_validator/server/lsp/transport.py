@@ -1,0 +1,35 @@
+"""What pygls is given so that no message ends the server, goes unanswered, or is echoed into a log."""
+
+import io
+from typing import Any
+
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import LanguageServerProtocol
+
+_MOST_BYTES = 1024**3
+
+
+class Input(io.BufferedReader):
+    def read(self, size: int | None = -1) -> bytes:
+        # Room for the stated length is claimed before anything is read. What is returned here fails as bad JSON.
+        return b"?" if size and size > _MOST_BYTES else super().read(size)
+
+
+class Protocol(LanguageServerProtocol):
+    # The session keeps the documents, since pygls misplaces an edit below a form feed or U+2028.
+    lsp_text_document__did_open = None  # type: ignore[assignment]
+    lsp_text_document__did_change = None  # type: ignore[assignment]
+    lsp_text_document__did_close = None  # type: ignore[assignment]
+
+    @property
+    def was_shut_down(self) -> bool:
+        return self._shutdown
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            # Otherwise the client waits for good.
+            if "method" in data and isinstance(data.get("id"), int | str):
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
