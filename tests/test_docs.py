@@ -1,16 +1,15 @@
-"""The manual says what the product does: its terminal sessions are run, and its links are followed."""
+"""The manual says what the product does: its code blocks are run, and its links are followed."""
 
 import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+from tests.manual import ROOT, SLOW, Reader, blocks
+
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "vectors/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="the manual's commands are written for a POSIX shell")
 
 
 def text_of(page):
@@ -21,34 +20,81 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
-def sessions(page):
-    """Each `$ command` of the page's console blocks, with the output shown under it."""
-    for block in re.findall(r"^```console\n(.*?)^```$", text_of(page), re.MULTILINE | re.DOTALL):
-        for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-            command, shown = re.split(r"(?<!\\)\n", step, maxsplit=1)
-            yield command, shown
+def follow(markdown, scratch):
+    reader = Reader(scratch)
+    for block in blocks(markdown):
+        if block.runs:
+            reader.follow(block)
 
 
-def matches(shown, output):
-    """A line of three dots stands for any lines."""
-    lines = [
-        "(?:.*\n)*?" if line.strip() == "..." else re.escape(line.rstrip()) + " *\n" for line in shown.splitlines()
-    ]
-    return re.fullmatch("".join(lines), output)
+def pages_to_follow():
+    for page in PAGES:
+        if any(block.runs for block in blocks(text_of(page))):
+            yield pytest.param(page, id=name_of(page), marks=[pytest.mark.slow] if SLOW.search(text_of(page)) else [])
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the sessions are written for a POSIX shell")
-@pytest.mark.parametrize("page", [page for page in PAGES if any(sessions(page))], ids=name_of)
-def test_commands_print_what_the_page_shows(page, tmp_path):
-    clone = tmp_path / "seraph-kit"
-    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "*.obtained.*"))
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(("PYTEST_", "GITHUB_"))}
-    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "NO_COLOR": "1"}
-    for command, shown in sessions(page):
-        run = subprocess.run(
-            command, shell=True, cwd=clone, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        assert matches(shown, run.stdout), f"$ {command}\n{run.stdout}"
+@posix_only
+@pytest.mark.parametrize("page", list(pages_to_follow()))
+def test_the_page_can_be_followed(page, tmp_path):
+    follow(text_of(page), tmp_path)
+
+
+def test_python_compiles_even_where_it_is_not_run():
+    for page in PAGES:
+        for block in blocks(text_of(page)):
+            if block.language == "python":
+                compile(block.text, f"{name_of(page)}, block at line {block.line}", "exec")
+
+
+@posix_only
+def test_a_page_writes_files_and_stays_in_its_folder(tmp_path):
+    page = """
+1. A block in a list counts too.
+
+   ```sh
+   mkdir "my notes" && cd "my notes"
+   ```
+
+```yaml title="a/b.yaml"
+key: value
+```
+
+<!-- not run: it fails -->
+```sh
+false
+```
+
+```console
+$ cd a
+$ cat b.yaml; false
+key: value
+```
+
+```python
+open("made", "w").close()
+```
+"""
+    follow(page, tmp_path)
+    assert sorted(file.name for file in (tmp_path / "seraph-kit/my notes/a").iterdir()) == ["b.yaml", "made"]
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "page",
+    [
+        "```sh\nfalse\ntrue\n```",
+        "```console\n$ echo one; echo two\none\n```",
+        "```python\nimport absent\n```",
+        "```python\ndef test_never_called(): ...\n```",
+        '```text title="../../outside"\n```',
+        "<!-- not run: -->\n```sh\nfalse\n```",
+        "<!-- not run: only the next block -->\n```sh\n```\n```sh\nfalse\n```",
+    ],
+)
+def test_a_wrong_page_fails(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.manual.ROOT", ROOT / "scripts")  # Less to copy.
+    with pytest.raises(AssertionError, match=r"line \d"):
+        follow(page, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
