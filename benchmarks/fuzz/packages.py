@@ -47,7 +47,12 @@ BACK_ENDS = {
     'include = [{path = "a.py", format = "wheel"}]\nexclude = ["**/*.txt"]\n',
     "uv_build": '[tool.uv.build-backend]\nmodule-name = "notes"\nmodule-root = "src"\nwheel-exclude = ["*.txt"]\n',
 }
-FIELDS = 'dependencies = ["httpx[a]>=1; python_version>\'3\'"]\nrequires-python = ">=3.12"\ndynamic = []\nversion ='
+FIELDS = """\
+description = "Notes"
+dependencies = ["httpx[a]>=1; python_version > '3'"]
+requires-python = ">=3.12"
+dynamic = []
+version ="""
 PYTHON = """\
 import sys, httpx.api as web
 from . import inner
