@@ -22,7 +22,7 @@ def load(files):
 def test_a_package_in_memory_is_loaded_and_judged(tmp_path):
     seraph_package(tmp_path)
     contents = {name: (tmp_path / name).read_bytes() for name in ("manifest.yaml", SKILL)}
-    report, package, _ = load(MemoryFiles(contents))
+    report, package, *_ = load(MemoryFiles(contents))
     assert (report.findings, [each.path for each in package.contributions]) == ((), [SKILL])
     [finding] = load(MemoryFiles(contents | {SKILL: b"No front matter."})).report.findings
     assert (finding.rule, finding.file, finding.excerpt.marked) == ("front-matter", SKILL, "No front matter.")

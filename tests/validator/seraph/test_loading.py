@@ -72,6 +72,6 @@ def test_names_by_default(tmp_path):
     ("files", "words"), [({}, "does not exist"), (package(skill(), "[]"), "manifest.yaml:12: `permissions` must be")]
 )
 def test_an_unusable_manifest_says_why(tmp_path, files, words):
-    report, loaded, _ = hosting.load_package(str(write(tmp_path, files)))
+    report, loaded, *_ = hosting.load_package(str(write(tmp_path, files)))
     assert loaded is None
     assert words in f"{report.findings[0].file}:{report.findings[0].line}: {report.findings[0].message}"

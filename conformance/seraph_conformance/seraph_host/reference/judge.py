@@ -52,7 +52,7 @@ def judge(files: Files) -> Package:
 
 
 def _verdict(files: Files, digest: str) -> Package:
-    report, loaded, _ = hosting.load_package(files)
+    report, loaded, *_ = hosting.load_package(files)
     name = str(report.manifest)
     findings = [finding for finding in report.findings if finding.upstream_code != MISSING_SERVER]
     if loaded is None:

@@ -48,7 +48,7 @@ def open_package(path: str) -> Iterator[tuple[AmadeusPackage, PackageReport]]:
     """
     with ExitStack() as stack:
         try:
-            report, package, _ = stack.enter_context(
+            report, package, *_ = stack.enter_context(
                 pipeline.open_package(path, Options(dialect="amadeus", ignore_comments=False))
             )
         except UsageError as error:
