@@ -169,6 +169,8 @@ def test_a_clean_run_imports_nothing_heavy(tmp_path):
         "tqdm",
         "multiprocessing",
         "difflib",
+        "pathlib",
+        "shutil",
         "seraph_validator.dialects.amadeus",
     }
     assert heavy.intersection(modules) == set()

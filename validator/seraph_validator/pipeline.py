@@ -18,7 +18,6 @@ from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join
-from seraph_validator.core.files.git import TrackedFolder
 from seraph_validator.core.wording import printable, quote, series
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import DEFAULT_SERAPH, Options, UsageError
@@ -173,6 +172,8 @@ def open_files(location: PackageLocation, options: Options) -> Files:
     """Raises a `ReadError` for an archive that cannot be opened."""
     # An installed package need not be tracked.
     if options.is_tracked and not location.is_archive and options.is_tracked(join(location.root, location.manifest)):
+        from seraph_validator.core.files.git import TrackedFolder
+
         return TrackedFolder(location.root, options.is_tracked)
     files = dialects.load(location.dialect).open_files(location)
     return files.with_unsaved(options.unsaved) if options.unsaved else files

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import FoundFiles, find_files
+from seraph_validator.core.files.paths import parents, shown_path
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.options import Options
@@ -45,7 +45,7 @@ def search(target: str, options: Options) -> SearchResult:
 
 def _unreachable(found: FoundFiles, roots: set[str]) -> Iterator[Finding]:
     def is_content(path: str) -> bool:
-        return any(parent.as_posix() in roots for parent in PurePath(path).parents)
+        return not roots.isdisjoint(parents(path))
 
     for file, meant in found.misnamed:
         if not is_content(file.path):
@@ -60,8 +60,7 @@ def _unreachable(found: FoundFiles, roots: set[str]) -> Iterator[Finding]:
 
 
 def _package_above(file: str, names: list[str]) -> str | None:
-    folders = PurePath(file).parents
-    return next((each.as_posix() for each in folders if any(os.path.isfile(each / name) for name in names)), None)
+    return next((each for each in parents(file) if any(os.path.isfile(join(each, name)) for name in names)), None)
 
 
 def _no_package(found: FoundFiles, names: list[str], code: str | None) -> Finding:
@@ -74,5 +73,5 @@ def _no_package(found: FoundFiles, names: list[str], code: str | None) -> Findin
         message = "no package was found in this folder"
     else:
         message, hint = "no package was found: this path does not exist", "check its spelling, and the current folder"
-    path = PurePath(found.target).as_posix()
+    path = shown_path(found.target)
     return Finding(common.NO_PACKAGE.id, "error", message, hint, path, upstream_code=code)

@@ -9,7 +9,9 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from seraph_validator.core.wording import printable, quote
@@ -40,15 +42,27 @@ def main(argv: Sequence[str] | None = None) -> int:
         _answer_without_command(words)
     name = words[0]
     command = import_module(f"{__name__}.{name.replace('-', '_')}")
-    parser = argparse.ArgumentParser(prog=f"seraph-kit {name}", description=command.__doc__, allow_abbrev=False)
-    command.configure(parser)
     try:
-        status: int = command.execute(parser.parse_intermixed_args(words[1:]))
+        status: int = command.execute(_parse(name, command, words[1:]))
     except UsageError as error:
         lines = "\n".join(map(printable, str(error).split("\n")))
         print(f"seraph-kit {name}: error: {lines}", file=sys.stderr)
         return 2
     return status
+
+
+def _parse(name: str, command: ModuleType, words: list[str]) -> argparse.Namespace:
+    """argparse measures the terminal and lays out the usage even when it prints neither, which is slow."""
+    parser = argparse.ArgumentParser(
+        prog=f"seraph-kit {name}",
+        description=command.__doc__,
+        formatter_class=partial(argparse.HelpFormatter, width=80),
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    parser.formatter_class = argparse.HelpFormatter
+    arguments, left = parser.parse_known_args(words)
+    return parser.parse_intermixed_args(words) if left else arguments
 
 
 def run(entry: Callable[[], int] = main) -> NoReturn:

@@ -3,11 +3,12 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
 from seraph_validator import reporters, settings
 from seraph_validator.cli.common import add_validation_options, settings_file, show, validation_flags, wants_colour
 from seraph_validator.cli.parallel_map import ParallelMap
-from seraph_validator.core.files.git import Commit, Git, repository_root
+from seraph_validator.core.files.paths import repository_root
 from seraph_validator.core.wording import counted, printable
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import validate_targets
@@ -65,7 +66,9 @@ def _resolve(arguments: Namespace) -> tuple[list[str], Options]:
     )
 
 
-def _next_commit() -> Commit:
+def _next_commit() -> Callable[[str], bool]:
+    from seraph_validator.core.files.git import Commit, Git
+
     root = repository_root(os.getcwd())
     if root is None or (index := Git().index_at(root)) is None:
         raise UsageError("--tracked-only needs a git repository, and `git ls-files` does not work in this folder")

@@ -4,7 +4,7 @@ import os
 from pathlib import PurePath
 from typing import NamedTuple
 
-from seraph_validator.core.files.git import repository_root
+from seraph_validator.core.files.paths import repository_root
 from seraph_validator.reporters.text import location
 from seraph_validator.results import Finding, PackageReport, Report
 

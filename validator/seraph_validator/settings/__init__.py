@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from seraph_validator.core.files.discovery import PYPROJECT
-from seraph_validator.core.files.git import folders_up_to_repository_root
+from seraph_validator.core.files.paths import folders_up_to_repository_root
 from seraph_validator.options import Options
 
 OWN_FILE = "seraph-kit.toml"

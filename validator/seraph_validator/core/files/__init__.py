@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from seraph_validator.core import limits, wording
 from seraph_validator.core.diagnostics import Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files.paths import is_within
 
 Kind = Literal["file", "folder", "link", "other"]
 AnyFiles = TypeVar("AnyFiles", bound="Files")
@@ -72,7 +73,7 @@ class Folder(Files):
         return os.path.realpath(self.path(name))
 
     def leads_outside(self, name: str) -> bool:
-        return not os.path.join(self.real_path(name), "").startswith(os.path.join(self.real_path(""), ""))
+        return not is_within(self.real_path(name), self.real_path(""))
 
     def with_unsaved(self, unsaved: Mapping[str, bytes]) -> Files:
         return Folder(self.root, {**self._unsaved, **unsaved})

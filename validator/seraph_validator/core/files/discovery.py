@@ -2,14 +2,17 @@
 
 import os
 from collections import deque
-from pathlib import PurePath
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from seraph_validator.core.files import Kind, join, kind_of_entry, unsaved_in
-from seraph_validator.core.files.git import Git
 from seraph_validator.core.files.gitignore import Parts, ignored_folders
+from seraph_validator.core.files.paths import is_within, shown_path
 from seraph_validator.options import Options
 from seraph_validator.results import Skipped
+
+if TYPE_CHECKING:
+    from seraph_validator.core.files.git import Git
 
 PYPROJECT = "pyproject.toml"
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
@@ -47,10 +50,10 @@ def is_tool_folder(name: str) -> bool:
 
 def find_files(target: str, names: frozenset[str], suffixes: tuple[str, ...], options: Options) -> FoundFiles:
     """Under the reference profile every folder is searched but a linked one, as upstream does."""
-    path = PurePath(target)
     if not os.path.isdir(target):
         exists = bool(target) and os.path.lexists(target)
-        files = [FoundFile(path.parent.as_posix(), (), path.name)] if exists else []
+        folder, name = os.path.split(shown_path(target))
+        files = [FoundFile(folder or ".", (), name)] if exists else []
         found = FoundFiles(target, exists, files, [], [], [])
     else:
         found = FoundFiles(target, False, [], [], [], [])
@@ -72,14 +75,19 @@ class _Walk:
         self._names = names
         self._suffixes = suffixes
         self._options = options
-        self._root = PurePath(found.target).as_posix()
+        self._root = shown_path(found.target)
         self._real_root = os.path.realpath(found.target)
-        self._git = Git()
         self._links: deque[tuple[str, Parts]] = deque()
         self._searched: set[str] = set()
         self._unreadable: list[tuple[str, Parts]] = []
         self._marked: set[Parts] = set()
         """The folders at which other ignore patterns come into force."""
+
+    @cached_property
+    def _git(self) -> "Git":
+        from seraph_validator.core.files.git import Git
+
+        return Git()
 
     def search(self) -> None:
         self._descend(self._root, (), self._real_root)
@@ -91,7 +99,7 @@ class _Walk:
                 continue
             if self._options.reference:
                 self._found.skipped.append(Skipped(link, "the reference profile does not enter linked folders"))
-            elif PurePath(self._real_root).is_relative_to(real):
+            elif is_within(self._real_root, real):
                 self._found.skipped.append(Skipped(link, "it links to a folder above the one being searched"))
             else:
                 self._descend(link, parts, real)

@@ -7,25 +7,9 @@ from pathlib import PurePath
 
 from seraph_validator.core import limits
 from seraph_validator.core.files import Files, Folder, Kind, join, missing
+from seraph_validator.core.files.paths import is_within, parents, repository_root
 
 _NAMING_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-
-
-def folders_up_to_repository_root(folder: str) -> Iterator[str]:
-    """An absolute folder and its parents, ending at the one that holds `.git`, or else at the top."""
-    while True:
-        yield folder
-        if is_repository_root(folder) or folder == (folder := os.path.dirname(folder)):
-            return
-
-
-def is_repository_root(folder: str) -> bool:
-    return os.path.lexists(os.path.join(folder, ".git"))
-
-
-def repository_root(path: str) -> str | None:
-    *_, top = folders_up_to_repository_root(path)
-    return top if is_repository_root(top) else None
 
 
 class Index:
@@ -47,7 +31,7 @@ class Index:
     def holds(self, path: str) -> bool:
         """Whether a commit would bring this path: it is tracked, or has tracked files, or lies in a submodule."""
         name = self._name(path)
-        is_inside = (self._has(parent.as_posix()) for parent in PurePath(name).parents)
+        is_inside = map(self._has, parents(name))
         return name == "." or any(self.below(path)) or any(is_inside)
 
     def _name(self, path: str) -> str:
@@ -90,7 +74,7 @@ class Commit:
     def __call__(self, path: str) -> bool:
         """A path outside the repository is none of the commit's business, and so counts as being there."""
         places = {_without_links_above(path), os.path.realpath(path)}
-        return all(self._index.holds(place) for place in places if PurePath(place).is_relative_to(self._root))
+        return all(self._index.holds(place) for place in places if is_within(place, self._root))
 
 
 class TrackedFolder(Folder):

@@ -4,9 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from pathlib import Path
 
-from seraph_validator.core.files.git import folders_up_to_repository_root, is_repository_root
+from seraph_validator.core.files.paths import folders_up_to_repository_root, is_repository_root
 
 Parts = tuple[str, ...]
 
@@ -28,6 +27,8 @@ def ignored_folders(root: str, folders: Iterable[Parts], marked: set[Parts]) -> 
     sources = [*above, *(os.path.join(root, *parts) for parts in marked)]
     if not may_match((line for folder in sources for line in patterns(folder)), below):
         return {}
+    from pathlib import Path
+
     from pathspec import GitIgnoreSpec
 
     @cache
@@ -63,10 +64,11 @@ def _outermost(
 
 def _patterns_in(folder: str) -> list[str]:
     lines = []
-    for file in (Path(folder, ".git", "info", "exclude"), Path(folder, ".gitignore")):
+    for file in (os.path.join(folder, ".git", "info", "exclude"), os.path.join(folder, ".gitignore")):
         # Git does not follow a link here either.
-        if os.path.isfile(file) and not file.is_symlink() and os.access(file, os.R_OK):
-            lines += re.split("\r?\n", file.read_bytes().decode("utf-8-sig", "surrogateescape"))
+        if os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK):
+            with open(file, encoding="utf-8-sig", errors="surrogateescape", newline="") as stream:
+                lines += re.split("\r?\n", stream.read())
     return [line for line in lines if line.strip() and not line.startswith("#")]
 
 

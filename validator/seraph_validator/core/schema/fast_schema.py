@@ -20,6 +20,7 @@ _CLASSES = {
     "object": (dict,),
     "string": (str,),
 }
+_WIDE_ESCAPE = re.compile(r"\\(u(?!00)[0-9A-Fa-f]{4})|\\.")
 
 
 class _UnsureError(Exception):
@@ -86,8 +87,13 @@ def _enum(choices: list[Any], schema: Any) -> Test:
 
 
 def _pattern(pattern: str, schema: Any) -> Test:
-    search = re.compile(pattern).search
-    return lambda value: type(value) is not str or search(value) is not None
+    # A class with wide characters is slow to compile, and to ASCII text any other non-ASCII character is as good.
+    for_ascii = re.compile(_WIDE_ESCAPE.sub(lambda escape: "\xff" if escape[1] else escape[0], pattern))
+
+    def test(value: Any) -> bool:
+        return type(value) is not str or bool((for_ascii if value.isascii() else re.compile(pattern)).search(value))
+
+    return test
 
 
 def _properties(schemas: dict[str, Any], schema: Any) -> Test:

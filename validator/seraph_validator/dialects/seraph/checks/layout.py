@@ -4,12 +4,12 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import PurePath
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, Kind, walk
 from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.files.paths import parents
 from seraph_validator.core.spelling import did_you_mean
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.base import TreePackage
@@ -78,7 +78,7 @@ def check_foreign_manifests(packages: Sequence[TreePackage]) -> TreeDiagnostics:
     hint = "if it belongs to another program, exclude it in the settings; `seraph-kit new` starts a real one"
     for package in (package for package in packages if package.summary.is_foreign and not package.installed):
         # Inside a package it is already reported, as that package's second manifest.
-        if not any(parent.as_posix() in roots for parent in PurePath(package.location.root).parents):
+        if roots.isdisjoint(parents(package.location.root)):
             diagnostic = Diagnostic(rules.FOREIGN_MANIFEST, Place(package.location.manifest, 0, 0), message, hint)
             yield package, diagnostic.with_upstream(None if package.has_real_neighbour else "manifest")
 

@@ -1,10 +1,8 @@
 """An objection to a value, and the tests of texts and paths that several forms share."""
 
-import glob
 import json
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple
 
 from seraph_validator.core.wording import quote
@@ -30,6 +28,9 @@ def known_text(value: object) -> str | None:
 
 def can_be(text: str, value: str) -> bool:
     """Whether something in the holes of a text makes it this value."""
+    import glob
+    from fnmatch import fnmatchcase
+
     return fnmatchcase(value, "*".join(map(glob.escape, text.split(HOLE))))
 
 

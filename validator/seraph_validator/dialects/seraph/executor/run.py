@@ -1,12 +1,11 @@
 """A run from its inputs to its result."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from seraph_validator.core.values import Fields, Route
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.ratings import Risk
-from seraph_validator.dialects.running import Stub
 from seraph_validator.dialects.seraph.executor.inputs import bind, chat_faults, reserved
 from seraph_validator.dialects.seraph.executor.model import HOLE, Fault, Step, Unknown, Workflow, type_of
 from seraph_validator.dialects.seraph.executor.refusals import (
@@ -18,6 +17,9 @@ from seraph_validator.dialects.seraph.executor.refusals import (
 from seraph_validator.dialects.seraph.executor.templates import Scope, TooLargeError
 from seraph_validator.dialects.seraph.releases.tools import MCP_PREFIX
 from seraph_validator.dialects.seraph.rules import contributions as rules
+
+if TYPE_CHECKING:
+    from seraph_validator.dialects.running import Stub
 
 _SUMMARY_LENGTH = 240
 # Seraph stores no arguments of a workflow that crosses one of these.
@@ -41,7 +43,7 @@ class Run:
         self,
         workflow: Workflow,
         given: Mapping[str, object],
-        stubs: Mapping[str, Stub] | None = None,
+        stubs: Mapping[str, "Stub"] | None = None,
         *,
         in_chat: bool = False,
         keep_going: bool = False,

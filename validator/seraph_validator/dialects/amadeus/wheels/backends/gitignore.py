@@ -9,8 +9,8 @@ from pathlib import Path
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, Folder
-from seraph_validator.core.files.git import folders_up_to_repository_root
 from seraph_validator.core.files.gitignore import may_match
+from seraph_validator.core.files.paths import folders_up_to_repository_root
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.dialects.amadeus.wheels.backends import Project, Unpredictable
 
