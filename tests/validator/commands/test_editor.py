@@ -24,7 +24,7 @@ def test_each_structured_file_gets_the_one_schema_that_it_fits(kit, tmp_path):
     files = scaffold("acme.notes", "Notes", STARTERS["seraph"])
     write_files(tmp_path / "packs/notes", files)
     assert kit("editor").status == 0
-    for name in (name for name in files if not name.endswith(".md") and not name.startswith(("routines/", "tests/"))):
+    for name in (name for name in files if not name.endswith(".md") and not name.startswith("routines/")):
         fits = {
             url for url, globs in associations().items() if pathspec.GitIgnoreSpec.from_lines(globs).match_file(name)
         }
@@ -61,7 +61,7 @@ def test_existing_settings_are_only_added_to(kit, tmp_path, mine):
     characters = iter(written)
     assert all(character in characters for character in mine)
     assert written.count("seraph/manifest.schema.json") == written.count("amadeus/manifest.schema.json") == 1
-    assert written.count('"yaml.schemas"') == written.count('"json.schemas"') == 1
+    assert written.count('"yaml.schemas"') == written.count('"json.schemas"') == written.count('"1.1"') == 1
     once = snapshot(tmp_path)
     assert kit("editor").out == "All is up to date.\n"
     assert snapshot(tmp_path) == once
@@ -94,3 +94,20 @@ def test_a_read_only_file_is_not_overwritten(kit, tmp_path):
     run = kit("editor")
     assert (run.status, snapshot(tmp_path)) == (2, before)
     assert "cannot be updated: it is read-only" in run.err
+
+
+def test_yaml_is_read_as_the_hosts_read_it_unless_the_user_chose_otherwise(kit, tmp_path):
+    write_files(tmp_path, {".github/workflows/ci.yml": "on: push", f"mine/{SETTINGS}": '{"yaml.yamlVersion": "1.2"}'})
+    assert 'write `"on":`' in kit("editor").out
+    assert json.loads(SETTINGS.read_text())["yaml.yamlVersion"] == "1.1"
+    assert "1.1" not in kit("editor", "mine").out + ("mine" / SETTINGS).read_text()
+
+
+def test_the_schema_for_saved_cases_spares_other_programs_files(kit):
+    kit("editor")
+    [url] = [url for url, globs in associations().items() if "**/tests/*.yaml" in globs]
+    is_valid = Draft202012Validator(json.loads(Path(url).read_text())).is_valid
+    assert is_valid({"cases": [{"input": 1}]})
+    assert is_valid(["a list"])
+    assert is_valid({"schema_version": 1, "cases": [{"name": "a", "expect": {"result": "b"}}]})
+    assert not is_valid({"schema_version": 1, "cases": [{"name": "a", "expect": {"reslut": "b"}}]})

@@ -41,6 +41,8 @@ def execute(arguments: Namespace) -> int:
         print(f"Wrote {counted(len(fresh), 'schema')} to {printable(join(root.root, FOLDER))}/")
     if SETTINGS in written:
         print(f"Tied them to package files in {printable(join(root.root, SETTINGS))}")
+        if os.path.isdir(root.path(editor.WORKFLOWS)):
+            print(editor.ABOUT_WORKFLOWS)
     if fresh := written & commented.keys():
         print(f"Named the schema in a comment of {counted(len(fresh), 'YAML file')}")
     print("Commit these files. VS Code needs the extension redhat.vscode-yaml." if written else "All is up to date.")

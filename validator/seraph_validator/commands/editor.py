@@ -21,9 +21,13 @@ from seraph_validator.search import search
 
 FOLDER = ".seraph-kit/schemas"
 SETTINGS = ".vscode/settings.json"
+WORKFLOWS = ".github/workflows"
+ABOUT_WORKFLOWS = 'The hosts read YAML 1.1, in which `on` means true. If VS Code marks it in a workflow, write `"on":`.'
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = r"//[^\n]*|/\*(?s:.*?)\*/"
 _TRAILING_COMMA = r",(?=\s*[\]}])"
+_YAML_VERSION = "yaml.yamlVersion"
+_CASES = "kit/workflow-cases"
 _MODELINE = "# yaml-language-server: $schema="
 
 
@@ -32,7 +36,7 @@ def schema_file(name: str) -> str:
 
 
 def schema_files() -> dict[str, bytes]:
-    """Copies of every dialect's schemas."""
+    """Copies of every dialect's schemas, and of those for the kit's own files."""
     return {schema_file(each.name): each.content or seraph_schema.path(each.name).read_bytes() for each in _schemas()}
 
 
@@ -64,7 +68,12 @@ def with_associations(settings: bytes) -> bytes:
         settings += b"\n{}\n" if settings.strip() else b"{}\n"
     by_yaml = {f"./{schema_file(name)}": globs for name, globs in _globs("yaml").items()}
     by_json = [{"fileMatch": globs, "url": f"./{schema_file(name)}"} for name, globs in _globs("json").items()]
-    return _with_setting(_with_setting(settings, "json.schemas", by_json), "yaml.schemas", by_yaml)
+    settings = _with_setting(_with_setting(settings, "json.schemas", by_json), "yaml.schemas", by_yaml)
+    document = _read_settings(settings)
+    if _YAML_VERSION in document.value:
+        return settings
+    # The hosts read YAML 1.1, in which `no` is false and `9:30` is a number.
+    return _prepend(settings, document, document.root, [f'"{_YAML_VERSION}": "1.1"'])
 
 
 def with_modeline(content: bytes, schema: str) -> bytes:
@@ -75,7 +84,21 @@ def with_modeline(content: bytes, schema: str) -> bytes:
 
 
 def _schemas() -> list[EditorSchema]:
-    return [schema for name in dialects.DIALECTS for schema in dialects.load(name).editor_schemas()]
+    return [
+        *(schema for name in dialects.DIALECTS for schema in dialects.load(name).editor_schemas()),
+        EditorSchema("kit/settings"),
+        EditorSchema("kit/baseline", json_files=["seraph-kit-baseline.json"]),
+        EditorSchema(_CASES, yaml_files=["tests/*.yaml", "tests/*.yml"], content=_cases_if_recognised()),
+    ]
+
+
+def _cases_if_recognised() -> bytes:
+    """Other programs keep YAML in `tests/` too, so the schema applies only to a file that has both of its keys."""
+    cases = seraph_schema.load(_CASES)
+    del cases["$id"]
+    shared = {key: cases.pop(key) for key in ("$schema", "title", "$defs")}
+    guarded = shared | {"if": {"type": "object", "required": cases["required"]}, "then": cases}
+    return f"{json.dumps(guarded, indent=2)}\n".encode()
 
 
 def _globs(syntax: str) -> dict[str, list[str]]:
@@ -87,10 +110,15 @@ def _globs(syntax: str) -> dict[str, list[str]]:
     return globs
 
 
-def _with_setting(settings: bytes, key: str, wanted: dict[str, Any] | list[dict[str, Any]]) -> bytes:
+def _read_settings(settings: bytes) -> Document:
     document = read_json(Text(SETTINGS, _without_comments(decode(SETTINGS, settings).content)))
     if not isinstance(document.value, dict):
         raise ValueError("it does not hold an object")
+    return document
+
+
+def _with_setting(settings: bytes, key: str, wanted: dict[str, Any] | list[dict[str, Any]]) -> bytes:
+    document = _read_settings(settings)
     node = document.node(key)
     if node is None:
         return _with_setting(_prepend(settings, document, document.root, [f'"{key}": {type(wanted)()}']), key, wanted)

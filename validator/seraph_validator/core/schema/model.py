@@ -14,7 +14,8 @@ Translate = Callable[[str], str]
 _ONE_SCHEMA = ("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then")
 _MANY_SCHEMAS = ("allOf", "anyOf", "oneOf", "prefixItems")
 _NAMED_SCHEMAS = ("dependentSchemas", "patternProperties", "properties")
-_ANNOTATIONS = frozenset({"$comment", "$defs", "$id", "$schema", "default", "description", "examples", "title"})
+_PROSE = ("$comment", "description", "errorMessage", "patternErrorMessage", "title")
+_ANNOTATIONS = frozenset({"$defs", "$id", "$schema", "default", "examples", *_PROSE})
 
 
 class Prepared(dict[str, Any]):
