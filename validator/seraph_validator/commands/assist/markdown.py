@@ -32,17 +32,24 @@ def about_schema(schema: Subschema) -> str:
     return _paragraphs([*map(prose, schema.descriptions), " ".join(facts)])
 
 
-def documentation(term: Term, mask: Callable[[str], str], *, titled: bool = False) -> str:
+def documentation(term: Term, quotation: str) -> str:
+    """`quotation` is what the package says about the term, as plain text."""
     if term.tool:
-        return _paragraphs([term.documentation, "\n".join(tools.section(term.tool)).strip()])
-    title = ""
-    if titled and term.kind != "rule":
-        name = code(printable(mask(str(term.value))))
-        title = f"{name}: {escape(printable(mask(term.detail)))}" if term.detail else name
-    quotation = " ".join(mask(term.quotation).split()) if term.quotation else ""
-    if len(quotation) > _LONGEST_QUOTATION:
+        return "\n".join(tools.section(term.tool)).strip()
+    if len(quotation := " ".join(quotation.split())) > _LONGEST_QUOTATION:
         quotation = quotation[:_LONGEST_QUOTATION] + "..."
-    return _paragraphs([title, escape(printable(quotation)), term.documentation])
+    return _paragraphs([quotation and escape(printable(quotation)), term.documentation])
+
+
+def with_title(term: Term, markdown: str, mask: Callable[[str], str]) -> str:
+    if term.tool or term.kind == "rule":
+        return markdown
+    name = code(printable(mask(label(term))))
+    return _paragraphs([f"{name}: {escape(printable(mask(term.detail)))}" if term.detail else name, markdown])
+
+
+def label(term: Term) -> str:
+    return term.value if isinstance(term.value, str) else json.dumps(term.value)
 
 
 def _paragraphs(texts: Iterable[str]) -> str:

@@ -13,7 +13,8 @@ class Spot(NamedTuple):
 
     document: Document
     """As much of the whole text as could be understood."""
-    role: Literal["key", "value", "comment"]
+    role: Literal["key", "value", "comment", "body"]
+    """`body` is a line of the Markdown after front matter."""
     route: Route
     """To the value. That of a key ends in the key."""
     start: int
@@ -30,6 +31,7 @@ class Spot(NamedTuple):
     """Whether this value may also be the beginning of a mapping or a list. Only a schema can tell."""
     lead: str = ""
     """What must still be written before it, such as the space after a colon."""
+    trail: str = ""
 
     @property
     def text(self) -> str:
@@ -55,7 +57,8 @@ class Spot(NamedTuple):
 
     def as_item(self) -> "Spot":
         """This value as the first item of a list."""
-        return self._replace(route=(*self.route, 0), lead=f"{self.lead}- ")
+        opening, closing = ("- ", "") if self.may_open_block else ("[", "]")
+        return self._replace(route=(*self.route, 0), lead=self.lead + opening, trail=closing)
 
     def written(self, value: object, *, opens_block: bool = False) -> tuple[int, str]:
         """Where the text to replace ends, and what replaces it so that this key or value reads as `value`."""
@@ -72,7 +75,7 @@ class Spot(NamedTuple):
             text += ":" if opens_block and not self.in_flow else ": "
         elif is_quoted and self.is_closed:
             return self.end, text[:-1]
-        return self.end + (is_quoted and self.is_closed), self.lead + text
+        return self.end + (is_quoted and self.is_closed), self.lead + text + self.trail
 
 
 def value_at(value: Any, route: Route) -> Any:

@@ -28,8 +28,13 @@ def read_tolerantly(text: Text, syntax: Syntax) -> Document:
 
 
 def spot_at(text: Text, syntax: Syntax, offset: int) -> Spot | None:
-    """None where no key, value or comment can stand, such as in the body of a Markdown file."""
-    return _read(text, syntax, offset).spot
+    """None where nothing can be written, such as on a bracket or within indentation."""
+    if not 0 <= offset <= len(text.content):
+        return None
+    builder = _read(text, syntax, offset)
+    if syntax == "front matter" and offset > _front_matter_span(text.content)[1]:
+        return Spot(builder.document, "body", (), *text.line_around(offset), offset)
+    return builder.spot
 
 
 def _read(text: Text, syntax: Syntax, cursor: int | None) -> "_Builder":

@@ -56,10 +56,14 @@ class Subschema:
         return list(dict.fromkeys(each for name in named for each in ([name] if isinstance(name, str) else name)))
 
     @property
+    def is_list(self) -> bool:
+        return ("array" in self.types or bool(self.keyword("items"))) and not self.allows("text")
+
+    @property
     def required(self) -> list[str]:
         return [key for keys in self.keyword("required") for key in keys]
 
-    def keys(self) -> list[str]:
+    def allowed_keys(self) -> list[str]:
         """Those that may stand here, the required ones first."""
         declared = [key for part in self._parts for key in part.schema.get("properties", ())]
         named = Subschema(self._validator, [(each, True) for each in self.keyword("propertyNames")], None).values()

@@ -7,7 +7,7 @@ from seraph_validator.core.parsing import yaml_writer
 from seraph_validator.core.wording import series
 from seraph_validator.dialects.running import ParameterHelp, ToolHelp
 from seraph_validator.dialects.seraph.releases import Release
-from seraph_validator.dialects.seraph.releases.signatures import ERROR_TEXTS, FORMS, Parameter, Tool
+from seraph_validator.dialects.seraph.releases.signatures import ERROR_TEXTS, FORMS, Parameter
 
 _OTHERWISE = {
     "raises": "Otherwise it raises.",
@@ -18,11 +18,12 @@ _OTHERWISE = {
 
 def tool_help(release: Release) -> dict[str, ToolHelp]:
     """By name, and by alias."""
-    found = {name: _help(release, name, tool) for name, tool in release.tools.items()}
+    found = {name: help_for(release, name) for name in release.tools}
     return found | {alias: found[name] for alias, name in release.tool_aliases.items() if name in found}
 
 
-def _help(release: Release, name: str, tool: Tool) -> ToolHelp:
+def help_for(release: Release, name: str) -> ToolHelp:
+    tool = release.tools[name]
     parameters = tool.parameters or {}
     notes = {
         f"It exists only while {tool.only_while}.": tool.only_while,

@@ -15,7 +15,7 @@ LIGHT_BASE = "classic"
 DARK_BASE = "wallpaper-slice"
 
 # Token: (value in the light base, value in the dark base).
-_SETTABLE = {
+SETTABLE = {
     "--bg": ("#F6F7F9", "#061116"),
     "--surface": ("#FFFFFF", "#0A1D22"),
     "--surface-alt": ("#F9FAFB", "#0D252A"),
@@ -49,7 +49,7 @@ _FIXED = {
     "--success-bg": ("#E8F5E9", "rgba(25,87,65,0.42)"),
 }
 
-COLOUR_TOKENS = tuple(_SETTABLE)
+COLOUR_TOKENS = tuple(SETTABLE)
 FONT_TOKENS = ("--font", "--font-cjk")
 STATUS_TOKENS = ("--danger", "--warning", "--success")  # also reserved as prefixes
 
@@ -83,7 +83,7 @@ class Palette(NamedTuple):
     @classmethod
     def of(cls, theme: Mapping[str, Any]) -> Palette:
         """The colours in effect for a theme contribution whose literals are valid."""
-        base = {token: _base_colour(theme["base"], token) for token in (*_SETTABLE, *_FIXED)}
+        base = {token: _base_colour(theme["base"], token) for token in (*SETTABLE, *_FIXED)}
         own = {token: parse_colour(text) for token, text in theme["tokens"].items() if token in COLOUR_TOKENS}
         return cls(theme["base"], base | LABELS | own, theme.get("background", {}).get("dim"))
 
@@ -211,4 +211,4 @@ def _lowest_translucent_ratio(text: Colour, backdrop: tuple[Span, ...], needed: 
 
 @cache
 def _base_colour(base: str, token: str) -> Colour:
-    return parse_colour((_SETTABLE.get(token) or _FIXED[token])[base == DARK_BASE])
+    return parse_colour((SETTABLE.get(token) or _FIXED[token])[base == DARK_BASE])

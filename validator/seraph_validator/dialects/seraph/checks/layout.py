@@ -118,7 +118,7 @@ def _looks_like(package: PackageSource, name: str) -> str | None:
     is_hidden = any(part.startswith((".", "_")) for part in name.split("/"))
     if row is None or is_hidden or file_stem(name).lower() in NOT_CONTENT:
         return None
-    if not name.lower().endswith((".md", ".txt") if row.suffix == ".md" else (".yaml", ".yml", ".json")):
+    if not row.fits(name):
         return None
     # A Markdown file without front matter is a note that a skill's author keeps beside it.
     if row.format == "front matter" and not _opening(package.context.files, name).startswith("---"):

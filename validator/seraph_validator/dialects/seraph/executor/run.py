@@ -54,6 +54,8 @@ class Run:
         """The first fault that ends the run."""
         self.result: str | None = None
         self.inputs: dict[str, object] = {}
+        self.names: Fields = {}
+        """What a placeholder could name after the last step."""
         self._workflow = workflow
         self._stubs = stubs or {}
         self._in_chat = in_chat
@@ -74,6 +76,7 @@ class Run:
             faults += _unsortable(value, ("inputs", name) if name in given else ("inputs", name, "default"))
         yield from self._ending(faults)
         scope = Scope(workflow, self.inputs)
+        self.names = scope.names
         for step in workflow.steps:
             yield from self._step(step, scope)
         faults = []

@@ -17,17 +17,17 @@ from seraph_validator.dialects.seraph.rules.contributions import UNSCANNED_TEXT
 
 SOURCE_TOOLS = ("get_goals", "web_search", "local_source")
 OUTPUT_TOOLS = ("write_file", "render_markdown")
-_SOURCES_BY_WORKFLOW = {
+SOURCES_BY_WORKFLOW = {
     **dict.fromkeys(("web-brief-to-file", "research-brief", "local-research-brief"), ("web_search", "local_source")),
     **dict.fromkeys(("goal-snapshot-to-file", "goal-snapshot", "local-goal-snapshot"), ("get_goals",)),
 }
-_TYPES = {"workflows": "workflows", "skills": "skills", "prompts": "prompt_packs"}
+TYPES = {"workflows": "workflows", "skills": "skills", "prompts": "prompt_packs"}
 """The lists whose files have the form of a type of format 1."""
 
 
 def read_contents(package: PackSource) -> list[ContributionSource]:
     files, release, sources = package.context.files, package.source.release, []
-    for key, type_key in _TYPES.items():
+    for key, type_key in TYPES.items():
         for route, path in package.names("contributes", key):
             try:
                 is_file = kind(files, path) == "file" and not is_irregular(files, path)
@@ -59,7 +59,7 @@ def check_contents(package: PackSource, sources: list[ContributionSource]) -> It
             yield from (refused := list(_check_tools(source)))
             if not refused:
                 yield from _check_job(package, source, is_chosen)
-            is_chosen = is_chosen or source.model.name in _SOURCES_BY_WORKFLOW
+            is_chosen = is_chosen or source.model.name in SOURCES_BY_WORKFLOW
 
 
 def _check_tools(source: ContributionSource) -> Iterator[Diagnostic]:
@@ -72,16 +72,16 @@ def _check_tools(source: ContributionSource) -> Iterator[Diagnostic]:
 
 def _check_job(package: PackSource, source: ContributionSource, is_other_chosen: bool) -> Iterator[Diagnostic]:
     document, name, authority = source.document, source.model.name, package.pack.manifest["authority"]
-    if name not in _SOURCES_BY_WORKFLOW:
+    if name not in SOURCES_BY_WORKFLOW:
         message = f"Seraph never runs a format 2 workflow named {quote(name)}"
-        yield Diagnostic(rules.NO_JOB, document.at("name"), message, f"name it {series(_SOURCES_BY_WORKFLOW)}")
+        yield Diagnostic(rules.NO_JOB, document.at("name"), message, f"name it {series(SOURCES_BY_WORKFLOW)}")
         return
     if is_other_chosen:
         message = "Seraph never runs this workflow: it takes the first that has one of its six names"
         yield Diagnostic(rules.NO_JOB, document.at("name"), message, "move it to a package of its own")
         return
     tools = {tool: route for route, tool in reversed(steps_of(source))}
-    for role, choices in (("a source", _SOURCES_BY_WORKFLOW[name]), ("an output", OUTPUT_TOOLS)):
+    for role, choices in (("a source", SOURCES_BY_WORKFLOW[name]), ("an output", OUTPUT_TOOLS)):
         if tools.keys().isdisjoint(choices):
             message = f"Seraph starts no job for {quote(name)} without {role} step"
             yield Diagnostic(rules.NO_JOB, document.at("steps"), message, f"add a step that calls {series(choices)}")

@@ -97,6 +97,10 @@ class ContributionType(NamedTuple):
         """The usual ending of its files. Seraph accepts any."""
         return {"yaml": ".yaml", "json": ".json"}.get(self.format, ".md")
 
+    def fits(self, name: str) -> bool:
+        """Whether a file's name ends as one of this type might."""
+        return name.lower().endswith((".md", ".txt") if self.suffix == ".md" else (".yaml", ".yml", ".json"))
+
 
 _row, _field = ContributionType, ReferenceField
 _markdown = partial(
