@@ -20,6 +20,7 @@ from seraph_validator.version import __version__
 
 COMMANDS = {
     "validate": "check packages: will they install and work?",
+    "init": "set a repository up: settings, workflow, hook and editor files",
     "new": "scaffold a package",
     "dry-run": "walk through a workflow, calling no tool",
     "test": "run the saved cases of packages' workflows",

@@ -44,12 +44,16 @@ def create_package(folder: str, files: Mapping[str, str | bytes]) -> None:
     """Write `files` in order. The folder may exist, and may hold other things. Raises `UsageError`."""
     if not folder:
         raise UsageError("the folder's name is empty: write `.` for the current folder")
-    root = Path(folder)
-    _require_room(root, files)
+    _require_room(Path(folder), files)
+    create_files(folder, files)
+
+
+def create_files(folder: str, files: Mapping[str, str | bytes]) -> None:
+    """All of them or none, and over nothing. Raises `UsageError`."""
     with sigterm_deferred(), ExitStack() as undo:
         try:
             for name, content in files.items():
-                _create(root / name, content.encode() if isinstance(content, str) else content, undo)
+                _create(Path(folder, name), content.encode() if isinstance(content, str) else content, undo)
         except OSError as error:
             where = quote(error.filename or folder, 200)
             raise UsageError(f"{where} cannot be created: {error.strerror}; nothing was written") from None
