@@ -7,10 +7,13 @@ import pytest
 
 DOOR = {
     "seraph_validator",
+    "seraph_validator.cli",
+    "seraph_validator.cli.common",
     "seraph_validator.core.addresses",
     "seraph_validator.core.credentials",
     "seraph_validator.core.files.writing",
     "seraph_validator.core.values",
+    "seraph_validator.core.wildcards",
     "seraph_validator.core.wording",
     "seraph_validator.dialects.amadeus.hosting",
     "seraph_validator.dialects.seraph.hosting",

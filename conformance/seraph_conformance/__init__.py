@@ -5,6 +5,7 @@ There is no `pytest11` entry point, so other pytest runs in the same environment
 
 from __future__ import annotations
 
+import sys
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
 __all__: list[str] = []
 
-_EXTRA_MODULES = ("fastapi", "httpx", "hypothesis", "jinja2", "psutil", "pydantic", "pytest", "uvicorn")
+_EXTRA_MODULES = ["fastapi", "httpx", "hypothesis", "jinja2", "psutil", "pydantic", "pytest", "uvicorn"]
+if sys.platform == "win32":
+    _EXTRA_MODULES += ["mslex"]
 
 aliases.install()
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from seraph_conformance import _missing_extra
+from seraph_validator.cli import run
 
 # Each module has `main(argv)`, and is imported only when it is asked for.
 _COMMANDS = {
@@ -34,4 +35,4 @@ def main(argv: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    run(lambda: main(sys.argv[1:]))

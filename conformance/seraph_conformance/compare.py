@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from seraph_conformance.core.reports.comparison import Comparison, Run, render
 from seraph_conformance.core.results import ConformanceReport
+from seraph_validator.core.wildcards import matching_paths
 from seraph_validator.core.wording import escape_ci_commands, printable, quote
 
 _REMEDY = "Write one with --conformance-report=FILE.json"
@@ -24,16 +25,20 @@ def main(argv: Sequence[str]) -> int:
         prog="python -m seraph_conformance compare",
         description="Show runs side by side, with what regressed in the last one first.",
     )
-    parser.add_argument("old", metavar="OLD.json", help="a report from --conformance-report=FILE.json")
-    parser.add_argument("newer", metavar="NEW.json", nargs="+", help="later reports, or those of other targets")
+    parser.add_argument(
+        "reports", metavar="REPORT.json", nargs="+", help="two or more from --conformance-report, the oldest first"
+    )
     parser.add_argument("--format", choices=("text", "markdown", "html"), default="text", help="default: text")
     parser.add_argument("--all", action="store_true", help="list the unchanged requirements too")
     parser.add_argument(
         "--check", action="store_true", help="exit 1 if the last run has a new failure, or no longer checks something"
     )
     arguments = parser.parse_intermixed_args(argv)
+    names = [name for word in arguments.reports for name in matching_paths(word)]
+    if len(names) < 2:
+        parser.error("name at least two reports, OLD.json and NEW.json")
     runs = []
-    for name in (arguments.old, *arguments.newer):
+    for name in names:
         try:
             runs.append(Run(printable(name), read_report(Path(name))))
         except UnreadableReport as error:

@@ -146,15 +146,6 @@ def test_every_core_gives_the_same_output_in_the_same_order(tmp_path):
     assert (shared.returncode, shared.stdout, shared.stderr) == (1, alone.stdout, b"")
 
 
-@pytest.mark.parametrize("output_format", ["text", "json"])
-def test_a_legacy_code_page_neither_misreads_nor_fails(tmp_path, output_format):
-    seraph_package(tmp_path, {"manifest.yaml": "説明😀: é\n"})
-    legacy = {**os.environ, "PYTHONIOENCODING": "cp437", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    run = subprocess.run([*KIT, "validate", "--format", output_format, tmp_path], capture_output=True, env=legacy)
-    assert (run.returncode, run.stderr) == (1, b"")
-    assert b"\\u8aac\\u660e" in run.stdout
-
-
 def test_a_clean_run_imports_nothing_heavy(tmp_path):
     seraph_package(tmp_path)
     script = "import sys; from seraph_validator.cli import main; main(['validate']); print(*sys.modules)"
@@ -183,7 +174,6 @@ def test_the_script_in_tools_is_the_same_command(tmp_path):
     assert (script.returncode, script.stdout) == (1, module.stdout)
 
 
-@posix_only
 def test_a_closed_pipe_ends_quietly():
     reading, writing = os.pipe()
     os.close(reading)

@@ -1,7 +1,6 @@
 """A private copy of the package, from which its servers are started or reached as a Host would do it."""
 
 import functools
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from seraph_conformance.amadeus_protocol.launch import (
 from seraph_conformance.amadeus_protocol.settings import SentSecrets, Values
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.core import TargetUnavailable
+from seraph_conformance.core.command_lines import find_program
 from seraph_conformance.core.processes import ProcessTree
 from seraph_validator.dialects.amadeus.hosting import config as config_rules
 from seraph_validator.dialects.amadeus.hosting import templates
@@ -79,8 +79,7 @@ class McpInstallation:
             raise StartFailure(f"it has an {error}") from None
 
     def _launch(self, command: list[str], env: dict[str, str]) -> ProcessTree:
-        # `which` also finds the `.cmd` that stands for a program such as npx on Windows.
-        program = shutil.which(command[0], path=env.get("PATH")) or command[0]
+        program = find_program(command[0], env) or command[0]
         try:
             # A Host promises no working directory, so a relative path must not work by luck.
             return ProcessTree([program, *command[1:]], cwd=self._new_folder(), env=env)

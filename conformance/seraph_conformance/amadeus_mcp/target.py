@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import pytest
 
 from seraph_conformance.amadeus_mcp.options import PREFIX
-from seraph_conformance.amadeus_protocol.options import folder_option, path_option, positive_option, python_option
+from seraph_conformance.amadeus_protocol.options import folder_option, positive_option, python_option
 from seraph_conformance.amadeus_protocol.package import TargetPackage
 from seraph_conformance.amadeus_protocol.settings import Values, made_up_secret, read_values
 from seraph_conformance.core import TargetUnavailable, conceal
+from seraph_conformance.core.options import path_option
 from seraph_validator.dialects.amadeus.hosting import config as config_rules
 from seraph_validator.dialects.amadeus.hosting import templates
 

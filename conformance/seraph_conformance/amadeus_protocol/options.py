@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from seraph_conformance.core.options import path_option
+
 
 def names_a_package(config: pytest.Config, prefix: str) -> bool:
     """Whether the option `prefix` is given. Without it, those that begin with it are a usage error."""
@@ -17,10 +19,6 @@ def names_a_package(config: pytest.Config, prefix: str) -> bool:
     if stray := [name for name in given if name.startswith(f"{prefix}-")]:
         raise pytest.UsageError(f"{stray[0]} needs the package whose manifest applies: {prefix}=PACKAGE")
     return False
-
-
-def path_option(config: pytest.Config, option: str) -> Path:
-    return Path(os.path.abspath(config.invocation_params.dir / os.path.expanduser(config.getoption(option))))
 
 
 def folder_option(config: pytest.Config, option: str) -> Path | None:
@@ -35,7 +33,7 @@ def python_option(config: pytest.Config, option: str) -> Path:
     """Links are not resolved: a virtual environment's `python` is one."""
     if not (python := config.getoption(option)):
         return Path(sys.executable)
-    return Path(os.path.abspath(shutil.which(python) or config.invocation_params.dir / python))
+    return Path(os.path.abspath(shutil.which(python) or path_option(config, option)))
 
 
 def positive_option(config: pytest.Config, option: str, default: float) -> float:

@@ -39,6 +39,17 @@ def add_options(parser: pytest.Parser) -> None:
     group.addoption("--conformance-strict", action="store_true", help="A failed SHOULD fails the run too.")
 
 
+def path_option(config: pytest.Config, option: str) -> Path:
+    """The absolute path of what an option names to be read. A shell leaves `~` and wildcards alone after `=`."""
+    from seraph_validator.core.wildcards import matching_path
+
+    path = config.invocation_params.dir / os.path.expanduser(config.getoption(option))
+    try:
+        return Path(matching_path(os.path.abspath(path)))
+    except ValueError as error:
+        raise pytest.UsageError(f"{option}: {error}") from None
+
+
 def needing_a_target(config: pytest.Config) -> list[str]:
     """The options given that would silently do nothing without a target."""
     return [name for name in (*_FILE_OPTIONS, "--conformance-groups") if config.getoption(name) is not None]
@@ -61,7 +72,7 @@ class RunOptions:
         options = cls(
             strict=config.getoption("--conformance-strict"),
             reports=tuple(map(path, reports or ())),
-            baseline=None if baseline is None else path(baseline),
+            baseline=None if baseline is None else path_option(config, "--conformance-baseline"),
             new_baseline=None if new_baseline is None else path(new_baseline),
         )
         options._check()

@@ -1,8 +1,7 @@
-"""Child processes, the commands that start them, and SIGTERM: all that it takes for a run to leave nothing running."""
+"""Child processes and SIGTERM: all that it takes for a run to leave nothing running."""
 
 import atexit
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -10,22 +9,18 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from io import BufferedReader, BufferedWriter
 from pathlib import Path
 from typing import cast
 
 import psutil
 
+if sys.platform == "win32":
+    from seraph_conformance.core.windows_processes import start_in_job
+
 _SCAN_SECONDS = 0.5
 _KILL_SECONDS = 10
-
-
-def split_command(text: str) -> list[str]:
-    """Split a command from an option as this system's shell would. Raises `ValueError` for an unclosed quote."""
-    if os.name == "nt":
-        # Backslashes are path separators there, and in that mode `shlex` leaves the quotes on.
-        return [word.strip('"') for word in shlex.split(text, posix=False)]
-    return shlex.split(text)
 
 
 @contextmanager
@@ -63,9 +58,13 @@ class ProcessTree:
             source = subprocess.DEVNULL if log else subprocess.PIPE
             sink = files.enter_context(log.open("wb")).fileno() if log else subprocess.PIPE
             errors = files.enter_context(error_log.open("wb")).fileno() if error_log else sink
-            self._child = child = subprocess.Popen(
-                command, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=errors, start_new_session=True
-            )
+            start = partial(subprocess.Popen, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=errors)
+            if sys.platform == "win32":
+                child, self._kill_group = start_in_job(start, command, env or os.environ)
+            else:
+                child = start(command, start_new_session=True)
+                self._kill_group = partial(os.killpg, child.pid, signal.SIGKILL)
+        self._child = child
         self.pid = child.pid
         self.stdin = cast(BufferedWriter, child.stdin)
         self.stdout = cast(BufferedReader, child.stdout)
@@ -116,9 +115,8 @@ class ProcessTree:
                 return
             self._members = self._members | set(_holders_of(self._pipes))
             self.note_descendants()
-            if sys.platform != "win32":
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError, PermissionError):
+                self._kill_group()
             for member in self._members:
                 with suppress(psutil.Error):
                     member.kill()

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from seraph_conformance.core import Group, skip
+from seraph_conformance.packages.suite import package_paths
 from seraph_conformance.seraph_host.checks import CREATE
 from seraph_conformance.seraph_host.checks.common import expect, expect_absent
 from seraph_conformance.seraph_host.client import HostClient
@@ -19,19 +20,15 @@ _REPORTS = pytest.StashKey[list[PackageReport]]()
 _DISPLACING = ("observer_definitions", "channel_adapters")
 
 
-def _paths(config: pytest.Config) -> list[Path]:
-    return [Path(path).expanduser() for path in config.getoption("extension_packages")]
-
-
 def _reports(config: pytest.Config) -> list[PackageReport]:
     if _REPORTS not in config.stash:
-        config.stash[_REPORTS] = [report for path in _paths(config) for report in validate(path).packages]
+        config.stash[_REPORTS] = [report for path in package_paths(config) for report in validate(path).packages]
     return config.stash[_REPORTS]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "case" in metafunc.fixturenames:
-        cases = run_cases([str(path) for path in _paths(metafunc.config)]).results
+        cases = run_cases([str(path) for path in package_paths(metafunc.config)]).results
         ids = [f"{Path(case.package).resolve().name}/{Path(case.file).name}: {case.name}" for case in cases]
         metafunc.parametrize("case", cases or [None], ids=ids or ["none"])
         return

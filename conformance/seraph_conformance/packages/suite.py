@@ -1,5 +1,6 @@
 """What the core needs to know about the packages suite."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -19,12 +20,21 @@ def _add_options(parser: pytest.Parser) -> None:
     )
 
 
+def package_paths(config: pytest.Config) -> list[Path]:
+    from seraph_validator.core.wildcards import matching_paths
+
+    paths: list[Path] = []
+    for word in config.getoption("extension_packages"):
+        matches = matching_paths(os.path.expanduser(word))
+        if not os.path.exists(matches[0]):
+            raise pytest.UsageError(f"--extension-packages: '{word}' does not exist")
+        paths += map(Path, matches)
+    return paths
+
+
 def _packages(config: pytest.Config) -> str | None:
-    paths: list[str] = config.getoption("extension_packages")
-    for path in paths:
-        if not path or not Path(path).expanduser().exists():
-            raise pytest.UsageError(f"--extension-packages: {path!r} does not exist")
-    return ", ".join(paths) or None
+    words: list[str] = config.getoption("extension_packages")
+    return ", ".join(words) if words and package_paths(config) else None
 
 
 SUITE = Suite(

@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from seraph_conformance.core import Need
-from seraph_conformance.core.processes import split_command
+from seraph_conformance.core.command_lines import split_command
+from seraph_validator.core.wildcards import matching_path
 
 REFERENCE = "reference"
 LOOPBACK = "loopback"
@@ -57,7 +58,7 @@ def seconds(text: str) -> float:
 
 
 def _folder(text: str) -> Path:
-    path = Path(text).expanduser()
+    path = Path(matching_path(os.path.expanduser(text)))
     if not text or not path.is_dir():
         raise ArgumentTypeError(f"{text!r} is not a folder")
     return path.resolve()

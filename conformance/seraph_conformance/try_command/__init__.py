@@ -14,6 +14,7 @@ from seraph_conformance.core import HarnessError
 from seraph_conformance.core.processes import termination_as_interrupt
 from seraph_conformance.try_command import mcp_actions, runner_actions
 from seraph_conformance.try_command.trial import Trial, TrialFailure
+from seraph_validator.cli.common import one_path
 
 # The options that go on to a suite, where `--config` is `--amadeus-mcp-config`.
 _SUITE_OPTIONS = {
@@ -84,7 +85,9 @@ def _parser() -> argparse.ArgumentParser:
     speak.add_argument("--voice", metavar="ID", help="the backend, if there are several (default: the first)")
     speak.add_argument("--language", metavar="TAG", help="default: the backend's first")
     speak.add_argument("--speed", type=float, default=1.0, help="from 0.5 to 2")
-    add(runner_actions.transcribe, RUNNER_PREFIX, "turn a WAV file into text").add_argument("file", metavar="FILE.wav")
+    add(runner_actions.transcribe, RUNNER_PREFIX, "turn a WAV file into text").add_argument(
+        "file", type=one_path, metavar="FILE.wav"
+    )
     add(runner_actions.remember, RUNNER_PREFIX, "give a memory source a finished turn").add_argument(
         "text", metavar="TEXT"
     )

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -105,7 +104,7 @@ def _read(config: pytest.Config) -> ValidatorOptions:
 
 
 def _command(config: pytest.Config, option: str) -> tuple[str, ...]:
-    from seraph_conformance.core.processes import split_command
+    from seraph_conformance.core.command_lines import find_program, split_command
 
     try:
         words = split_command(config.getoption(option))
@@ -113,7 +112,7 @@ def _command(config: pytest.Config, option: str) -> tuple[str, ...]:
         raise pytest.UsageError(f"{option} cannot be split into words: {error}") from None
     if not words:
         raise pytest.UsageError(f"{option} is empty")
-    program = shutil.which(os.path.expanduser(words[0]))
+    program = find_program(os.path.expanduser(words[0]))
     if program is None:
         raise pytest.UsageError(
             f"{option}: {words[0]!r} was not found, or is not executable. The command is not run through a shell"

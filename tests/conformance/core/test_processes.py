@@ -3,12 +3,11 @@ import os
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from seraph_conformance.core import processes
 from seraph_conformance.core.processes import ProcessTree
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that can be caught")
@@ -18,6 +17,10 @@ import signal, subprocess, sys, time
 signal.signal(signal.SIGTERM, {handler})
 print(subprocess.Popen(["sleep", "60"], start_new_session=True).pid, flush=True)
 time.sleep(60)
+"""
+LEAVES_AN_ORPHAN = """
+import subprocess, sys
+print(subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(120)"]).pid)
 """
 TERMINATE_AT_THE_END_OF_A_CHECK = """
 import signal, pytest
@@ -29,16 +32,37 @@ def pytest_runtest_call():
 """
 
 
-@pytest.mark.parametrize(
-    ("system", "text", "words"),
-    [
-        ("posix", r"node 'my host.js' a\ b", ["node", "my host.js", "a b"]),
-        ("nt", r'"C:\Program Files\node.exe" src\host.js', [r"C:\Program Files\node.exe", r"src\host.js"]),
-    ],
-)
-def test_a_quoted_path_is_one_word_without_its_quotes(monkeypatch, system, text, words):
-    monkeypatch.setattr(processes, "os", SimpleNamespace(name=system))
-    assert processes.split_command(text) == words
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_an_orphan_ends_with_the_tree(tmp_path):
+    log = tmp_path / "log"
+    tree = ProcessTree([sys.executable, "-S", "-c", LEAVES_AN_ORPHAN], log=log)
+    assert tree.wait(60) == 0
+    orphan = psutil.Process(int(log.read_text()))
+    tree.kill()
+    deadline = time.monotonic() + 30
+    while not has_ended(orphan) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert has_ended(orphan)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has batch files")
+@pytest.mark.parametrize("by_path", [False, True])
+def test_a_batch_file_is_found_and_gets_its_arguments_whole(tmp_path, monkeypatch, by_path):
+    (folder := tmp_path / "my tools").mkdir()
+    (folder / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    (folder / "npx").write_text("#!/bin/sh\n")
+    (folder / "npx.cmd").write_text(f'@"{sys.executable}" "%~dp0echo.py" %*\n')
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    arguments = [r"--voice=C:\My Voices\a b", "http://127.0.0.1/?a=1&b=2", ""]
+    tree = ProcessTree([str(folder / "npx") if by_path else "npx", *arguments], log=tmp_path / "log")
+    assert tree.wait(60) == 0
+    tree.kill()
+    assert json.loads((tmp_path / "log").read_text()) == arguments
 
 
 @posix_only
@@ -53,7 +77,7 @@ def test_terminate_asks_first_and_then_kills_the_whole_tree(tmp_path, handler, g
     child = psutil.Process(int(log.read_text()))
     tree.terminate(grace)
     assert tree.wait(0) == status
-    assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+    assert has_ended(child)
 
 
 @posix_only

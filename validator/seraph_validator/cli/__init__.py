@@ -5,7 +5,9 @@ Only the one that runs is imported.
 """
 
 import argparse
+import errno
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -67,25 +69,36 @@ def _parse(name: str, command: ModuleType, words: list[str]) -> argparse.Namespa
 
 
 def run(entry: Callable[[], int] = main) -> NoReturn:
-    """The process's entry point: no traceback for Ctrl-C, a closed pipe, a full disk or a legacy console."""
+    """The process's entry point: no traceback for Ctrl-C, a closed pipe, a full disk or a legacy code page."""
     # A run makes many objects and next to no cycles.
     gc.set_threshold(100_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe or a file gets the same bytes on every system. Windows would use its code page, and add CRs.
+            if not stream.isatty():
+                stream.reconfigure(encoding="utf-8", newline="\n")
+            stream.reconfigure(errors="backslashreplace")
     try:
         status = entry()
         print(end="", flush=True)
     except KeyboardInterrupt:
         status = _abandon_output(_INTERRUPTED)
-    except BrokenPipeError:
-        status = _abandon_output(_PIPE_CLOSED)
     except OSError as error:
-        where = f"{quote(error.filename, 200)}: " if error.filename else ""
-        print(f"seraph-kit: error: {where}{error.strerror or error}", file=sys.stderr)
-        status = _abandon_output(2)
+        status = _abandon_output(_PIPE_CLOSED if _is_closed_pipe(error) else _report(error))
     gc.freeze()
     sys.exit(status)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows calls it an invalid argument, as it does a file name that it refuses.
+    is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return is_windows_form or isinstance(error, BrokenPipeError)
+
+
+def _report(error: OSError) -> int:
+    where = f"{quote(error.filename, 200)}: " if error.filename else ""
+    print(f"seraph-kit: error: {where}{error.strerror or error}", file=sys.stderr)
+    return 2
 
 
 def _abandon_output(status: int) -> int:

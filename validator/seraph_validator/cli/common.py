@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import Any, TextIO
 
 from seraph_validator import settings
@@ -11,9 +11,45 @@ from seraph_validator.dialects import DIALECTS, profiles
 from seraph_validator.options import DEFAULT_SERAPH
 
 
+def add_paths(parser: ArgumentParser, meaning: str) -> None:
+    """The argument `paths`: any number of paths to read, which may hold wildcards."""
+    parser.add_argument("paths", nargs="*", action=_ExtendPaths, metavar="PATH", help=meaning)
+
+
+class _ExtendPaths(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        paths = [values] if isinstance(values, str) else values
+        if any(map(_has_wildcard, paths)):
+            from seraph_validator.core.wildcards import matching_paths
+
+            paths = [match for path in paths for match in matching_paths(path)]
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest, None) or ()), *paths])
+
+
+def one_path(path: str) -> str:
+    """The `type` of an argument that takes one path to read, which may hold wildcards."""
+    if not _has_wildcard(path):
+        return path
+    from seraph_validator.core.wildcards import matching_path
+
+    try:
+        return matching_path(path)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def _has_wildcard(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
 def add_settings_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--config", metavar="FILE", help="the settings (default: the nearest seraph-kit.toml or pyproject.toml)")
+    add(
+        "--config",
+        type=one_path,
+        metavar="FILE",
+        help="the settings (default: the nearest seraph-kit.toml or pyproject.toml)",
+    )
     add("--no-config", action="store_true", help="use no settings file")
 
 
@@ -22,7 +58,7 @@ def add_validation_options(parser: ArgumentParser) -> None:
     add("--profile", choices=profiles(), help="whose verdict to give (default: runtime, what a real host would do)")
     add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
     add("--seraph-version", metavar="V", help=f"the Seraph release whose rules apply (default: {DEFAULT_SERAPH})")
-    add("--installed", action="append", metavar="PATH", help="packages assumed to be installed alongside; repeatable")
+    add("--installed", action=_ExtendPaths, metavar="PATH", help="packages taken as installed alongside; repeatable")
     add("--strict", action=BooleanOptionalAction, help="warnings fail too")
     add_settings_options(parser)
 

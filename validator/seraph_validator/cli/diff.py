@@ -6,7 +6,7 @@ Exit status: 0 compared; 1 an escalation under --fail-on-escalation, or with --b
 
 from argparse import ArgumentParser, Namespace
 
-from seraph_validator.cli.common import add_validation_options, show, validation_flags, wants_colour
+from seraph_validator.cli.common import add_paths, add_validation_options, show, validation_flags, wants_colour
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.commands.diff import compare_paths, reports
 from seraph_validator.options import Options, UsageError
@@ -17,7 +17,7 @@ _ABSENT = "-"
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="OLD NEW: each a manifest, folder, ZIP or wheel, or - for none")
+    add_paths(parser, "OLD NEW: each a manifest, folder, ZIP or wheel, or - for none")
     add("--base", metavar="REF", help="validate the packages at each PATH, and compare each with this commit")
     add("--format", choices=tuple(_FORMATS), default="text", help="the form of the output (default: text)")
     add("--fail-on-escalation", action="store_true", help="exit 1 if more is asked for; the base's settings govern")

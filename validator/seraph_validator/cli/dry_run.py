@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from seraph_validator import settings
-from seraph_validator.cli.common import add_settings_options, settings_file, show
+from seraph_validator.cli.common import add_settings_options, one_path, settings_file, show
 from seraph_validator.commands.dry_run import open_runner, reports
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing.json_reader import read_json
@@ -21,12 +21,17 @@ from seraph_validator.options import UsageError
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("package", metavar="PACKAGE", help="a package's folder or manifest")
+    add("package", type=one_path, metavar="PACKAGE", help="a package's folder or manifest")
     add("--workflow", metavar="NAME", help="needed only if the package has several")
     add("--input", action="append", default=[], metavar="KEY=VALUE", help="one input, typed as declared; repeatable")
-    add("--inputs", metavar="FILE", help="a JSON object of inputs")
+    add("--inputs", type=one_path, metavar="FILE", help="a JSON object of inputs")
     add("--stub", action="append", default=[], metavar="STEP=TEXT", help="what a step returns; repeatable")
-    add("--stubs", metavar="FILE", help='a JSON object: {"STEP": {"returns": VALUE}, "OTHER": {"raises": "message"}}')
+    add(
+        "--stubs",
+        type=one_path,
+        metavar="FILE",
+        help='a JSON object: {"STEP": {"returns": VALUE}, "OTHER": {"raises": "message"}}',
+    )
     add("--direct", action="store_true", help="call it as a scheduled job does: no check of inputs, no approval")
     add("--save", metavar="NAME", help="save the run as the case tests/NAME.yaml, for `seraph-kit test`")
     add("--format", choices=("text", "json"), default="text", help="the form of the output (default: text)")

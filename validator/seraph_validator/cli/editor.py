@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote as as_address
 
+from seraph_validator.cli.common import one_path
 from seraph_validator.commands import editor
 from seraph_validator.commands.editor import FOLDER, SETTINGS
 from seraph_validator.core.diagnostics import ReadError
@@ -21,7 +22,14 @@ from seraph_validator.options import UsageError
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", nargs="?", default=".", metavar="DIR", help="the folder that the editor opens (default: .)")
+    add(
+        "folder",
+        nargs="?",
+        type=one_path,
+        default=".",
+        metavar="DIR",
+        help="the folder that the editor opens (default: .)",
+    )
     add("--modelines", action="store_true", help="also name the schema in a comment of each YAML file, for any editor")
 
 

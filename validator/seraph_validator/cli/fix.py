@@ -5,17 +5,20 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from seraph_validator.cli.common import show
 from seraph_validator.commands.fix import Draft, Drafts, FileNote, fix_package
 from seraph_validator.core.credentials import mask_source
 from seraph_validator.core.files.writing import write_atomically
-from seraph_validator.core.wording import counted, printable
+from seraph_validator.core.wording import counted, escape_ci_commands, printable
 from seraph_validator.options import Options
 from seraph_validator.pipeline import Map, check_targets, open_files, validate_targets
 from seraph_validator.results import Report
+
+# Spaces and joiners of ordinary text, such as Japanese and emoji, and the byte-order mark. They move no cursor.
+_HARMLESS = re.compile("([\t\xa0\xad\u2000-\u200d\u202f\u205f\u2060\u3000\ufeff]|\r?\n)")
 
 
 def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arguments: Namespace) -> Report:
@@ -40,7 +43,11 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
         left += outcome.left
         notes += outcome.notes
     if preview:
-        show("".join(line for draft in drafts.values() for line in _preview(draft, secrets)))
+        for draft in drafts.values():
+            patch, is_exact = _preview(draft, secrets)
+            print(patch, end="")
+            if not is_exact:
+                notes.append(FileNote(draft.path, "its diff masks or escapes some text, so only `--fix` can apply it"))
     else:
         failures = {draft.path: reason for draft in drafts.values() if (reason := _save(draft))}
         fixed = [entry for entry in fixed if entry.file not in failures]
@@ -72,16 +79,26 @@ def _save(draft: Draft) -> str | None:
     return None
 
 
-def _preview(draft: Draft, secrets: set[str]) -> Iterator[str]:
-    texts = draft.saved.decode(), draft.edited.decode()
+def _preview(draft: Draft, secrets: set[str]) -> tuple[str, bool]:
+    """A diff that is safe to show, and whether `git apply` would still take it."""
+    old, new = draft.saved.decode(), draft.edited.decode()
     # Quoting a value can change whether it is recognised as a secret.
-    secrets = secrets.union(*(mask_source(text)[1] for text in texts))
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", mask_source(text, secrets)[0]) for text in texts)
-    path = printable(draft.path)
-    for line in difflib.unified_diff(old, new, path, path):
-        text = line.removesuffix("\n").removesuffix("\r")
-        ending = line[len(text) :] if line.endswith("\n") else "\n\\ No newline at end of file\n"
-        yield "\t".join(map(printable, text.split("\t"))) + ending
+    secrets = secrets.union(mask_source(old)[1], mask_source(new)[1])
+    path, here = Path(draft.path), Path.cwd()
+    name = (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+    masked = _diff(_visible(name).replace("\n", "\\n"), mask_source(old, secrets)[0], mask_source(new, secrets)[0])
+    shown = escape_ci_commands(_visible(masked))
+    return shown, shown == _diff(name, old, new)
+
+
+def _diff(name: str, old: str, new: str) -> str:
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
+    lines = difflib.unified_diff(before, after, name, name)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _visible(text: str) -> str:
+    return "".join(part if number % 2 else printable(part) for number, part in enumerate(_HARMLESS.split(text)))
 
 
 def _account(fixed: list[FileNote], left: list[FileNote], notes: list[FileNote], *, preview: bool) -> str:

@@ -6,7 +6,7 @@ Exit status: 0 shown, 1 no package, an unreadable one or a prompt budget exceede
 from argparse import ArgumentParser, Namespace
 
 from seraph_validator import settings
-from seraph_validator.cli.common import add_settings_options, settings_file, show
+from seraph_validator.cli.common import add_paths, add_settings_options, settings_file, show
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.commands.inspect import inspect, reports
 from seraph_validator.dialects import DIALECTS
@@ -14,7 +14,7 @@ from seraph_validator.dialects import DIALECTS
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
+    add_paths(parser, "a manifest, package folder, tree, ZIP or wheel (default: .)")
     add("--format", choices=("text", "json"), default="text", help="the form of the output (default: text)")
     add("--dialect", choices=tuple(DIALECTS), help="look for this format only")
     add_settings_options(parser)

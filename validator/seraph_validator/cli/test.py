@@ -7,7 +7,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from seraph_validator import settings
-from seraph_validator.cli.common import add_settings_options, settings_file, show
+from seraph_validator.cli.common import add_paths, add_settings_options, settings_file, show
 from seraph_validator.commands.test import run_cases
 from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
@@ -15,7 +15,7 @@ from seraph_validator.options import UsageError
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a manifest, package folder or tree (default: .)")
+    add_paths(parser, "a manifest, package folder or tree (default: .)")
     add(
         "--format", choices=("text", "markdown", "junit"), default="text", help="the form of the output (default: text)"
     )

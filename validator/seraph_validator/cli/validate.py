@@ -6,7 +6,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from seraph_validator import reporters, settings
-from seraph_validator.cli.common import add_validation_options, settings_file, show, validation_flags, wants_colour
+from seraph_validator.cli.common import (
+    add_paths,
+    add_validation_options,
+    one_path,
+    settings_file,
+    show,
+    validation_flags,
+    wants_colour,
+)
 from seraph_validator.cli.parallel_map import ParallelMap
 from seraph_validator.core.files.paths import repository_root
 from seraph_validator.core.wording import counted, printable
@@ -17,11 +25,11 @@ from seraph_validator.results import Report
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a manifest, package folder, tree, ZIP or wheel (default: .)")
+    add_paths(parser, "a manifest, package folder, tree, ZIP or wheel (default: .)")
     add_validation_options(parser)
     add("--format", choices=reporters.formats(), default="text", help="the form of the output (default: text)")
     add("--statistics", action="store_true", help="count the findings by rule, in place of showing them")
-    add("--baseline", metavar="FILE", help="hide the findings that this file lists")
+    add("--baseline", type=one_path, metavar="FILE", help="hide the findings that this file lists")
     add("--no-baseline", dest="baseline", action="store_const", const="", help="use no baseline")
     add("--write-baseline", metavar="FILE", help="list today's findings in this file, so that only new ones fail")
     add("--no-ignore-comments", action="store_true", help="show what `# seraph-kit: ignore[RULE]` comments hide")

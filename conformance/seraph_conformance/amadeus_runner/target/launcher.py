@@ -16,7 +16,8 @@ from seraph_conformance.amadeus_protocol.options import python_option
 from seraph_conformance.amadeus_protocol.package import TargetPackage
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.core import TargetUnavailable
-from seraph_conformance.core.processes import split_command
+from seraph_conformance.core.command_lines import split_command
+from seraph_conformance.core.options import path_option
 
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
@@ -63,7 +64,7 @@ def choose_launcher(config: pytest.Config, package: TargetPackage, folder: Path)
             raise pytest.UsageError(f"{PREFIX}-command cannot be read: {error}") from None
     executable = python_option(config, f"{PREFIX}-python")
     interpreter = Interpreter.inspect(executable)
-    return PythonLauncher(executable, interpreter, _choose_sdk(package, interpreter, sdk, folder))
+    return PythonLauncher(executable, interpreter, _choose_sdk(config, package, interpreter))
 
 
 def parse_command(text: str, folder: Path) -> RunnerCommand:
@@ -110,13 +111,14 @@ def _in_script(word: str, folder: Path) -> str:
     return shlex.quote(_absolute(word, folder)) if word != "." and _names_a_path(word, folder) else word
 
 
-def _choose_sdk(package: TargetPackage, interpreter: Interpreter, option: str | None, folder: Path) -> Sdk:
+def _choose_sdk(config: pytest.Config, package: TargetPackage, interpreter: Interpreter) -> Sdk:
+    option = config.getoption(f"{PREFIX}-sdk")
     if option is not None and package.has_sdk:
         raise TargetUnavailable(f"The package has its own `{SDK_MODULE}`, so {PREFIX}-sdk cannot apply.")
     if option == "reference":
         return Sdk("reference")
     if option is not None:
-        return Sdk("option", _locate_sdk(folder / option))
+        return Sdk("option", _locate_sdk(path_option(config, f"{PREFIX}-sdk")))
     if package.has_sdk:
         return Sdk("package")
     if interpreter.sdk is not None:

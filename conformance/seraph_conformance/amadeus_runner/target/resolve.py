@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import wave
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
@@ -13,12 +12,13 @@ import pytest
 from seraph_conformance.amadeus_protocol import dependencies
 from seraph_conformance.amadeus_protocol.constants import ASR_CONTRACT, ASR_RATE, TTS_CONTRACT
 from seraph_conformance.amadeus_protocol.launch import InterpreterError
-from seraph_conformance.amadeus_protocol.options import path_option, positive_option
+from seraph_conformance.amadeus_protocol.options import folder_option, positive_option
 from seraph_conformance.amadeus_protocol.package import Contribution, RunnerManifest, TargetPackage, is_remote
 from seraph_conformance.amadeus_runner.options import PREFIX
 from seraph_conformance.amadeus_runner.target.launcher import PythonLauncher, RunnerCommand, choose_launcher
 from seraph_conformance.amadeus_runner.target.settings import RunnerSettings
 from seraph_conformance.core import TargetUnavailable
+from seraph_conformance.core.options import path_option
 
 # Upper bounds for one run, retries and refused requests included.
 _SYNTHESES_FOR_A_BACKEND, _SYNTHESES_FOR_THE_RUNNER, _TRANSCRIPTIONS = 64, 82, 92
@@ -151,20 +151,17 @@ def _resolve(config: pytest.Config) -> RunnerTarget:
         )
     settings = RunnerSettings.of(config, manifest)
     settings.require_completeness()
-    endpoint, seed = (config.getoption(PREFIX + suffix) for suffix in ("-endpoint", "-data"))
+    endpoint = config.getoption(f"{PREFIX}-endpoint")
     if endpoint is not None and manifest.fields.get(endpoint, {}).get("type") not in ("url", "string"):
         raise pytest.UsageError(f"{PREFIX}-endpoint takes the key of a `url` or `string` in the manifest's config")
-    if seed is not None and not os.path.isdir(folder / seed):
-        raise pytest.UsageError(f"{PREFIX}-data: {seed} is not a folder")
+    seed = folder_option(config, f"{PREFIX}-data")
     launcher = choose_launcher(config, package, folder)
     long_calls = config.getoption(f"{PREFIX}-long")
     has_own_python = bool(config.getoption(f"{PREFIX}-python"))
     requirements = dependencies.declared_requirements(package, without_a_project=None if has_own_python else [])
     recording = config.getoption(f"{PREFIX}-speech")
-    speech = _read_speech(folder / recording) if recording else None
-    return RunnerTarget(
-        package, settings, limits, launcher, seed and folder / seed, endpoint or "", long_calls, requirements, speech
-    )
+    speech = _read_speech(path_option(config, f"{PREFIX}-speech")) if recording else None
+    return RunnerTarget(package, settings, limits, launcher, seed, endpoint or "", long_calls, requirements, speech)
 
 
 def _read_speech(path: Path) -> bytes:

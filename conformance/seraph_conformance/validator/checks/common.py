@@ -1,12 +1,12 @@
 """The checks of a validator. Each requirement picks some vectors, and gets one test for each of them."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import pytest
 
 from seraph_conformance.core import Exchange, Group, Requirement, skip
+from seraph_conformance.core.command_lines import join_command
 from seraph_conformance.core.evidence import evidence_of
 from seraph_conformance.core.requirements import requirement_of
 from seraph_conformance.validator.answers import Answer
@@ -74,7 +74,7 @@ class Trial:
             evidence.add(Exchange(f"{vector.name}: link {name} -> {target}"))
         status = "no exit status" if answer.status is None else f"exit status {answer.status}"
         output = "\n".join(filter(None, (answer.stdout, answer.stderr)))
-        evidence.add(Exchange(f"Run: {status}", shlex.join(answer.command), output, answer.seconds))
+        evidence.add(Exchange(f"Run: {status}", join_command(answer.command), output, answer.seconds))
         return answer
 
     def expect(self, vector: Vector, *, accepted: bool, why: str = "") -> None:
