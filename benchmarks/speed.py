@@ -178,8 +178,15 @@ def growth(scratch, _):
         yield ratio(f"10,000 {label} in one package / 1,000", *times, 11)
 
 
+def editing(scratch, _):
+    from editing import measure
+
+    tree = write_tree(scratch / "edited", 1000)
+    yield from measure(tree, *medians(5, command(*KIT, tree)))
+
+
 def main():
-    parts = {"one": one_package, "trees": trees, "growth": growth}
+    parts = {"one": one_package, "trees": trees, "growth": growth, "editing": editing}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer", type=shlex.split, help="another validator's command, to time beside ours")
     parser.add_argument("--only", choices=parts, help="run one part")

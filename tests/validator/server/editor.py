@@ -89,8 +89,9 @@ class Editor(LanguageClient):
     async def hover(self, file, *position):
         return await self.text_document_hover_async(types.HoverParams(*_at(file, *position)))
 
-    async def complete(self, file, *position):
-        return await self.text_document_completion_async(types.CompletionParams(*_at(file, *position)))
+    async def complete(self, file, line, character, context=None):
+        params = types.CompletionParams(*_at(file, line, character), context=context)
+        return await self.text_document_completion_async(params)
 
     async def definitions(self, file, *position):
         return await self.text_document_definition_async(types.DefinitionParams(*_at(file, *position)))

@@ -1,10 +1,18 @@
 """The real server's diagnostics, through a real client."""
 
 import json
+import os
 import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
-from tests.validator.server.editor import editing, in_event_loop
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
+
+from tests.validator.packages import SERAPH_MANIFEST, SKILL, seraph_package, write_files
+from tests.validator.server.editor import editing, in_event_loop, span
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 SEVERITIES = {1: "error", 2: "warning", 3: "note"}
@@ -45,3 +53,120 @@ async def test_diagnostics_are_the_findings_of_validate_on_every_broken_example(
 
 def bounds(diagnostic):
     return [(each.line, each.character) for each in (diagnostic.range.start, diagnostic.range.end)]
+
+
+@in_event_loop
+async def test_an_edit_publishes_its_own_file_and_what_changed_elsewhere(tmp_path):
+    first = seraph_package(tmp_path / "a") / "skills/notes.md"
+    second = seraph_package(tmp_path / "b", {"manifest.yaml": "id: acme.other\n"}) / "skills/notes.md"
+    seraph_package(tmp_path / "c", {"manifest.yaml": "id: acme.third\n", "skills/notes.md": "no front matter"})
+    async with editing(tmp_path) as editor:
+        assert await editor.codes(second) == ["name-clash"]
+        editor.open(first)
+        assert await editor.settle() == [first.as_uri()]
+        for letters in range(1, 200):
+            editor.change(first, SKILL.replace("name: notes", "name: notes" + "s" * (letters % 9)))
+        published = await editor.settle()
+        assert set(published) == {first.as_uri(), second.as_uri()}
+        assert len(published) < 199
+        assert await editor.codes(second) == []
+        editor.close(first)
+        assert await editor.codes(second) == ["name-clash"]
+
+
+@in_event_loop
+async def test_watched_files_and_folders_that_come_and_go(tmp_path):
+    one, two = seraph_package(tmp_path / "one"), seraph_package(tmp_path / "two", {"manifest.yaml": "trust: locl\n"})
+    async with editing(one, workspace={"didChangeWatchedFiles": {"dynamicRegistration": True}}) as editor:
+        assert editor.registered == ["workspace/didChangeWatchedFiles"]
+        shutil.rmtree(one / "skills")
+        editor.report(one / "skills", "Deleted")
+        assert await editor.codes(one / "manifest.yaml") == ["missing-file"]
+        settings = write_files(one, {"seraph-kit.toml": "[severity]\nmissing-fil = 'off'\n"}) / "seraph-kit.toml"
+        editor.report(settings, "Created")
+        assert await editor.codes(one / "manifest.yaml") == ["missing-file"]
+        assert "did you mean `missing-file`?" in editor.shown[settings.as_uri()][0].message
+        settings.write_text("[severity]\nmissing-file = 'note'\n")
+        editor.report(settings, "Changed")
+        await editor.settle()
+        assert [SEVERITIES[each.severity] for shown in editor.shown.values() for each in shown] == ["note"]
+
+        added, removed = ([types.WorkspaceFolder(each.as_uri(), "folder")] for each in (two, one))
+        event = types.WorkspaceFoldersChangeEvent(added, removed)
+        editor.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+        await editor.settle()
+        assert list(editor.shown) == [(two / "manifest.yaml").as_uri()]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+@in_event_loop
+async def test_files_keep_the_names_by_which_the_editor_knows_them(tmp_path):
+    seraph_package(tmp_path / "réal place" / "a", {"manifest.yaml": "trust: locl\n"})
+    (link := tmp_path / "link #1").symlink_to(tmp_path / "réal place")
+    manifest = link / "a/manifest.yaml"
+    async with editing(link) as editor:
+        assert list(editor.shown) == [manifest.as_uri()]
+        editor.open(spelt := manifest.as_uri().replace("manifest", "m%61nifest"), manifest.read_text())
+        await editor.settle()
+        assert list(editor.shown) == [spelt]
+        editor.change(spelt, SERAPH_MANIFEST)
+        await editor.settle()
+        assert editor.shown == {}
+
+
+@in_event_loop
+async def test_no_input_ends_it(tmp_path):
+    skill = seraph_package(tmp_path / "a") / "skills/notes.md"
+    others = write_files(tmp_path, {"k8s/manifest.yaml": "apiVersion: v1\nkind: Pod\n", "notes.md": "---\n[\n"})
+    strangers = ["untitled:Untitled-1", "file:///c%3A/pack/manifest.yaml", "file:///a%00b", "http://[", "git:/a?b", ""]
+    strangers += [others / "k8s/manifest.yaml", others / "notes.md"]
+    async with editing(tmp_path) as editor:
+        for each in strangers:
+            editor.open(each, "apiVersion: v1\nkind: Pod\n")
+            editor.change(each, "# A comment\n", span(0, 0))
+            editor.save(each)
+            editor.report(each, "Deleted")
+            answers = [await ask(each, 0, 1) for ask in (editor.complete, editor.hover, editor.definitions)]
+            assert [*answers, await editor.actions(each, span(0, 0))] == [None] * 4
+        editor.change(skill, "never opened")
+        editor.close(skill)
+        assert await editor.settle() == []
+
+        bodies = [b"{", b"\xff\xfe\x00", b"[]", b"null", b'{"jsonrpc": "2.0"}', b"[" * 100_000]
+        bodies.append(b'{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"secret": 1}}')
+        for body in bodies:
+            editor.send_bytes(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        editor.send_bytes(b"no header\r\n\r\nContent-Length: 99999999999999999999999\r\n\r\n")
+        nowhere = SimpleNamespace(line=-1, character=0)
+        with pytest.raises(JsonRpcInvalidParams):
+            await editor.protocol.send_request_async(
+                "textDocument/hover", types.HoverParams(types.TextDocumentIdentifier("a"), nowhere)
+            )
+        with pytest.raises(JsonRpcMethodNotFound):
+            await editor.protocol.send_request_async("no/such/method", {})
+        assert editor.logged
+        assert not any("secret" in each for each in editor.logged)
+        editor.logged.clear()
+
+        editor.open(skill, SKILL.replace("Group", "\ud83d Group"))
+        assert await editor.codes(skill) == []
+        far = 2**31 - 1
+        editor.change(skill, "More.", span(far, far, 99, 0))
+        for ask in (editor.complete, editor.hover, editor.definitions):
+            await ask(skill, far, far)
+            await ask(skill, 1, far)
+        assert await editor.actions(skill, span(far, 0, 0, far)) == []
+        editor.change(skill, SKILL + "é" * 5_000_000)
+        assert await editor.codes(skill) == ["limit-exceeded"]
+        assert not await editor.definitions(skill, 1, 1)
+        editor.change(skill, SKILL)
+        shutil.rmtree(tmp_path)
+        editor.save(skill)
+        assert await editor.codes(skill) == []
+
+
+def test_without_the_extra_it_says_what_to_install(kit, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    status, out, err = kit("server", "--stdio")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert 'pip install "seraph-kit[lsp]"' in err

@@ -1,12 +1,12 @@
 """What the server asks of the disk: whether something changed, and which paths a package reaches."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import Folder, walk
+from seraph_validator.core.files import Folder, join, walk
 from seraph_validator.core.files.discovery import is_tool_folder
 
 Stamp = tuple[int, ...] | None
@@ -15,8 +15,8 @@ Stamp = tuple[int, ...] | None
 class Footprint(NamedTuple):
     """A package as it lies on disk."""
 
-    places: tuple[str, ...]
-    """Real paths: its folder or archive, then whatever its links lead to."""
+    places: dict[str, str]
+    """The real path of its folder or archive, and of whatever its links lead to, each with its name in the package."""
     stamps: int
     """A hash that changes when one of its files does."""
 
@@ -30,20 +30,22 @@ def stamp(path: str) -> Stamp:
 
 
 def footprint(root: str) -> Footprint:
-    places = [os.path.realpath(root)]
+    places = {os.path.realpath(root): ""}
+    pending = list(places)
     stamps: list[tuple[str, Stamp]] = []
-    for place in places:  # The list grows as links are found.
-        files = Folder(place)
+    while pending:
+        files = Folder(place := pending.pop())
         stamps.append((place, stamp(place)))
         with suppress(ReadError):
             for name, kind in walk(files, prune=lambda folder: is_tool_folder(os.path.basename(folder))):
                 stamps.append((name, None if kind == "folder" else stamp(files.path(name))))
                 if kind == "link" and not _is_covered(real := files.real_path(name), places):
-                    places.append(real)
-    return Footprint(tuple(places), hash(tuple(stamps)))
+                    places[real] = join(places[place], name)
+                    pending.append(real)
+    return Footprint(places, hash(tuple(stamps)))
 
 
-def _is_covered(real: str, places: list[str]) -> bool:
+def _is_covered(real: str, places: Iterable[str]) -> bool:
     """A link to a folder above is not followed either, since it may lead to the whole disk."""
     return any(is_within(real, place) or is_within(place, real) for place in places)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files import is_file
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.options import Options
 from seraph_validator.pipeline import PackageResult
@@ -31,12 +32,8 @@ def problems_in(
         # A folder without packages is no mistake in an editor, but a path in the settings that leads nowhere is.
         if finding.rule == common.NO_PACKAGE.id and os.path.lexists(finding.file):
             continue
-        if _is_file(finding.file, options) and (finding.line or not os.path.islink(finding.file)):
+        if is_file(finding.file, options.unsaved) and (finding.line or not os.path.islink(finding.file)):
             yield Problem(os.path.realpath(finding.file), finding, location)
         else:
             instead = finding.archive or report.manifest or settings_file or finding.file
             yield Problem(os.path.realpath(instead), finding, location, is_moved=True)
-
-
-def _is_file(path: str, options: Options) -> bool:
-    return os.path.isfile(path) or ("\0" not in path and os.path.realpath(path) in options.unsaved)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
@@ -110,6 +111,20 @@ class Project:
             if result and is_own and not result.summary.is_foreign and not location.is_archive:
                 return location
         return None
+
+    def name_in(self, location: PackageLocation, path: str) -> str:
+        """What a package calls one of its files."""
+        places = self._footprints[location].places
+        place = next(each for each in upwards(path) if each in places)
+        return join(places[place], path.removeprefix(place).lstrip(os.sep).replace(os.sep, "/"))
+
+    def lies_in_its_folder(self) -> bool:
+        """Whether watching that folder is enough to hear of every change."""
+        if self._configuration is None or self._settings_error:
+            return False
+        targets, options, _, stamps = self._configuration
+        named = (os.path.normpath(os.path.join(self.folder, each)) for each in (*targets, *options.installed))
+        return all(is_within(path, self.folder) for path in (*named, *stamps, *self._reaching))
 
     def neighbours(self, location: PackageLocation) -> list[tuple[PackageLocation, Summary]]:
         others = locations_in(tree for tree in self._trees if location in tree.found.packages)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import Folder
+from seraph_validator.core.files import Folder, is_file
 from seraph_validator.core.files.discovery import PYPROJECT
-from seraph_validator.core.parsing.text import Text, decode, decode_for_display
+from seraph_validator.core.parsing.text import decode
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.options import Options
 from seraph_validator.search import search
@@ -90,11 +90,12 @@ class Workspace:
     def package_of(self, path: str) -> tuple[Project, PackageLocation] | None:
         return next(((each, found) for each in self._projects() if (found := each.package_of(path))), None)
 
-    def text_of(self, path: str) -> Text:
-        """As the editor shows it, whether it is open or not. Empty for a file that cannot be read."""
-        if path in self._texts:
-            return Text(path, self._texts[path])
-        return decode_for_display(path, _on_disk(path) or b"")
+    def has_file(self, path: str) -> bool:
+        return is_file(path, self._unsaved)
+
+    def source_of(self, path: str) -> str:
+        """A file's text with its own line ends, whether it is open or not. Empty if it cannot be read."""
+        return self._texts[path] if path in self._texts else (_on_disk(path) or b"").decode(errors="replace")
 
     def _projects(self) -> list[Project]:
         """The innermost first."""
@@ -104,7 +105,7 @@ class Workspace:
         self._must_find_strays = True
         self._to_encode.update(self._texts)
         for project in self._folders.values():
-            project.look_at_disk(path if self.is_watched else None)
+            project.look_at_disk(path if self.is_watched and project.lies_in_its_folder() else None)
         for project in self._strays.values():
             project.look_at_disk()
 
@@ -139,9 +140,9 @@ class Workspace:
 
     def _may_be_package(self, folder: str) -> bool:
         names = dialects.manifest_names()
-        if any(path in self._unsaved or os.path.isfile(path) for path in (os.path.join(folder, n) for n in names)):
+        if any(self.has_file(os.path.join(folder, name)) for name in names):
             return True
-        if not os.path.isfile(os.path.join(folder, PYPROJECT)):
+        if not self.has_file(os.path.join(folder, PYPROJECT)):
             return False
         return any(any(Path(folder).glob(f"{below}/{name}")) for below in ("*", "src/*") for name in names)
 

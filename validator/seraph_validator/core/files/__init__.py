@@ -143,6 +143,10 @@ class Folder(Files):
         return unsaved_in(self.real_path(folder), self._unsaved)
 
 
+def is_file(path: str, unsaved: Mapping[str, bytes]) -> bool:
+    return os.path.isfile(path) or (bool(unsaved) and "\0" not in path and os.path.realpath(path) in unsaved)
+
+
 def unsaved_in(real_folder: str, unsaved: Mapping[str, bytes]) -> dict[str, Kind]:
     """The entries that a folder has because of unsaved files."""
     prefix = os.path.join(real_folder, "")

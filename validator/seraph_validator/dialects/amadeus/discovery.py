@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import join
+from seraph_validator.core.files import is_file, join
 from seraph_validator.core.files.discovery import PYPROJECT, FoundFile, FoundFiles
 from seraph_validator.core.files.git import Git
 from seraph_validator.dialects import manifest_names
@@ -31,7 +32,7 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         why = "the Amadeus reference validator looks only in the folder that it is given"
         found_files.skipped.extend(Skipped(file.path, why) for file in manifests.values())
         return []
-    projects = _projects(manifests)
+    projects = _projects(manifests, options.unsaved)
     found, git = [], Git()
     for file in found_files.files:
         if file.name != MANIFEST and not _holds_manifest(file.path):
@@ -64,7 +65,7 @@ def _above(file: FoundFile, levels: int) -> str:
     return folder or "."
 
 
-def _projects(manifests: dict[Parts, FoundFile]) -> dict[Parts, PackageLocation]:
+def _projects(manifests: dict[Parts, FoundFile], unsaved: Mapping[str, bytes]) -> dict[Parts, PackageLocation]:
     """The manifests at `src/NAME` or `NAME` of a Python project that packs them into its wheel."""
     neighbours = Counter(parts[:-1] for parts in manifests if parts)
     has_pyproject: dict[str, bool] = {}
@@ -73,11 +74,11 @@ def _projects(manifests: dict[Parts, FoundFile]) -> dict[Parts, PackageLocation]
         inner = parts[-2:] if parts[-2:-1] == ("src",) else parts[-1:]
         root = _above(file, len(inner))
         if root not in has_pyproject:
-            has_pyproject[root] = os.path.isfile(join(root, PYPROJECT))
+            has_pyproject[root] = is_file(join(root, PYPROJECT), unsaved)
         if inner and has_pyproject[root]:
             from seraph_validator.dialects.amadeus.wheels.projects import builds_package
 
-            if builds_package(root, "/".join(inner), is_alone=neighbours[parts[:-1]] == 1):
+            if builds_package(root, "/".join(inner), unsaved, is_alone=neighbours[parts[:-1]] == 1):
                 projects[parts] = _package(root, Layout("project", "/".join((*inner, MANIFEST))))
     return projects
 

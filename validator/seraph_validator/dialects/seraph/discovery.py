@@ -1,6 +1,7 @@
 """Which of the manifests below a target are packages."""
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError
@@ -30,17 +31,18 @@ class Position(NamedTuple):
 def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
     release = release_for(options.seraph_version)
     files = [file for file in found_files.files if file.name in MANIFEST_NAMES or not options.reference]
-    if options.reference and files[1:] and (own := _own_manifest(files)) and states_format_2(own.folder, own.name):
+    own = _own_manifest(files)
+    if options.reference and files[1:] and own and states_format_2(own.folder, own.name, options.unsaved):
         reason = "it is an ordinary file of the format 2 package that is the target"
         found_files.skipped.extend(Skipped(file.path, reason) for file in files if file.parts)
         files = [own]
-    own, folders = _own_manifest(files), {file.parts: file for file in reversed(files)}
+    folders = {file.parts: file for file in reversed(files)}
     found: dict[object, PackageLocation] = {}
     for file in files:
         hidden_by = release.type_of_folder("/".join(file.parts))
         if hidden_by and (options.reference or _is_content(release, file, folders)):
             found_files.skipped.append(Skipped(file.path, f"Seraph looks for no package below `{hidden_by.root}/`"))
-        elif not options.reference and _is_format_2_content(file, folders):
+        elif not options.reference and _is_format_2_content(file, folders, options):
             found_files.skipped.append(Skipped(file.path, "it is an ordinary file of a format 2 package"))
         else:
             # Seraph takes two manifests in one folder as two packages; to an author they are one mistake.
@@ -54,18 +56,18 @@ def _own_manifest(files: list[FoundFile]) -> FoundFile | None:
     return next((file for file in files if not file.parts), None)
 
 
-def states_format_2(folder: str, manifest: str) -> bool:
+def states_format_2(folder: str, manifest: str, unsaved: Mapping[str, bytes] | None = None) -> bool:
     try:
-        return is_format_2(read_yaml(decode(manifest, Folder(folder).read(manifest))).value)
+        return is_format_2(read_yaml(decode(manifest, Folder(folder, unsaved).read(manifest))).value)
     except ReadError:
         return False
 
 
-def _is_format_2_content(file: FoundFile, packages: _ByFolder) -> bool:
+def _is_format_2_content(file: FoundFile, packages: _ByFolder, options: Options) -> bool:
     """Elsewhere below such a package, a manifest is taken for a package of its own, so that none goes unchecked."""
     for length, folder in enumerate(file.parts):
         owner = packages.get(file.parts[:length])
-        if owner and folder in FORMAT_2_FOLDERS and states_format_2(owner.folder, owner.name):
+        if owner and folder in FORMAT_2_FOLDERS and states_format_2(owner.folder, owner.name, options.unsaved):
             return True
     return False
 

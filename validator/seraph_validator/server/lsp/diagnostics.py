@@ -35,9 +35,11 @@ def span_of(problem: Problem, text: Text) -> tuple[int, int]:
     finding = problem.finding
     if problem.is_moved or finding.line is None:
         return (0, 0) if finding.archive else text.line_span(1)
+    start = offset_of(text, finding.line, finding.column or 1)
+    return start, max(start, offset_of(text, finding.end_line or finding.line, finding.end_column or 1))
 
-    def offset(line: int, column: int | None) -> int:
-        start, end = text.line_span(line)
-        return min(start + (column or 1) - 1, end)
 
-    return offset(finding.line, finding.column), offset(finding.end_line or finding.line, finding.end_column)
+def offset_of(text: Text, line: int, column: int) -> int:
+    """Both count from 1."""
+    start, end = text.line_span(line)
+    return min(start + column - 1, end)

@@ -10,9 +10,9 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
-from seraph_validator.server.lsp.diagnostics import span_of
+from seraph_validator.server.lsp import assistance
+from seraph_validator.server.lsp.code_actions import FIX_ALL, QUICK_FIX, code_actions
 from seraph_validator.server.lsp.positions import Positions
 from seraph_validator.server.lsp.session import Document, Session, path_of
 from seraph_validator.server.lsp.transport import Input
@@ -48,7 +48,7 @@ def _initialized(ls: Session, params: types.InitializedParams) -> None:
     def trust_watcher(_: object) -> None:
         ls.model.is_watched = True
 
-    if get_capability(ls.client_capabilities, "workspace.did_change_watched_files.dynamic_registration"):
+    if ls.capability("workspace.did_change_watched_files.dynamic_registration"):
         # Any file may be one that a manifest lists.
         options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
         registration = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
@@ -103,19 +103,6 @@ def _did_change_folders(ls: Session, params: types.DidChangeWorkspaceFoldersPara
     ls.check_soon()
 
 
-def _hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
-    from seraph_validator.catalogue import all_rules
-
-    ls.check_now()
-    if not (document := ls.documents.get(params.text_document.uri)):
-        return None
-    text = ls.model.text_of(document.path)
-    offset = ls.positions.offset(text, params.position)
-    spans = ((each.finding.rule, span_of(each, text)) for each in ls.model.problems.get(document.path, ()))
-    rules = [all_rules()[rule].summary for rule, (start, end) in spans if rule and start <= offset <= end]
-    return types.Hover("\n\n".join(rules)) if rules else None
-
-
 _HANDLERS: dict[str, tuple[Callable[..., Any], object]] = {
     types.INITIALIZE: (_initialize, None),
     types.INITIALIZED: (_initialized, None),
@@ -125,5 +112,8 @@ _HANDLERS: dict[str, tuple[Callable[..., Any], object]] = {
     types.TEXT_DOCUMENT_DID_CLOSE: (_did_close, None),
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: (_did_change_files, None),
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: (_did_change_folders, None),
-    types.TEXT_DOCUMENT_HOVER: (_hover, None),
+    types.TEXT_DOCUMENT_COMPLETION: (assistance.complete, types.CompletionOptions(assistance.TRIGGERS)),
+    types.TEXT_DOCUMENT_HOVER: (assistance.hover, None),
+    types.TEXT_DOCUMENT_DEFINITION: (assistance.definitions, None),
+    types.TEXT_DOCUMENT_CODE_ACTION: (code_actions, types.CodeActionOptions([QUICK_FIX, FIX_ALL])),
 }

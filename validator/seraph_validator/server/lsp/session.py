@@ -5,6 +5,7 @@ import os
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -46,9 +47,16 @@ class Session(LanguageServer):
         self._timer: asyncio.TimerHandle | None = None
 
     def read_folders(self, *, or_root: bool = False) -> None:
-        uris = list(self.workspace.folders) or [self.workspace.root_uri or ""] * or_root
+        uris = [each.uri for each in self.workspace.folders.values()] or [self.workspace.root_uri or ""] * or_root
         self._folders = {os.path.realpath(path): path for path in map(path_of, uris) if path}
         self.model.set_folders(self._folders)
+
+    def capability(self, name: str) -> Any:
+        """What the client said under a dotted name, or None."""
+        found: object = self.client_capabilities
+        for key in name.split("."):
+            found = getattr(found, key, None)
+        return found
 
     def check_soon(self, document: Document | None = None) -> None:
         """`document` was opened, edited or closed."""
@@ -81,7 +89,10 @@ class Session(LanguageServer):
         if document := self.documents.get(uri):
             return Text(path, document.source)
         # The editor will hide a byte-order mark when it opens the file.
-        return Text(path, self.model.text_of(path).content)
+        return Text(path, self.model.source_of(path).removeprefix("\ufeff"))
+
+    def version_of(self, uri: str) -> int | None:
+        return self.documents[uri].version if uri in self.documents else None
 
     def report_server_error(self, error: Exception, source: object) -> None:
         # The exception's own text may quote a document, secrets included.
@@ -104,11 +115,10 @@ class Session(LanguageServer):
         for uri in before.keys() - now.keys():
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
         for uri, diagnostics in now.items():
-            document = self.documents.get(uri)
+            version = self.version_of(uri)
             # Each version of a package's file gets its answer, since the editor has moved the old marks about.
-            is_awaited = is_touched and document and (diagnostics or self.model.package_of(path))
+            is_awaited = is_touched and version is not None and (diagnostics or self.model.package_of(path))
             if is_awaited or diagnostics != before.get(uri, []):
-                version = document.version if document else None
                 self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
         if problems:
             self._published[path] = now

@@ -1,12 +1,12 @@
 """Source projects: what `pyproject.toml` says about the wheel that a build would make. Nothing is built."""
 
-import os
 import re
+from collections.abc import Mapping
 
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics.rules import NOT_CHECKED
-from seraph_validator.core.files import Folder, join
+from seraph_validator.core.files import Folder, is_file, join
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.parsing.text import Text, decode
@@ -22,12 +22,12 @@ from seraph_validator.dialects.amadeus.wheels.builds import Prediction, as_writt
 _CHECKED_FIELDS = ("dependencies", "optional-dependencies", "requires-python", "entry-points")
 
 
-def builds_package(root: str, directory: str, *, is_alone: bool) -> bool:
+def builds_package(root: str, directory: str, unsaved: Mapping[str, bytes], *, is_alone: bool) -> bool:
     """Whether the project at `root` is that of the package in `directory`, and not just a repository's tooling."""
     name = directory.rpartition("/")[2]
-    is_code = directory.startswith("src/") or os.path.isfile(join(root, f"{directory}/__init__.py"))
+    is_code = directory.startswith("src/") or is_file(join(root, f"{directory}/__init__.py"), unsaved)
     try:
-        text = decode(PYPROJECT, Folder(root).read(PYPROJECT, MIB))
+        text = decode(PYPROJECT, Folder(root, unsaved).read(PYPROJECT, MIB))
         pyproject = None if text.has_byte_order_mark else read_toml(text, rules.INVALID_PROJECT)
     except ReadError:
         pyproject = None
