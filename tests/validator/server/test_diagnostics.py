@@ -155,7 +155,7 @@ async def test_no_input_ends_it(tmp_path):
         for ask in (editor.complete, editor.hover, editor.definitions):
             await ask(skill, far, far)
             await ask(skill, 1, far)
-        assert await editor.actions(skill, span(far, 0, 0, far)) == []
+        assert not await editor.actions(skill, span(far, 0, 0, far))
         editor.change(skill, SKILL + "é" * 5_000_000)
         assert await editor.codes(skill) == ["limit-exceeded"]
         assert not await editor.definitions(skill, 1, 1)

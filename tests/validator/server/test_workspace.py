@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from seraph_validator import settings
+from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import check_package, check_targets
 from seraph_validator.server import project
 from seraph_validator.server.workspace import Workspace
@@ -264,11 +265,14 @@ def test_after_any_changes_the_findings_are_those_of_a_fresh_run(kit, tmp_path, 
         author.workspace.refresh()
         shown = {each.finding for problems in author.workspace.problems.values() for each in problems}
         monkeypatch.chdir(author.save_all_in(tmp_path / str(step)))
-        if not all(map(os.path.exists, ("packs/research-pack", "packs/weekly-review"))) and settings.find():
-            continue
-        report, results = check_targets(*settings.resolve([], settings.find()))
+        try:
+            report, results = check_targets(*settings.resolve([], settings.find()))
+        except UsageError:  # The installed package was deleted.
+            shown.remove(author.workspace.problems[str(root / "seraph-kit.toml")][0].finding)
+            report, results = check_targets(["."], Options())
         packages = zip(report.packages, results, strict=True)
         found = [each.findings for each, result in packages if not (result and result.summary.is_foreign)]
-        assert shown == {each for findings in found for each in findings if each.rule != "no-package"}, f"step {step}"
+        found = {each for findings in found for each in findings}
+        assert shown == {each for each in found if each.rule != "no-package" or not os.path.exists(each.file)}, step
         seen.add(frozenset(shown))
     assert len(seen) > 1
