@@ -6,3 +6,9 @@ updates:
       interval: monthly
     cooldown:
       default-days: 7
+  - package-ecosystem: npm
+    directory: /editors/vscode
+    schedule:
+      interval: monthly
+    cooldown:
+      default-days: 7

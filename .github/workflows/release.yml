@@ -40,6 +40,44 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  vsix:
+    name: Build the VS Code extension
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    defaults:
+      run:
+        working-directory: editors/vscode
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: npm ci
+      - run: npm run package
+      - name: The tag names the version that was built
+        run: test -f "seraph-kit-${GITHUB_REF_NAME#v}.vsix"
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: vsix
+          path: editors/vscode/*.vsix
+          if-no-files-found: error
+
+  attach:
+    name: Attach the extension to the release
+    needs: [test, vsix]
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: write # To add a file to the release. This job runs none of the project's code.
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: vsix
+      - run: gh release upload "$GITHUB_REF_NAME" ./*.vsix --repo "$GITHUB_REPOSITORY"
+        env:
+          GH_TOKEN: ${{ github.token }}
+
   publish:
     name: Publish to PyPI
     needs: [test, build]
