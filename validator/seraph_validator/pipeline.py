@@ -208,6 +208,8 @@ def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, 
             from seraph_validator.suppression.comments import find_comments
 
             comments = tuple(find_comments(context))
+    if context.meter.excess:
+        summary, package, comments = Summary(manifest=summary.manifest), None, ()
     findings = findings_in(context, location)
     return PackageResult(location, summary, findings, context.secrets, prompt_tokens, None, comments), package
 

@@ -20,6 +20,9 @@ class Verdict(NamedTuple):
 
 
 def findings_in(context: Context, location: PackageLocation) -> list[Finding]:
+    if context.meter.excess:
+        # Whatever else was found may only follow from the files that were not read.
+        context.diagnostics = [context.meter.excess]
     if not context.diagnostics:
         return []
     from seraph_validator.core.findings import resolve

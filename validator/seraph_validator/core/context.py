@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seraph_validator.core import limits
-from seraph_validator.core.diagnostics import Diagnostic
+from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files
 from seraph_validator.core.parsing.text import Text, decode
@@ -28,6 +29,7 @@ class Context(ExitStack):
         self.diagnostics: list[Diagnostic] = []
         self.secrets: set[str] = set()
         self.texts: dict[str, Text] = {}
+        self.meter = limits.Meter()
         self._open_files = open_files
 
     @cached_property
@@ -44,7 +46,7 @@ class Context(ExitStack):
     def text(self, name: str, limit: int = limits.FILE_BYTES) -> Text:
         """Raises a `ReadError` for a file that is missing, unreadable, too large or not UTF-8."""
         if name not in self.texts:
-            self.texts[name] = decode(name, self.files.read(name, limit))
+            self.texts[name] = read_text(self.files, name, self.meter, limit)
         return self.texts[name]
 
     def report(self, diagnostic: Diagnostic) -> None:
@@ -52,12 +54,30 @@ class Context(ExitStack):
         is_unchecked = diagnostic.rule in (common.LIMIT_EXCEEDED, common.INTERNAL_ERROR)
         if diagnostic.upstream or is_unchecked or not self.options.reference:
             self.diagnostics.append(diagnostic)
+            if len(self.diagnostics) > limits.FINDINGS and not self.meter.excess:
+                self.meter.excess = self._too_many_findings()
 
     def report_all(self, diagnostics: Iterable[Diagnostic]) -> None:
         """One by one, so that a crash or an unreadable file loses nothing that was found before it."""
         for diagnostic in diagnostics:
             self.report(diagnostic)
+            if self.meter.excess:
+                return
 
     def conceal(self, secret: str) -> None:
         """Keep a value out of every message and code frame of this package."""
         self.secrets.add(secret)
+
+    def _too_many_findings(self) -> Diagnostic:
+        [((rule, file), _)] = Counter((each.rule.id, each.place.file) for each in self.diagnostics).most_common(1)
+        message = f"the package has more than the limit of {limits.FINDINGS:,} findings, such as `{rule}` here"
+        return Diagnostic(common.LIMIT_EXCEEDED, Place(file), message, limits.SCHEMA_ERRORS.hint)
+
+
+def read_text(files: Files, name: str, meter: limits.Meter, limit: int = limits.FILE_BYTES) -> Text:
+    """A file that counts towards its package's limits. Raises a `ReadError` if it cannot be used."""
+    meter.add(limits.TEXT, 0, name)  # Past a limit, nothing more is read.
+    data = files.read(name, limit)
+    meter.add(limits.TEXT, len(data), name)
+    meter.add(limits.LINES, max(data.count(b"\n"), data.count(b"\r")), name)
+    return decode(name, data, meter)

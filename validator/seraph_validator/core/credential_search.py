@@ -5,7 +5,6 @@ The detector is imported only for a file with a random word in it, which most pa
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 
 from seraph_validator.core import limits, wording
@@ -65,11 +64,15 @@ def _search(
 
 def file_names(context: Context) -> Iterator[str]:
     """What a folder or an archive ships."""
-    # A folder that cannot be listed is for the format's own checks to report.
-    with suppress(ReadError):
+    try:
         for name, kind in walk(context.files, prune=lambda name: is_tool_folder(posixpath.basename(name))):
             if kind == "file":
                 yield name
+    except ReadError as error:
+        # A folder that cannot be listed is for the format's own checks to report.
+        is_new = not any(earlier.rule is LIMIT_EXCEEDED for earlier in context.diagnostics)
+        if error.diagnostic.rule is LIMIT_EXCEEDED and is_new:
+            context.report(error.diagnostic)
 
 
 def _read_text(context: Context, name: str) -> Text | None:

@@ -1,15 +1,76 @@
-"""Bounds on what is read, far above real use. They keep time and memory small on any input."""
+"""Bounds on what is read, far above real use. They keep time and memory small on any input (docs/limits.md)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
 
 KIB = 1024
 MIB = 1024 * KIB
+GIB = 1024 * MIB
 
 FILE_BYTES = 8 * MIB
+MANIFEST_BYTES = 512 * KIB
+"""Where the host has no limit of its own."""
 NESTING = 200
-VALUES = 250_000
+VALUES = 150_000
 """Keys and values in one document, with every alias expanded."""
-EXPANDED_CHARACTERS = 16 * MIB
+EXPANDED_CHARACTERS = FILE_BYTES
 NUMBER_DIGITS = 4300
 """Python, and so both hosts, refuse to convert a longer integer."""
+FINDINGS = 10_000
 PACKAGE_FILES = 50_000
+FOLDER_DEPTH = 64
 SEARCHED_BYTES = 4 * MIB
 """The text of one package that is searched for credentials."""
+HASHED_BYTES = 2 * GIB
+"""The files that one digest covers."""
+
+
+class Total(NamedTuple):
+    """A limit on what the files of one package add up to."""
+
+    most: int
+    what: str
+    """Completes "the package has more than the limit of 1,000 ..."."""
+    hint: str = "split it into several packages"
+
+
+TEXT = Total(10 * MIB, "bytes of text")
+LINES = Total(500_000, "lines")
+PARSED_VALUES = Total(VALUES, "keys and values")
+_SLOW_YAML = "of YAML with anchors, tags, tabs or mistakes, which is slow to read"
+_SLOW_YAML_HINT = "shorten this file, or write it without those"
+SLOW_YAML_TEXT = Total(MIB, f"characters {_SLOW_YAML}", _SLOW_YAML_HINT)
+SLOW_YAML_VALUES = Total(25_000, f"keys and values {_SLOW_YAML}", _SLOW_YAML_HINT)
+FILLED_TEXT = Total(4 * MIB, "characters filled into templates", "insert less, or less often")
+CASES = Total(2000, "saved cases", "keep fewer cases")
+RUN_TEXT = Total(4 * MIB, "characters in the runs of its saved cases", "keep fewer or shorter cases")
+SCHEMA_ERRORS = Total(FINDINGS, "unknown keys and wrong values", "check a part of it: one mistake is probably repeated")
+IGNORED_RULES = Total(1000, "rules named in ignore comments", "switch such a rule off in the settings instead")
+
+
+class Meter:
+    """What one package has used of each `Total`. Once one is passed, it stays passed."""
+
+    def __init__(self) -> None:
+        self.excess: Diagnostic | None = None
+        self._used: dict[Total, int] = {}
+
+    def add(self, total: Total, amount: int, file: str) -> None:
+        """Raises a `ReadError` if this passes the limit, or if any other was passed before."""
+        self._used[total] = used = self._used.get(total, 0) + amount
+        if used > total.most and not self.excess:
+            message = f"the package has more than the limit of {total.most:,} {total.what}"
+            self.excess = Diagnostic(LIMIT_EXCEEDED, Place(file), message, total.hint)
+        if self.excess:
+            raise ReadError(*self.excess[:4])
+
+    def left(self, total: Total) -> int:
+        return total.most - self._used.get(total, 0)
+
+    def has_room_for(self, times: int) -> bool:
+        """Whether so many times the work so far would stay inside every limit."""
+        return all(used * times <= total.most for total, used in self._used.items())

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from seraph_validator.core.credentials import Masker, mask
+from seraph_validator.core.diagnostics import Place, ReadError
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
 from seraph_validator.core.files import Files, join
-from seraph_validator.core.limits import MIB
+from seraph_validator.core.limits import GIB, HASHED_BYTES
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.ratings import Cost, Risk, highest_risk, total
 
@@ -15,7 +17,6 @@ Use = Literal["needed", "implied", "optional"]
 """It must be declared; it applies without being declared; or it is used if it is declared."""
 Status = Literal["used", "unused", "missing", "implied", "stated"]
 
-_LARGEST_FILE = 256 * MIB
 SET_UP_AGAIN = "users must set it up again"
 KINDS = {
     "tool": "tool",
@@ -176,7 +177,7 @@ def secret_use(secret: str, destination: Right) -> Right:
 
 
 def file_digests(files: Files, paths: Iterable[str], below: str = "") -> dict[str, str]:
-    return {path: hashlib.sha256(files.read(join(below, path), _LARGEST_FILE)).hexdigest() for path in sorted(paths)}
+    return {path: _hashed(files.pieces(join(below, path))) for path in sorted(_within_limit(files, paths, below))}
 
 
 def content_digest(*values: object) -> str:
@@ -185,8 +186,26 @@ def content_digest(*values: object) -> str:
 
 def digest_of(files: Files, paths: Iterable[str], below: str = "", instead: Mapping[str, bytes] | None = None) -> str:
     """Of the files at `paths` within the folder `below`, with their names. `instead` replaces the content of some."""
+
+    def pieces() -> Iterator[bytes]:
+        for path in sorted(_within_limit(files, paths, below), key=lambda path: path.split("/")):
+            yield path.encode(errors="surrogateescape") + b"\0"
+            yield from [instead[path]] if instead and path in instead else files.pieces(join(below, path))
+
+    return _hashed(pieces())
+
+
+def _hashed(pieces: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
-    for path in sorted(paths, key=lambda path: path.split("/")):
-        digest.update(path.encode(errors="surrogateescape") + b"\0")
-        digest.update(instead[path] if instead and path in instead else files.read(join(below, path), _LARGEST_FILE))
+    for piece in pieces:
+        digest.update(piece)
     return digest.hexdigest()
+
+
+def _within_limit(files: Files, paths: Iterable[str], below: str) -> list[str]:
+    sizes = {path: files.size(join(below, path)) for path in paths}
+    if (total_size := sum(sizes.values())) > HASHED_BYTES:
+        message = f"the package has {total_size:,} bytes, and the limit for a digest is {HASHED_BYTES // GIB} GiB"
+        largest = join(below, max(sizes, key=sizes.__getitem__))
+        raise ReadError(LIMIT_EXCEEDED, Place(largest), message, "move the largest files out of the package")
+    return list(sizes)

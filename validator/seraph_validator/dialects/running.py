@@ -69,6 +69,13 @@ class DryRun(NamedTuple):
     calls: tuple[ToolCall, ...]
     result: str | None
     failure: Failure | None
+    filled: int = 0
+    """How many characters went into templates, those of a step that failed included."""
+
+    @property
+    def characters(self) -> int:
+        """A measure of the work that the run took."""
+        return self.filled + len(repr(self))
 
 
 class ParameterHelp(NamedTuple):

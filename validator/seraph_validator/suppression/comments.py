@@ -4,10 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 import yaml
 
 from seraph_validator import catalogue
+from seraph_validator.core import limits
 from seraph_validator.core.context import Context
 from seraph_validator.core.credentials import mask_source
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
@@ -29,9 +31,9 @@ def find_comments(context: Context) -> Iterator[IgnoreComment]:
             masked, _ = mask_source(text.content, context.secrets)
             by_line: dict[tuple[int, int], list[str]] = {}
             for match in matches:
-                by_line.setdefault(text.line_around(match.start()), []).extend(
-                    (match[1] or "").replace(",", " ").split()
-                )
+                named = (match[1] or "").replace(",", " ").split()
+                context.meter.add(limits.IGNORED_RULES, len(named) or 1, name)
+                by_line.setdefault(text.line_around(match.start()), []).extend(named)
             for (start, end), rules in by_line.items():
                 line, _ = text.position(start)
                 yield IgnoreComment(name, line, tuple(dict.fromkeys(rules)), masked[start:end].strip())
@@ -43,7 +45,7 @@ def _real_comments(text: Text) -> list[re.Match[str]]:
         return []
     offset, source = text.yaml_span[0], text.content[slice(*text.yaml_span)]
     edges = []
-    for token in yaml.scan(source, yaml.SafeLoader):
+    for token in yaml.scan(source, yaml.CBaseLoader if text.is_plain_yaml else yaml.SafeLoader):
         if isinstance(token, yaml.ScalarToken):
             start, end = token.start_mark.index, token.end_mark.index
             if token.style in ("|", ">"):
@@ -69,9 +71,11 @@ def check_comments(
     """What is wrong with the comments themselves. `findings` are all that the package has, hidden or not."""
     fired = {(finding.file, finding.line, finding.rule) for finding in findings}
     known = catalogue.all_rules()
+    vocabulary, places = Vocabulary(known), cache(partial(_places, context))
 
     def diagnostic(kind: Rule, comment: IgnoreComment, rule: str, message: str, hint: str) -> Diagnostic:
-        return Diagnostic(kind, _place(context, comment, rule), message, hint)
+        place = places(comment.file, comment.line).get(rule, Place(comment.file))
+        return Diagnostic(kind, place, message, hint)
 
     for comment in comments:
         if not comment.rules:
@@ -81,7 +85,7 @@ def check_comments(
             )
         for rule in comment.rules:
             if rule not in known:
-                hint = Vocabulary(known).hint(rule, "`seraph-kit explain` lists the rules")
+                hint = vocabulary.hint(rule, "`seraph-kit explain` lists the rules")
                 yield diagnostic(common.INVALID_IGNORE, comment, rule, f"unknown rule {quote(rule)}", hint)
             elif rule in never_hidden():
                 message = f"{quote(rule)} cannot be hidden by a comment"
@@ -94,14 +98,13 @@ def check_comments(
                 yield diagnostic(common.UNUSED_IGNORE, comment, rule, message, hint)
 
 
-def _place(context: Context, comment: IgnoreComment, rule: str) -> Place:
-    """The rule's name in the comment, or else the whole comment."""
+def _places(context: Context, file: str, line: int) -> dict[str, Place]:
+    """Where each rule is named on a line. `""` is the whole comment."""
+    found: dict[str, Place] = {}
     with suppress(ReadError):
-        text = context.text(comment.file)
-        for match in COMMENT.finditer(text.content, *text.line_span(comment.line)):
+        text = context.text(file)
+        for match in COMMENT.finditer(text.content, *text.line_span(line)):
+            found.setdefault("", text.at(*match.span()))
             for name in re.finditer(r"[^\s,]+", match[1] or ""):
-                if name[0] == rule:
-                    return text.at(match.start(1) + name.start(), match.start(1) + name.end())
-            if not rule:
-                return text.at(*match.span())
-    return Place(comment.file)
+                found.setdefault(name[0], text.at(match.start(1) + name.start(), match.start(1) + name.end()))
+    return found

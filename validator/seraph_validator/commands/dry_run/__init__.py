@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.core.credentials import Masker
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
 from seraph_validator.core.files import join
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
@@ -27,7 +28,9 @@ class Runner(NamedTuple):
         """The name of a workflow that can be run. It need not be given if there is only one."""
         root = quote(self.location.root, 200)
         if self.loaded.package is None:
-            raise UsageError(f"the manifest of {root} cannot be used\n{self._first_error(self.location.manifest)}")
+            is_too_large = any(each.rule == LIMIT_EXCEEDED.id for each in self.loaded.report.findings)
+            what = f"{root} cannot be run" if is_too_large else f"the manifest of {root} cannot be used"
+            raise UsageError(f"{what}\n{self._first_error(self.location.manifest)}")
         if not self.workflows:
             reason = dialects.load(self.location.dialect).why_not_runnable(self.loaded.package)
             raise UsageError(reason or f"{root} has no workflow")

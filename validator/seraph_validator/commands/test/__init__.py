@@ -16,6 +16,7 @@ from seraph_validator.commands.test.case_files import (
     to_yaml,
 )
 from seraph_validator.commands.test.reports import CaseReport, CaseResult, Invalid
+from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.parsing.text import decode_for_display
@@ -26,6 +27,9 @@ from seraph_validator.options import Options, UsageError
 from seraph_validator.results import Skipped
 
 __all__ = ["CaseReport", "CaseResult", "run_cases", "run_package_cases"]
+
+_LONGEST_DIFF = 50_000
+_ALL_DIFFS = limits.Total(200_000, "characters of differences")
 
 
 def run_cases(targets: Sequence[str], options: Options) -> CaseReport:
@@ -55,18 +59,26 @@ def _run_package(location: PackageLocation, options: Options) -> Iterator[CaseRe
         for folder in subfolders:
             yield Skipped(join(location.root, folder), f"only the files directly in `{FOLDER}/` are run")
         if paths:
-            runner = load_runner(location, options)
+            runner, meter = load_runner(location, options), limits.Meter()
             for path in paths:
-                yield from _run_file(runner, files, path)
+                try:
+                    yield from _run_file(runner, files, path, meter)
+                except ReadError as error:
+                    lines = (str(error), f"help: {error.diagnostic.hint}")
+                    yield CaseResult(location.root, join(location.root, path), 1, "", lines)
+                    break
             if errors := sum(finding.severity == "error" for finding in runner.loaded.report.findings):
                 yield Invalid(location.root, errors)
 
 
-def _run_file(runner: Runner, files: Files, path: str) -> Iterator[CaseResult | Skipped]:
+def _run_file(runner: Runner, files: Files, path: str, meter: limits.Meter) -> Iterator[CaseResult | Skipped]:
+    """Raises a `ReadError` once the package's cases pass a limit."""
     root, masker = runner.location.root, runner.masker
     try:
-        cases = read_cases(files, path)
+        cases = read_cases(files, path, meter)
     except ReadError as error:
+        if meter.excess:
+            raise ReadError(*meter.excess[:4]) from None
         if runner.workflows or runner.loaded.package is None:
             start, lines = error.diagnostic.place.start, (error.diagnostic.message, f"help: {error.diagnostic.hint}")
             line = decode_for_display(path, files.read(path)).position(start)[0] if start else 1
@@ -77,18 +89,26 @@ def _run_file(runner: Runner, files: Files, path: str) -> Iterator[CaseResult | 
         yield Skipped(join(root, path), "it is not a file of workflow cases")
     for case in cases or ():
         try:
+            meter.add(limits.CASES, 1, path)
             run = runner.run(RunRequest(runner.choose(case.workflow), case.inputs, case.stubs, case.direct))
-            details = list(_differences(runner, case.expect, run))
+            meter.add(limits.RUN_TEXT, files.size(runner.workflows[run.workflow].path) + run.characters, path)
+            details = list(_differences(runner, case.expect, run, meter))
         except UsageError as error:
             details = str(error).split("\n")
         yield CaseResult(root, join(root, path), case.line, masker.mask(case.name), tuple(map(masker.mask, details)))
 
 
-def _differences(runner: Runner, expect: Mapping[str, Any], run: DryRun) -> Iterator[str]:
+def _differences(runner: Runner, expect: Mapping[str, Any], run: DryRun, meter: limits.Meter) -> Iterator[str]:
     """A diff from what the case expects to what happened, and the reasons for what it did not expect."""
     expected, actual = _comparable(expect, outcome(run))
-    if to_yaml(_sorted(expected)) == to_yaml(_sorted(actual)):
+    # Unlike `==`, this tells 1 from `true`.
+    texts = repr(_sorted(expected)), repr(_sorted(actual))
+    if texts[0] == texts[1]:
         return
+    if (size := sum(map(len, texts))) > min(_LONGEST_DIFF, meter.left(_ALL_DIFFS)):
+        yield "the run differs from the case, and there is too much to show: `seraph-kit dry-run` shows the run"
+        return
+    meter.add(_ALL_DIFFS, size, "")
     old, new = (to_yaml(masked(_sorted(each), runner.masker)).split("\n")[:-1] for each in (expected, actual))
     diff = list(difflib.unified_diff(old, new, "expected", "actual", lineterm=""))
     yield from diff or ["the run differs from the case only in what looks like a credential"]

@@ -10,11 +10,12 @@ import yaml
 from seraph_validator import dialects
 from seraph_validator.commands.dry_run import Runner
 from seraph_validator.commands.dry_run.reports import masked
+from seraph_validator.core.context import read_text
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files
+from seraph_validator.core.limits import Meter
 from seraph_validator.core.parsing.document import Document
-from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.values import as_list, as_mapping
@@ -47,9 +48,9 @@ def folders_with_yaml(files: Files) -> list[str]:
     return [folder for folder in folders if case_files(files, folder)]
 
 
-def read_cases(files: Files, path: str) -> list[Case] | None:
+def read_cases(files: Files, path: str, meter: Meter | None = None) -> list[Case] | None:
     """None for some other program's YAML. Raises a `ReadError` for a file that cannot be used."""
-    document = read_yaml(decode(path, files.read(path)))
+    document = read_yaml(read_text(files, path, meter or Meter()))
     fields = document.value
     if fields is None:
         raise ReadError(common.MISSING_KEY, document.at(), "the file is empty", "write its cases, or remove it")

@@ -21,8 +21,8 @@ LIMIT_EXCEEDED = Rule(
     "limit-exceeded",
     "error",
     "A file or package is too large or too deep to check",
-    "Size, nesting, alias expansion and the number of files are bounded, far above real use, so that no input can "
-    "exhaust time or memory. What lies past a limit is not judged, so the package cannot pass.",
+    "The size and depth of a file, and of a package as a whole, are bounded, far above real use, so that no input "
+    "can exhaust time or memory. What lies past a limit is not judged, so the package cannot pass.",
     _KIT,
     "A manifest with lists nested 300 levels deep.",
 )

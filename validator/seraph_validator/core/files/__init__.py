@@ -40,6 +40,10 @@ class Files(ABC):
         """The first bytes of a regular file, however large it is. Raises a `ReadError` if it cannot be read."""
         return self.read(name, self.size(name))[:size]
 
+    def pieces(self, name: str) -> Iterator[bytes]:
+        """A regular file's content, however large it is. Raises a `ReadError` if it cannot be read."""
+        yield self.read(name, self.size(name))
+
     def real_path(self, name: str) -> str:
         """What identifies a file, since links and overlapping targets reach one file under several names."""
         return name
@@ -134,6 +138,16 @@ class Folder(Files):
         except (OSError, ValueError) as error:
             raise _unreadable(name, error) from None
 
+    def pieces(self, name: str) -> Iterator[bytes]:
+        if self.size(name) <= limits.MIB or self._unsaved_content(name) is not None:
+            yield from super().pieces(name)
+            return
+        try:
+            with open(self.path(name), "rb", buffering=0) as stream:
+                yield from iter(lambda: stream.read(limits.MIB), b"")
+        except OSError as error:
+            raise _unreadable(name, error) from None
+
     def _unsaved_content(self, name: str) -> bytes | None:
         return self._unsaved.get(self.real_path(name)) if self._unsaved and "\0" not in name else None
 
@@ -173,13 +187,19 @@ def kind(files: Files, name: str) -> Kind | None:
 
 
 def walk(files: Files, folder: str = "", prune: Callable[[str], bool] | None = None) -> Iterator[tuple[str, Kind]]:
-    """Everything below `folder`, in sorted order, part by part. Links and pruned folders are not entered."""
+    """Everything below `folder`, in sorted order, part by part. Links and pruned folders are not entered.
+
+    Raises a `ReadError` for a folder that cannot be read, and for too many files or levels.
+    """
     pending: list[tuple[str, Kind]] = [(folder, "folder")]
     for _ in range(limits.PACKAGE_FILES + 1):
         name, found = pending.pop()
         if name != folder:
             yield name, found
         if found == "folder" and (name == folder or not (prune and prune(name))):
+            if name.count("/") >= limits.FOLDER_DEPTH:
+                message = f"folders are nested deeper than the limit of {limits.FOLDER_DEPTH} levels"
+                raise ReadError(common.LIMIT_EXCEEDED, Place(name.partition("/")[0]), message, "flatten them")
             pending += [(join(name, child), k) for child, k in sorted(files.listing(name).items(), reverse=True)]
         if not pending:
             return

@@ -26,7 +26,10 @@ def read_json(text: Text) -> Document:
     reader = _Reader(text)
     if not reader.peek():
         raise ReadError(common.JSON_SYNTAX, text.at(0, 0), "the file is empty", "write a JSON object: `{...}`")
-    value, root = reader.value(())
+    try:
+        value, root = reader.value(())
+    finally:
+        text.meter.add(limits.PARSED_VALUES, reader.values, text.name)
     if reader.peek():
         raise reader.unexpected("the end of the file", "remove what follows the first JSON value")
     return Document(text, "json", value, root, reader.diagnostics)
@@ -38,7 +41,7 @@ class _Reader:
         self._text = text
         self._content = text.content
         self._offset = 0
-        self._values = 0
+        self.values = 0
 
     def peek(self) -> str:
         """The next character that is not white space, or `""` at the end."""
@@ -48,9 +51,9 @@ class _Reader:
 
     def value(self, route: Route) -> tuple[Any, Node]:
         opening = self.peek()
-        self._values += 1
-        if self._values > limits.VALUES:
-            raise self._limit(f"the document has more than the limit of {limits.VALUES:,} values", "split the file")
+        self.values += 1
+        if self.values > limits.VALUES:
+            self._text.meter.add(limits.PARSED_VALUES, self.values, self._text.name)
         if opening == '"':
             return self._string(route)
         if opening not in ("{", "["):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.limits import Meter
 from seraph_validator.results import DropByteOrderMark
 
 _SAVE_AS_UTF8 = "save the file as UTF-8, without a byte-order mark"
@@ -21,13 +22,16 @@ _WIDE_MARKS = (
 class Text:
     """A file's characters. `content` has LF line ends and no byte-order mark, so positions are an editor's."""
 
-    def __init__(self, name: str, content: str) -> None:
+    def __init__(self, name: str, content: str, meter: Meter | None = None) -> None:
         self.name = name
+        self.meter = meter or Meter()
+        """That of the file's package. Whoever parses the text adds to it."""
         self.has_byte_order_mark = content.startswith("\ufeff")
         self.content = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         # Known once the file is parsed: its value, and the offsets between which it is YAML.
         self.value: object = None
         self.yaml_span: tuple[int, int] | None = None
+        self.is_plain_yaml = False
 
     def at(self, start: int, end: int | None = None) -> Place:
         return Place(self.name, start, start + 1 if end is None else end)
@@ -62,10 +66,10 @@ class Text:
         return [0, *(match.end() for match in re.finditer("\n", self.content))]
 
 
-def decode(name: str, data: bytes) -> Text:
+def decode(name: str, data: bytes, meter: Meter | None = None) -> Text:
     """Strict UTF-8, whatever the locale."""
     try:
-        return Text(name, data.decode("utf-8"))
+        return Text(name, data.decode("utf-8"), meter)
     except UnicodeDecodeError as error:
         offset = error.start
     marked = (encoding for mark, encoding in _WIDE_MARKS if data.startswith(mark))

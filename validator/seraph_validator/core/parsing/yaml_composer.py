@@ -31,19 +31,20 @@ class _Open:
 
 
 class Composer:
-    """Composes one document. `offset` is where the parser's input starts in `text`."""
+    """Composes one document. `offset` is where the parser's input starts in `text`, and `meter` counts its work."""
 
-    def __init__(self, text: Text, offset: int) -> None:
+    def __init__(self, text: Text, offset: int, meter: limits.Meter | None) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.own_pairs: dict[MappingNode, int] = {}
         """For mappings with a merge key: how many pairs are their own."""
         self._text = text
         self._offset = offset
+        self._meter = meter
         self._stack = [_Open(None, None, 0, 0)]
         self._anchors: dict[str, Any] = {}
         self._weights: dict[str, tuple[int, int, int]] = {}
-        self._values = 0
-        self._characters = 0
+        self.values = 0
+        self.characters = 0
 
     def compose(self, parser: Any) -> Any:
         """The root node, or None for an empty text. Raises `yaml.YAMLError` or a `ReadError`."""
@@ -81,7 +82,7 @@ class Composer:
         tag = usual_tag if event.tag in (None, "!") else event.tag
         node = kind(tag, [], event.start_mark, event.end_mark, event.flow_style)
         self._stack[-1].children.append(node)
-        self._stack.append(_Open(node, event.anchor, self._values, self._characters))
+        self._stack.append(_Open(node, event.anchor, self.values, self.characters))
         self._grow(event, 1, 0)
         self._limit_depth(event, 0)
         if event.anchor is not None:
@@ -100,7 +101,7 @@ class Composer:
         parent, height = self._stack[-1], closed.height + 1
         parent.height = max(parent.height, height)
         if closed.anchor is not None:
-            self._weights[closed.anchor] = (self._values - closed.values, self._characters - closed.characters, height)
+            self._weights[closed.anchor] = (self.values - closed.values, self.characters - closed.characters, height)
 
     def _alias(self, event: Any) -> None:
         parent, node = self._stack[-1], self._anchors.get(event.anchor)
@@ -124,11 +125,13 @@ class Composer:
         self._anchors[event.anchor] = node
 
     def _grow(self, event: Any, values: int, characters: int) -> None:
-        self._values += values
-        self._characters += characters
-        if self._values > limits.VALUES:
+        if self._meter:
+            self._meter.add(limits.SLOW_YAML_VALUES, 1, self._text.name)
+        self.values += values
+        self.characters += characters
+        if self.values > limits.VALUES:
             excess = f"{limits.VALUES:,} values"
-        elif self._characters > limits.EXPANDED_CHARACTERS:
+        elif self.characters > limits.EXPANDED_CHARACTERS:
             excess = f"{limits.EXPANDED_CHARACTERS:,} characters"
         else:
             return

@@ -1,6 +1,5 @@
 """Any YAML, read with PyYAML's Python parser and its safe constructor."""
 
-from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -17,17 +16,12 @@ from seraph_validator.core.parsing.yaml_errors import explain
 from seraph_validator.core.parsing.yaml_plain import STRING
 from seraph_validator.core.wording import in_quotes, quote
 
-_LONG_TEXT = 100_000
-
 
 def read_full(text: Text, source: str, offset: int) -> Document:
     """`source` is the part of `text` that starts at `offset`."""
-    if len(source) > _LONG_TEXT and yaml.__with_libyaml__:
-        # Only for the limits, which the Python parser would take many seconds to reach.
-        with suppress(yaml.YAMLError, UnicodeError):
-            Composer(text, offset).compose(yaml.CBaseLoader(source))
     try:
         composer, root = _compose(text, source, offset)
+        text.meter.add(limits.PARSED_VALUES, composer.values, text.name)
         if root is None:
             return Document(text, "yaml", None, Node(offset, offset), [])
         builder = _Builder(text, offset, composer)
@@ -39,13 +33,23 @@ def read_full(text: Text, source: str, offset: int) -> Document:
 
 
 def _compose(text: Text, source: str, offset: int) -> tuple[Composer, Any]:
-    composer, parser = Composer(text, offset), yaml.SafeLoader(source)
+    # Without libyaml all YAML is slow, which must not change a verdict.
+    meter = text.meter if yaml.__with_libyaml__ else None
+    if meter:
+        meter.add(limits.SLOW_YAML_TEXT, len(source), text.name)
+    composer, parser = Composer(text, offset, meter), yaml.SafeLoader(source)
     try:
-        return composer, composer.compose(parser)
+        root = composer.compose(parser)
+        if meter:
+            meter.add(limits.SLOW_YAML_TEXT, max(composer.characters - len(source), 0), text.name)
+        return composer, root
     except (ValueError, OverflowError):
         # The scanner passes an escape such as \UFFFFFFFF straight to chr().
         place = text.at(offset + parser.index)
         raise ReadError(common.IMPOSSIBLE_VALUE, place, "this number is out of range", "correct it") from None
+    finally:
+        if meter:
+            meter.add(limits.SLOW_YAML_VALUES, len(parser.tokens), text.name)  # what it scanned beyond a mistake
 
 
 class _Builder(SafeConstructor):

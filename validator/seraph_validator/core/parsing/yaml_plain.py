@@ -26,6 +26,10 @@ class _NotPlainError(Exception):
     pass
 
 
+class _TooManyValuesError(Exception):
+    pass
+
+
 def implicit_tag(typed: str) -> str:
     """What YAML 1.1 takes an unquoted scalar for."""
     for tag, pattern in _IMPLICIT_TAGS.get(typed[:1], ()):
@@ -43,8 +47,13 @@ def read_plain(text: Text, source: str, offset: int) -> Document | None:
     try:
         reader = _Reader(source, offset)
         value, root = reader.document()
+    except _TooManyValuesError:
+        text.meter.add(limits.PARSED_VALUES, reader.values, text.name)
+        return None
     except (yaml.YAMLError, ValueError, _NotPlainError):
         return None
+    text.meter.add(limits.PARSED_VALUES, reader.values, text.name)
+    text.is_plain_yaml = True
     return Document(text, "yaml", value, root, [])
 
 
@@ -52,7 +61,7 @@ class _Reader:
     def __init__(self, source: str, offset: int) -> None:
         self._next: Any = yaml.CBaseLoader(source).get_event
         self._offset = offset
-        self._values = 0
+        self.values = 0
 
     def document(self) -> tuple[Any, Node]:
         self._next()
@@ -65,8 +74,10 @@ class _Reader:
         return read
 
     def _value(self, event: Any, depth: int, in_flow: bool) -> tuple[Any, Node]:
-        self._values += 1
-        if event.anchor is not None or event.tag is not None or self._values > limits.VALUES:
+        self.values += 1
+        if self.values > limits.VALUES:
+            raise _TooManyValuesError
+        if event.anchor is not None or event.tag is not None:
             raise _NotPlainError
         node = Node(self._offset + event.start_mark.index, self._offset + event.end_mark.index)
         if type(event) is not yaml.ScalarEvent:

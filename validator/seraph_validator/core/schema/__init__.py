@@ -1,9 +1,11 @@
 """Checking a document against one of the published schemas."""
 
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from seraph_validator.core.diagnostics import Route
+from seraph_validator.core import limits
+from seraph_validator.core.diagnostics import ReadError, Route
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema.fast_schema import Test, fast_schema_test
 from seraph_validator.core.schema.model import SchemaError, Translate, UndeclaredKey, prepared
@@ -16,6 +18,7 @@ def schema_errors(
 ) -> list[SchemaError]:
     """Every way in which a document breaks the named schema, one for each mistake.
 
+    Past a limit of the package, only the first.
     `value` stands in for the parsed value, where a host converts some forms before it looks.
     """
     value = document.value if value is _PARSED else value
@@ -23,11 +26,15 @@ def schema_errors(
     if not _fast_test(schema, translate)(value):
         from seraph_validator.core.schema.full_schema import validator_for
 
-        errors = list(validator_for(schema, translate).iter_errors(value))
+        errors = list(islice(validator_for(schema, translate).iter_errors(value), limits.SCHEMA_ERRORS.most + 1))
     undeclared_keys: list[UndeclaredKey] = []
     _find_undeclared_keys(value, prepared(schema, translate), (), undeclared_keys)
     if not errors and not undeclared_keys:
         return []
+    try:
+        document.text.meter.add(limits.SCHEMA_ERRORS, len(errors) + len(undeclared_keys), document.text.name)
+    except ReadError:
+        errors, undeclared_keys = errors[:1], undeclared_keys[:1]
     from seraph_validator.core.schema.key_errors import explain
 
     return explain(document, prepared(schema, translate), errors, undeclared_keys)

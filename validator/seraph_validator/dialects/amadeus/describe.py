@@ -1,13 +1,13 @@
 """An Amadeus package as a reviewer sees it."""
 
-import hashlib
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import join, walk
+from seraph_validator.core.files import Folder, join, walk
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.values import Fields, as_mapping, as_text
 from seraph_validator.core.wording import quote
@@ -70,31 +70,37 @@ def parts(package: AmadeusPackage) -> tuple[Part, ...]:
     found = []
     for kind_name, kind, item in _contributions(package.manifest):
         path = item.get("path") or item.get("background", {}).get("image", "")
-        content = {name: site.read(site.path(name)) for name in files if path and f"{name}/".startswith(f"{path}/")}
+        content = file_digests(site, _below(path, files), site.directory)
         said = {key: value for key, value in item.items() if key != "id"}
         cost = Cost(int(item.get("max_tokens", 0)))
         if kind.prompt_file:
             cost = _cost(package, join(path, kind.prompt_file), content)
-        digest = content_digest(said, [(name, hashlib.sha256(data).digest()) for name, data in content.items()])
+        digest = content_digest(said, content)
         after_change = SET_UP_AGAIN if kind.needs_setup else ""
         found.append(Part(kind_name, item["id"], path, _risk(kind, item), cost, digest, after_change))
     return tuple(found)
+
+
+def _below(path: str, names: list[str]) -> list[str]:
+    prefix = f"{path}/"
+    return [name for name in names if name.startswith(prefix) or name == path]
 
 
 def _risk(kind: ContributionKind, item: Fields) -> Risk:
     return kind.shape_risks.get(item.get(kind.shape_key, ""), kind.risk)
 
 
-def _cost(package: AmadeusPackage, main: str, content: dict[str, bytes]) -> Cost:
+def _cost(package: AmadeusPackage, main: str, names: Collection[str]) -> Cost:
     """An agent always sees the name and description in `main`, and loads the rest when it uses the contribution."""
-    texts = {name: data.decode(errors="replace") for name, data in content.items() if name.endswith(_READ_BY_MODELS)}
-    always = 0
-    if main in content:
+    site, always = package.installed, 0
+    texts = {name: site.pieces(site.path(name)) for name in names if name.endswith(_READ_BY_MODELS)}
+    costs = {name: sum(tokens(piece.decode(errors="replace")) for piece in pieces) for name, pieces in texts.items()}
+    if main in names:
         with suppress(ReadError):
             document, body = package.markdown(package.installed.source(package.installed.path(main)))
-            fields, texts[main] = as_mapping(document.value), body.strip()
+            fields, costs[main] = as_mapping(document.value), tokens(body.strip())
             always = tokens(f"{as_text(fields.get('name'))}: {as_text(fields.get('description'))}")
-    return Cost(always, sum(map(tokens, texts.values())))
+    return Cost(always, sum(costs.values()))
 
 
 def _declared(manifest: Fields) -> Iterator[Right]:
@@ -182,6 +188,6 @@ def _digests(package: AmadeusPackage) -> dict[str, str]:
     built = _as_installed(package) if package.installed.build else package
     digests = {"package": digest_of(built.files, _files(built), built.directory)}
     if package.layout.is_archive:
-        with open(files.root, "rb") as stream:
-            digests["archive"] = hashlib.sha256(stream.read()).hexdigest()
+        folder, name = os.path.split(os.path.abspath(files.root))
+        digests["archive"] = file_digests(Folder(folder), [name])[name]
     return digests

@@ -17,7 +17,6 @@ from seraph_validator.dialects.description import (
     address_right,
     compare_permissions,
     content_digest,
-    file_digests,
     secret_use,
 )
 from seraph_validator.dialects.ratings import Cost
@@ -42,7 +41,7 @@ _KIND_OF_LIST = {
 def describe(package: SeraphPackage, files: Files) -> Description:
     manifest = package.manifest
     causes = (cause for each in package.contributions for cause in _causes(package.release.types[each.type], each))
-    governance = digests.governance_digest(files, package)
+    governance, whole = digests.governance_digest(files, package), digests.package_digest(files)
     return Description(
         dialect="seraph",
         id=manifest.id,
@@ -55,13 +54,14 @@ def describe(package: SeraphPackage, files: Files) -> Description:
         needs_approval=bool(package.lifecycle_boundaries),
         approval_reasons=package.lifecycle_boundaries,
         digests={
-            "package": digests.package_digest(files),
+            "package": whole,
             "governance": governance,
             "permission_fingerprint": digests.permission_fingerprint(manifest.permissions),
         },
         signature=manifest.signature and digests.signature_status(manifest.signature, governance),
         overrides_bundled=manifest.id in package.release.core_packages,
-        content=content_digest(file_digests(files, digests.digested_files(files))),
+        # Seraph's digest does not mark where a file ends.
+        content=content_digest(whole, [(name, files.size(name)) for name in digests.digested_files(files)]),
     )
 
 

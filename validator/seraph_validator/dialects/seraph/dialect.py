@@ -94,7 +94,7 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
 
         if not isinstance(package, SeraphPackage):
             raise UsageError(_NOT_RUNNABLE)
-        return dry_run(package, files, request)
+        return dry_run(package, request)
 
     def tools(self) -> Mapping[str, ToolHelp]:
         from seraph_validator.dialects.seraph.tool_help import tool_help

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
 from seraph_validator.core.files.discovery import FoundFile, FoundFiles
+from seraph_validator.core.limits import MANIFEST_BYTES
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.dialects.base import PackageLocation
@@ -58,7 +59,7 @@ def _own_manifest(files: list[FoundFile]) -> FoundFile | None:
 
 def states_format_2(folder: str, manifest: str, unsaved: Mapping[str, bytes] | None = None) -> bool:
     try:
-        return is_format_2(read_yaml(decode(manifest, Folder(folder, unsaved).read(manifest))).value)
+        return is_format_2(read_yaml(decode(manifest, Folder(folder, unsaved).read(manifest, MANIFEST_BYTES))).value)
     except ReadError:
         return False
 

@@ -3,18 +3,18 @@
 import math
 from typing import Any
 
-from seraph_validator.core.files import Files
 from seraph_validator.core.parsing.document import Document
-from seraph_validator.core.parsing.text import decode
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.running import DryRun, Failure, Problem, RunRequest, ToolCall, WorkflowOutline
 from seraph_validator.dialects.seraph.executor.model import Fault, read_workflow
 from seraph_validator.dialects.seraph.executor.run import Call, Run, workflow_risk
 from seraph_validator.dialects.seraph.model.package import Contribution, SeraphPackage
 from seraph_validator.dialects.seraph.model.templates import CONTROL_INPUTS
-from seraph_validator.dialects.seraph.reading.contribution import front_matter_document
 from seraph_validator.dialects.seraph.releases.tools import UNKNOWN_TOOL
 from seraph_validator.options import UsageError
+
+_MOST_STOPS = 30
+"""Beyond this, the exact number of approvals is of no use."""
 
 
 def outlines(package: SeraphPackage) -> dict[str, WorkflowOutline]:
@@ -26,11 +26,10 @@ def outlines(package: SeraphPackage) -> dict[str, WorkflowOutline]:
     return found
 
 
-def dry_run(package: SeraphPackage, files: Files, request: RunRequest) -> DryRun:
+def dry_run(package: SeraphPackage, request: RunRequest) -> DryRun:
     if control := next((name for name in request.inputs if name in CONTROL_INPUTS), None):
         raise UsageError(f"{quote(control)} resumes an earlier run, which a dry run cannot do: leave it out")
-    path = _workflows(package)[request.workflow].path
-    document = front_matter_document(decode(path, files.read(path)))
+    document = _workflows(package)[request.workflow].document
     workflow = read_workflow(document.value, package.release)
     run = Run(workflow, request.inputs, request.stubs, in_chat=not request.direct)
     failure = None
@@ -43,9 +42,10 @@ def dry_run(package: SeraphPackage, files: Files, request: RunRequest) -> DryRun
     has_started = bool(run.calls) or not (failure and failure.stage == "inputs")
     asks_first = has_started and not request.direct and workflow_risk(workflow) == "high"
     # An approval serves once, and each retry starts again from the top, so every stop doubles those before it.
-    approvals = 2 ** (asks_first + sum(call.approval == "asks" for call in run.calls)) - 1
+    approvals = 2 ** min(asks_first + sum(call.approval == "asks" for call in run.calls), _MOST_STOPS) - 1
     calls = tuple(_tool_call(document, call, call.step.id in request.stubs, run.failure) for call in run.calls)
-    return DryRun(request.workflow, _as_json(run.inputs), asks_first, approvals, calls, run.result, failure)
+    inputs = _as_json(run.inputs)
+    return DryRun(request.workflow, inputs, asks_first, approvals, calls, run.result, failure, run.filled)
 
 
 def _workflows(package: SeraphPackage) -> dict[str, Contribution]:

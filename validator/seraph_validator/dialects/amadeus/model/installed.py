@@ -1,6 +1,6 @@
 """A package's files as a Host will have them once it is installed. Every check of a file looks through this view."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,6 +67,9 @@ class Installed(Files):
 
     def head(self, name: str, size: int) -> bytes:
         return self._files.head(self.source(name), size)
+
+    def pieces(self, name: str) -> Iterator[bytes]:
+        return self._files.pieces(self.source(name))
 
 
 class SitePackages(Installed):

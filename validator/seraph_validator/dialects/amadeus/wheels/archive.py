@@ -121,6 +121,10 @@ class Archive(Files):
     def head(self, name: str, size: int) -> bytes:
         return next(self.chunks(self._files[name]), b"")[:size]
 
+    def pieces(self, name: str) -> Iterator[bytes]:
+        member = self._files.get(name)
+        return self.chunks(member) if member and member.kind == "file" else super().pieces(name)
+
     def chunks(self, member: Member) -> Iterator[bytes]:
         """A member's content, piece by piece. Raises a `ReadError` unless its size and checksum are as declared."""
         self._require_readable(member)

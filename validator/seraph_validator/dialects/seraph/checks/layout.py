@@ -31,7 +31,8 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
         entries = list(walk(files, prune=lambda name: is_tool_folder(posixpath.basename(name))))
     except ReadError as error:
         # A listed file in a folder that cannot be read has been reported already.
-        if not any(path.startswith(f"{error.diagnostic.place.file}/") for path in listed):
+        is_reported = any(path.startswith(f"{error.diagnostic.place.file}/") for path in listed)
+        if error.diagnostic.rule is common.LIMIT_EXCEEDED or not is_reported:
             yield error.diagnostic
         return
     if links := [name for name, kind in entries if kind == "link"]:
@@ -128,6 +129,6 @@ def _looks_like(package: PackageSource, name: str) -> str | None:
 
 def _opening(files: Files, name: str) -> str:
     try:
-        return files.read(name)[:16].decode("utf-8-sig", "replace").lstrip()
+        return files.head(name, 16).decode("utf-8-sig", "replace").lstrip()
     except ReadError:
         return ""

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics.rules import NOT_CHECKED
 from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.dialects.base import TreePackage
@@ -25,12 +26,17 @@ def check_range(package: PackageSource, own: Sequence[Diagnostic], judge: Judge)
     # A link that leaves the package has its warning already.
     known |= {(rules.FORBIDDEN_FILE.id, each.place) for each in own if each.rule is rules.ESCAPING_LINK}
     causes: dict[tuple[str, Place], tuple[str, Diagnostic]] = {}
-    refusing = []
+    refusing, has_room = [], package.context.meter.has_room_for(len(RELEASES))
     for index, other in enumerate(RELEASES):
         if other is package.release or not other.has_packages:
             continue
         version = next((each for each in other.versions if in_range(each, written)), None)
         if version and _may_differ(package, other):
+            if not has_room:
+                message = f"the package is too large to be checked for Seraph {version} too, which its range allows"
+                place = package.manifest.document.at("compatibility", "seraph")
+                yield Diagnostic(NOT_CHECKED, place, message, f"check it with `--seraph-version {version}`")
+                return
             found = [each for each in judge(other) if _is_refusal(each) and (each.rule.id, each.place) not in known]
             if found:
                 refusing.append(index)

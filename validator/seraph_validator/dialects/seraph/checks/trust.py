@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
+from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED, NOT_CHECKED
 from seraph_validator.core.spelling import proposing
 from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote
@@ -70,7 +72,12 @@ def _check_signature(package: PackageSource, signature: Signature) -> Iterator[D
     try:
         actual = governance_digest(package.context.files, package.model)
     except ReadError as error:
-        yield error.diagnostic
+        # Seraph takes a package of any size, and reads its signature only when it is `verified`.
+        if error.diagnostic.rule is LIMIT_EXCEEDED and manifest.model.trust != "verified":
+            message = f"the signature was not checked, since {error}"
+            yield Diagnostic(NOT_CHECKED, manifest.document.key_at(*_SIGNATURE), message, error.diagnostic.hint)
+        else:
+            yield error.diagnostic
         return
     is_verified, status = manifest.model.trust == "verified", signature_status(signature, actual)
     if status == "valid":
@@ -102,10 +109,13 @@ def _check_signature(package: PackageSource, signature: Signature) -> Iterator[D
 
 
 def _signed_line_ending(package: PackageSource, digest: str) -> str | None:
-    from seraph_validator.dialects.seraph.model.digests import governance_digest
+    from seraph_validator.dialects.seraph.model.digests import digested_files, governance_digest
 
     endings = {"LF": b"\n", "CRLF": b"\r\n"}
     files, model = package.context.files, package.model
+    # This only improves a message, and takes two more digests, with the files in memory.
+    if sum(map(files.size, digested_files(files))) > limits.TEXT.most or not package.context.meter.has_room_for(10):
+        return None
     return next((name for name in endings if governance_digest(files, model, endings[name]) == digest), None)
 
 

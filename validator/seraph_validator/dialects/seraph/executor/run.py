@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from seraph_validator.core import limits
 from seraph_validator.core.values import Fields, Route
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.ratings import Risk
@@ -47,6 +48,7 @@ class Run:
         *,
         in_chat: bool = False,
         keep_going: bool = False,
+        room: int = limits.FILLED_TEXT.most,
     ) -> None:
         self.calls: list[Call] = []
         self.faults: list[Fault] = []
@@ -59,6 +61,8 @@ class Run:
         self._workflow = workflow
         self._stubs = stubs or {}
         self._in_chat = in_chat
+        self._room = room
+        self._scope: Scope | None = None
         try:
             for fault in self._fatal_faults(given):
                 self.failure = self.failure or fault
@@ -68,6 +72,11 @@ class Run:
             self.faults.append(error.fault)
             self.failure = self.failure or error.fault
 
+    @property
+    def filled(self) -> int:
+        """How many characters went into templates."""
+        return self._scope.filled if self._scope else 0
+
     def _fatal_faults(self, given: Mapping[str, object]) -> Iterator[Fault]:
         workflow = self._workflow
         faults = list(chat_faults(workflow, given)) if self._in_chat else []
@@ -75,7 +84,7 @@ class Run:
         for name, value in self.inputs.items():
             faults += _unsortable(value, ("inputs", name) if name in given else ("inputs", name, "default"))
         yield from self._ending(faults)
-        scope = Scope(workflow, self.inputs)
+        scope = self._scope = Scope(workflow, self.inputs, self._room)
         self.names = scope.names
         for step in workflow.steps:
             yield from self._step(step, scope)

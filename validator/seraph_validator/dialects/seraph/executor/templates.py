@@ -12,7 +12,8 @@ from seraph_validator.dialects.seraph.executor.paths import Names, explain
 from seraph_validator.dialects.seraph.model.templates import Placeholder, placeholders
 from seraph_validator.dialects.seraph.rules import contributions as rules
 
-_VALUE_COST = limits.EXPANDED_CHARACTERS // limits.VALUES
+_VALUE_COST = 32
+"""In characters, beside those of its text."""
 
 
 class TooLargeError(Exception):
@@ -26,9 +27,11 @@ class TooLargeError(Exception):
 class Scope:
     """What placeholders can name during one run. A placeholder with a fault becomes an `Unknown`."""
 
-    def __init__(self, workflow: Workflow, inputs: dict[str, object]) -> None:
+    def __init__(self, workflow: Workflow, inputs: dict[str, object], room: int) -> None:
         self._declared = Names(workflow)
-        self._room = limits.EXPANDED_CHARACTERS
+        self.filled = 0
+        """How many characters have been filled in. Beyond `room`, filling raises `TooLargeError`."""
+        self._room = room
         self._has_met_records = False
         # Inputs lie over Seraph's own names. The run adds to `steps`, which must not change the caller's value.
         if isinstance(steps := inputs.get("steps"), dict):
@@ -72,6 +75,7 @@ class Scope:
 
     def _value(self, placeholder: Placeholder, route: Route, faults: list[Fault]) -> object:
         path = placeholder.path
+        self._spend(0, route)
         value: Any = self.names
         self._has_met_records = False
         # An input named `inputs` lends its own keys to the top level.
@@ -88,13 +92,18 @@ class Scope:
             value = value[part]
         return self._copy(value, route, len(route))
 
+    def _spend(self, characters: int, route: Route) -> None:
+        self.filled += _VALUE_COST + characters
+        if self.filled > self._room:
+            raise TooLargeError(route)
+
     def _copy(self, value: object, route: Route, depth: int) -> object:
-        self._room -= _VALUE_COST + (len(str(value)) if isinstance(value, str | Unknown) else 0)
-        if self._room < 0 or depth > limits.NESTING:
+        texts = value if isinstance(value, dict) else [] if isinstance(value, list) else [value]
+        self._spend(sum(len(str(text)) for text in texts), route)
+        if depth > limits.NESTING:
             raise TooLargeError(route)
         if isinstance(value, dict):
             self._has_met_records |= value is self.names["steps"]
-            self._room -= sum(len(key) for key in value if isinstance(key, str))
             return {key: self._copy(item, route, depth + 1) for key, item in value.items()}
         return [self._copy(item, route, depth + 1) for item in value] if isinstance(value, list) else value
 

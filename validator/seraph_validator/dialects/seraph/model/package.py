@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.values import Fields, as_list, as_mapping, as_names, as_text
 from seraph_validator.dialects.ratings import Risk, highest_risk
 from seraph_validator.dialects.seraph.model.permissions import Permissions, needed
@@ -51,6 +52,8 @@ class Contribution(NamedTuple):
     risk: Risk
     loads: bool
     """Whether Seraph can read it. If not, the other fields hold what could be made out."""
+    document: Document
+    """Where `fields` stand in the file."""
 
 
 class SeraphPackage(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from seraph_validator.core import limits
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.diagnostics import rules as common
@@ -41,7 +42,7 @@ def parse_manifest(context: Context, name: str, release: Release) -> ManifestSou
     """Only as far as YAML, which is enough to tell its format."""
     manifest = ManifestSource(name, release)
     try:
-        manifest.document = read_yaml(context.text(name))
+        manifest.document = read_yaml(context.text(name, limits.MANIFEST_BYTES))
     except ReadError as error:
         manifest.refuse(error.diagnostic, PHASE)
     return manifest

@@ -111,7 +111,7 @@ class ContributionSource(Source):
         name = row.name(self.fields.get(row.name_field), self.path, self.body)
         needs = derive_needs(self.release, row, value)
         risk = contribution_risk(self.release, row, needs)
-        return Contribution(row.key, self.path, name, value, self.body, needs, risk, self.loads)
+        return Contribution(row.key, self.path, name, value, self.body, needs, risk, self.loads, self.document)
 
     def refuse_for_earlier_error(self, key: str) -> None:
         """Make the mistake that is already recorded in `key`, or in its spelling, the reason for refusing the file."""

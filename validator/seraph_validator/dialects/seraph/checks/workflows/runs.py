@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.limits import FILLED_TEXT
 from seraph_validator.core.values import Fields, Route, as_list, as_mapping, leaves
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.seraph.checks.content import altered_values, is_own_file
@@ -57,7 +58,11 @@ def _runs(source: ContributionSource, workflow: Workflow) -> list[Run]:
         for name, spec in workflow.inputs.items()
         if (spec.required and spec.default is None) or source.reported.touches("inputs", name)
     }
-    return [Run(workflow, given, keep_going=True) for given in ([unknown, least] if least != unknown else [unknown])]
+    meter, runs = source.document.text.meter, []
+    for given in [unknown, least] if least != unknown else [unknown]:
+        runs.append(Run(workflow, given, keep_going=True, room=meter.left(FILLED_TEXT)))
+        meter.add(FILLED_TEXT, runs[-1].filled, source.path)
+    return runs
 
 
 def _diagnostics(source: ContributionSource, workflow: Workflow, runs: list[Run]) -> Iterator[tuple[Fault, Diagnostic]]:
