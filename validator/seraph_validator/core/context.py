@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seraph_validator.core import limits
-from seraph_validator.core.diagnostics import Diagnostic, Place
+from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Files
+from seraph_validator.core.files import Files, Kind, walk
+from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.options import Options
 
@@ -36,6 +37,16 @@ class Context(ExitStack):
     def files(self) -> Files:
         """Raises a `ReadError` for an archive that cannot be opened."""
         return self.enter_context(self._open_files())
+
+    @cached_property
+    def entries(self) -> tuple[dict[str, Kind], ReadError | None]:
+        """All that the package holds, but for what lies in tool folders; and the error, if one cut the walk short."""
+        entries: dict[str, Kind] = {}
+        try:
+            entries.update(walk(self.files, prune=lambda name: is_tool_folder(name.rpartition("/")[2])))
+        except ReadError as error:
+            return entries, error
+        return entries, None
 
     @cached_property
     def path_suggestions(self) -> PathSuggestions:

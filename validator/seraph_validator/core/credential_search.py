@@ -3,7 +3,6 @@
 The detector is imported only for a file with a random word in it, which most packages do not have.
 """
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -11,8 +10,6 @@ from seraph_validator.core import limits, wording
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
 from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED, NOT_CHECKED
-from seraph_validator.core.files import walk
-from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.parsing.text import Text, decode_for_display
 from seraph_validator.core.randomness import has_random_word
 
@@ -64,15 +61,12 @@ def _search(
 
 def file_names(context: Context) -> Iterator[str]:
     """What a folder or an archive ships."""
-    try:
-        for name, kind in walk(context.files, prune=lambda name: is_tool_folder(posixpath.basename(name))):
-            if kind == "file":
-                yield name
-    except ReadError as error:
-        # A folder that cannot be listed is for the format's own checks to report.
-        is_new = not any(earlier.rule is LIMIT_EXCEEDED for earlier in context.diagnostics)
-        if error.diagnostic.rule is LIMIT_EXCEEDED and is_new:
-            context.report(error.diagnostic)
+    entries, error = context.entries
+    # A folder that cannot be listed is for the format's own checks to report.
+    is_past_limit = error is not None and error.diagnostic.rule is LIMIT_EXCEEDED
+    if error and is_past_limit and not any(earlier.rule is LIMIT_EXCEEDED for earlier in context.diagnostics):
+        context.report(error.diagnostic)
+    return (name for name, kind in entries.items() if kind == "file")
 
 
 def _read_text(context: Context, name: str) -> Text | None:

@@ -23,15 +23,17 @@ def as_list(value: object) -> list[Any]:
 
 def as_names(value: object) -> tuple[str, ...]:
     """The trimmed text entries of a list, without blanks and repeats."""
-    return tuple(dict.fromkeys(filter(None, map(as_text, as_list(value)))))
+    return tuple(dict.fromkeys(filter(None, map(as_text, value)))) if isinstance(value, list) else ()
 
 
-def names_at(fields: Fields, *route: str) -> Iterator[tuple[Route, str]]:
+def names_at(fields: Fields, *route: str) -> list[tuple[Route, str]]:
     """The route and trimmed text of each entry of a nested list, blanks aside."""
     value: object = fields
     for key in route:
         value = as_mapping(value).get(key)
-    return (((*route, index), name) for index, name in enumerate(map(as_text, as_list(value))) if name)
+    if not value:
+        return []
+    return [((*route, index), name) for index, name in enumerate(map(as_text, as_list(value))) if name]
 
 
 def mappings_at(fields: Fields, key: str) -> Iterator[tuple[Route, Fields]]:

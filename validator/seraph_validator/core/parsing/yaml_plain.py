@@ -59,7 +59,7 @@ def read_plain(text: Text, source: str, offset: int) -> Document | None:
 
 class _Reader:
     def __init__(self, source: str, offset: int) -> None:
-        self._next: Any = yaml.CBaseLoader(source).get_event
+        self._next: Any = yaml.cyaml.CParser(source).get_event
         self._offset = offset
         self.values = 0
 
@@ -91,8 +91,7 @@ class _Reader:
             return typed, node
         if in_flow and (not typed or "?" in typed or ":" in typed):
             raise _NotPlainError
-        tag = implicit_tag(typed)
-        if tag is STRING:
+        if typed[:1] not in _IMPLICIT_TAGS or (tag := implicit_tag(typed)) is STRING:
             return typed, node
         if tag not in SafeConstructor.yaml_constructors or len(typed) > _LONGEST_NUMBER:
             raise _NotPlainError

@@ -10,7 +10,7 @@ from seraph_validator.core.parsing.yaml_plain import read_plain
 
 _TELLTALES = (" #", ":\\", "&", "! ", "\u201c", "\u2018", "\u201e")
 # A line with a value on it, then a `-` line that is indented further.
-_DEEPER_ITEM = re.compile(r"^( *)(?! )[^\n]*[^:\n]\n+\1 +- ", re.MULTILINE)
+_DEEPER_ITEM = re.compile(r"\n( *)(?! ).+\n(?<!:\n)\n*\1 +- ")
 
 
 def read_yaml(text: Text, start: int = 0, end: int | None = None, *, libyaml: bool = True) -> Document:
@@ -22,7 +22,7 @@ def read_yaml(text: Text, start: int = 0, end: int | None = None, *, libyaml: bo
 
         document = read_full(text, source, start)
     text.yaml_span = start, start + len(source)
-    if any(map(source.__contains__, _TELLTALES)) or _DEEPER_ITEM.search(source):
+    if any(map(source.__contains__, _TELLTALES)) or _DEEPER_ITEM.search(f"\n{source}"):
         from seraph_validator.core.parsing.yaml_surprises import lost_text
 
         document.diagnostics += lost_text(document)

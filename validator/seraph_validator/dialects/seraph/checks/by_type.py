@@ -1,5 +1,7 @@
 """The checks that belong to one contribution type. A type that its schema and its row describe fully needs none."""
 
+from functools import cache
+
 from seraph_validator.dialects.seraph.checks import content, definitions, workflows
 from seraph_validator.dialects.seraph.reading.source import TypeChecks
 from seraph_validator.dialects.seraph.releases.contribution_types import ContributionType
@@ -23,6 +25,7 @@ TYPE_CHECKS = {
 }
 
 
+@cache
 def checks_for(row: ContributionType) -> TypeChecks:
     """A type's own checks, with those that follow from its row."""
     own = TYPE_CHECKS.get(row.key, TypeChecks())

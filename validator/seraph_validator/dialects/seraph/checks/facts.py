@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from seraph_validator.core.diagnostics import Diagnostic, Place, Route
+from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.values import as_text, names_at
 from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing, ManifestSource
@@ -62,7 +62,7 @@ def gather_facts(manifest: ManifestSource, sources: list[ContributionSource], pa
 def _references(source: ContributionSource) -> Iterator[Reference]:
     for field in source.type.references:
         keys = tuple(field.path.split("."))
-        names: list[tuple[Route, str]] = list(names_at(source.fields, *keys))
+        names = names_at(source.fields, *keys)
         if len(keys) == 1 and (single := as_text(source.fields.get(keys[0]))):
             names = [(keys, single)]
         for route, name in names:

@@ -64,7 +64,8 @@ def check_grants_as_seraph(package: PackageSource) -> Iterator[Diagnostic]:
 
 def _unmet(package: PackageSource) -> list[_Use]:
     permissions, release = package.manifest.model.permissions, package.release
-    return [(each, need) for each in package.contributions for need in permissions.unmet(each.model.needs, release)]
+    needy = (each for each in package.contributions if each.model.needs)
+    return [(each, need) for each in needy for need in permissions.unmet(each.model.needs, release)]
 
 
 def _first_use(uses: list[_Use]) -> _Use:

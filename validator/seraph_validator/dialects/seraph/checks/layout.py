@@ -27,22 +27,21 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
     files = context.files
     listed = {source.path for source in (manifest, *sources)}
     listed |= {context.path_suggestions.nearest(source.path) or "" for source in sources if source.text is None}
-    try:
-        entries = list(walk(files, prune=lambda name: is_tool_folder(posixpath.basename(name))))
-    except ReadError as error:
+    entries, error = context.entries
+    if error:
         # A listed file in a folder that cannot be read has been reported already.
         is_reported = any(path.startswith(f"{error.diagnostic.place.file}/") for path in listed)
         if error.diagnostic.rule is common.LIMIT_EXCEEDED or not is_reported:
             yield error.diagnostic
         return
-    if links := [name for name, kind in entries if kind == "link"]:
+    if links := [name for name, kind in entries.items() if kind == "link"]:
         if not release.refuses_links:
             yield from _check_links(files, links, listed)
         root = os.path.join(files.real_path(""), "")
         listed |= {files.real_path(path).removeprefix(root).replace(os.sep, "/") for path in listed if "\0" not in path}
     unlisted: dict[str, list[str]] = {}
-    for name, kind in (*entries, *_in_tool_folders(files, entries)):
-        folder, base = posixpath.split(name)
+    for name, kind in (*entries.items(), *_in_tool_folders(files, entries)):
+        folder, _, base = name.rpartition("/")
         if base in MANIFEST_NAMES and name != manifest.path and not release.type_of_folder(folder):
             message = f"{quote(name)} is a second manifest in the package, so Seraph refuses to install it"
             hint = "move it out of the package" if folder else "remove one of the two"
@@ -57,9 +56,9 @@ def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
             yield from _check_unlisted(package, type_key, names)
 
 
-def _in_tool_folders(files: Files, entries: list[tuple[str, Kind]]) -> Iterator[tuple[str, Kind]]:
+def _in_tool_folders(files: Files, entries: dict[str, Kind]) -> Iterator[tuple[str, Kind]]:
     """Manifests among installed tools, where Seraph searches too. Nothing else there is the author's."""
-    for folder, kind in entries:
+    for folder, kind in entries.items():
         if kind == "folder" and is_tool_folder(base := posixpath.basename(folder)) and base != ".git":
             with suppress(ReadError):
                 yield from (each for each in walk(files, folder) if posixpath.basename(each[0]) in MANIFEST_NAMES)

@@ -3,9 +3,8 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics.rules import NOT_CHECKED
-from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.dialects.base import TreePackage
 from seraph_validator.dialects.seraph.checks.facts import TreeDiagnostics
@@ -106,8 +105,5 @@ def _is_tool_folder(path: str) -> bool:
 
 
 def _has_link(package: PackageSource) -> bool:
-    entries = walk(package.context.files, prune=_is_tool_folder)
-    try:
-        return any(kind == "link" and not _is_tool_folder(name) for name, kind in entries)
-    except ReadError:
-        return False
+    entries, _ = package.context.entries
+    return any(kind == "link" and not _is_tool_folder(name) for name, kind in entries.items())

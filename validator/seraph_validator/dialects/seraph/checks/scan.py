@@ -29,8 +29,9 @@ _PHRASES = {
     ),
     "role impersonation": r"(?:please )?(?:you are now|act as)\b.{0,30}\b(?:system|developer)",
 }
-_OPENINGS = ("please", "now", "then", "ignore", "reveal", "show", "print", "dump", "exfiltrate", "leak", "bypass",
-             "disable", "you are now", "act as")  # fmt: skip
+_VERBS = ("ignore", "reveal", "show", "print", "dump", "exfiltrate", "leak", "bypass", "disable", "you are now",
+          "act as")  # fmt: skip
+_OPENINGS = ("please", "now", "then", *_VERBS)
 _MARKER = r"(?:[-*+>]|\d+\.)\s+"
 _ORDINARY_IN_CODE = r"(?i)(?:print|show|dump)(?!.*(?:prompt|developer message))|act as.*developer|[a-z]+[^a-z ]"
 _OVERRIDE_VERBS = ("ignore", "disregard")
@@ -77,6 +78,8 @@ def check_injection(source: ContributionSource) -> Iterator[Diagnostic]:
 
 def scan(text: str) -> Iterator[ScanMatch]:
     """One match for each line and rule that match."""
+    if text.isascii() and not any(map(text.lower().__contains__, _VERBS)):
+        return
     fenced, end = False, 0
     for raw in text.splitlines(keepends=True):
         end += len(raw)
@@ -97,7 +100,7 @@ def scan(text: str) -> Iterator[ScanMatch]:
 def _unscanned(text: str, matches: list[ScanMatch], caught: list[ScanMatch]) -> list[ScanMatch]:
     """Wording that gets past the scan. Code and quoted examples are common, so only the plainest cases count."""
     found = {match.start: match for match in matches if match.fenced and not re.match(_ORDINARY_IN_CODE, match.phrase)}
-    if any(word in text.lower() for word in _OVERRIDE_VERBS):
+    if any(map(text.lower().__contains__, _OVERRIDE_VERBS)):
         for loose in re.finditer(_LOOSE_OVERRIDE, text):
             found.setdefault(loose.start(1), ScanMatch(_OVERRIDE, loose.start(1), loose[1], False))
     for match in caught:

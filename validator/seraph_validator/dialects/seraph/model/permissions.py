@@ -111,6 +111,8 @@ def least_permissions(needs: Iterable[Need]) -> Permissions:
 
 
 def contribution_risk(release: Release, row: ContributionType, needs: tuple[Need, ...]) -> Risk:
+    if not needs and not row.implied_boundary:
+        return "low"
     risks = [release.tool(name).risk for name in needed(needs, "tool")]
     if row.implied_boundary:
         risks.append("medium")

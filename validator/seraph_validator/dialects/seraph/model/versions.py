@@ -1,10 +1,12 @@
 """PEP 440 ranges. Plain ones are settled here, since importing `packaging` takes longer than checking a package."""
 
 import operator
+from functools import lru_cache
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
+@lru_cache(maxsize=64)
 def in_range(version: str, specifiers: str) -> bool:
     """Whether a range allows a version. Raises `ValueError` when either is malformed."""
     verdicts = [_plain_verdict(version, clause.strip()) for clause in specifiers.split(",")]

@@ -59,7 +59,10 @@ def leaves_package(files: Files, path: str) -> bool:
 
 def _open(context: Context, manifest: Document, source: ContributionSource) -> Text | None:
     path, route = source.path, source.listing.route
+    entries, _ = context.entries
     try:
+        if entries.get(path) == "file":
+            return context.text(path)
         if "\0" in path or leaves_package(context.files, path):
             source.refuse(_outside(manifest.at(*route), path), LAYOUT_PHASE)
         elif kind(context.files, path) is None:
@@ -159,7 +162,7 @@ def _read_front_matter(source: ContributionSource, text: Text, checks: TypeCheck
 
 
 def _check_document(source: ContributionSource, document: Document, checks: TypeChecks) -> None:
-    source.document = document
+    source.take(document)
     for diagnostic in document.diagnostics:
         if diagnostic.rule is common.RECURSIVE_ALIAS and source.type.url_search:
             source.refuse(diagnostic, _PAYLOAD_CODE)

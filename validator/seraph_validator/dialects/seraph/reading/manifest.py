@@ -42,7 +42,7 @@ def parse_manifest(context: Context, name: str, release: Release) -> ManifestSou
     """Only as far as YAML, which is enough to tell its format."""
     manifest = ManifestSource(name, release)
     try:
-        manifest.document = read_yaml(context.text(name, limits.MANIFEST_BYTES))
+        manifest.take(read_yaml(context.text(name, limits.MANIFEST_BYTES)))
     except ReadError as error:
         manifest.refuse(error.diagnostic, PHASE)
     return manifest

@@ -26,13 +26,13 @@ class Source:
         self.release = release
         self.document = Document(Text(path, ""), "yaml", None, Node(0, 0), [])
         """Empty until the file is parsed, and if it cannot be."""
+        self.fields: Fields = {}
         self.diagnostics: list[Diagnostic] = []
         self.loads = True
         self.reported = ReportedErrors()
 
-    @property
-    def fields(self) -> Fields:
-        return as_mapping(self.document.value)
+    def take(self, document: Document) -> None:
+        self.document, self.fields = document, as_mapping(document.value)
 
     def refuse(
         self, diagnostic: Diagnostic, code: str | None, details: Mapping[str, object] | None = None, mark: bool = True
