@@ -7,9 +7,11 @@ A peer is any command that takes a package or a tree as its last argument. Exits
 """
 
 import argparse
+import math
 import os
 import platform
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -63,6 +65,14 @@ user_invocable: true
 
 Use this when the user wants a file summarised.
 """
+AGENT_SKILL = """\
+---
+name: skill-{n}
+description: Summarise a file. Use when the user asks for a summary.
+---
+
+Read the file, and give its main points in five lines.
+"""
 WORKFLOW = """\
 ---
 name: flow-{n}
@@ -83,9 +93,9 @@ STEP = '  - id: read_{n}\n    tool: read_file\n    arguments:\n      file_path: 
 RUNBOOK = "id: runbook:bench-{n}\ntitle: Read a file\nsummary: Reads one file.\nworkflow: flow-{n}\n"
 
 
-def write_package(root, n, *, skills=1, steps=1, mistakes=False):
+def write_package(root, n, *, skills=1, steps=1, mistakes=False, more=None):
     """By default, a manifest, a skill, a workflow and a runbook, the size of Seraph's research pack."""
-    files = {f"skills/s{index}.md": SKILL.format(n=f"{n}-{index}") for index in range(skills)}
+    files = {f"skills/s{index}.md": SKILL.format(n=f"{n}-{index}") for index in range(skills)} | (more or {})
     files["manifest.yaml"] = MANIFEST.format(n=n, skills="\n".join(f"  - {name}" for name in files))
     references = (f"steps.raed_{index}.result" if mistakes else "file_path" for index in range(steps))
     listed = "\n".join(STEP.format(n=index, reference=reference) for index, reference in enumerate(references))
@@ -119,14 +129,20 @@ def bare_parse(tree):
     return lambda: [yaml.safe_load(text) for text in texts]
 
 
-def medians(rounds, *jobs):
+def cpu_of_commands():
+    """A clock that counts the CPU time of the commands that have ended. It stands still on Windows."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def medians(rounds, *jobs, clock=time.perf_counter):
     """The jobs take turns, so that a busy spell slows all of them alike."""
     times = [[] for _ in jobs]
     for _ in range(rounds):
         for job, taken in zip(jobs, times, strict=True):
-            started = time.perf_counter()
+            started = clock()
             job()
-            taken.append(time.perf_counter() - started)
+            taken.append(clock() - started)
     return [statistics.median(taken) for taken in times]
 
 
@@ -152,7 +168,7 @@ def one_package(scratch, peer):
     jobs = [imports, command(*KIT, package), command(*KIT, EXAMPLES / "amadeus/beep-tts")]
     medians(1, *jobs)
     yardstick, seraph, amadeus = medians(31, *jobs)
-    yield ratio("one Seraph package / importing yaml and jsonschema", seraph, yardstick, 1.4)
+    yield ratio("one Seraph package / importing yaml and jsonschema", seraph, yardstick, 0.6)
     yield ratio("one Amadeus package / the same", amadeus, yardstick, 1.4)
     if peer:
         yield ratio("peer, one package / the same", *medians(3, command(*peer, package, status=None)), yardstick)
@@ -161,7 +177,7 @@ def one_package(scratch, peer):
 def trees(scratch, peer):
     small, large = write_tree(scratch / "small", 1000), write_tree(scratch / "large", 10_000)
     parse, kit, serial = medians(5, bare_parse(small), command(*KIT, small), command(*KIT, "--jobs=1", small))
-    yield ratio("1,000 packages / yaml.safe_load of their files", kit, parse, 0.6)
+    yield ratio("1,000 packages / yaml.safe_load of their files", kit, parse, 0.35)
     yield ratio("the same with --jobs=1", serial, parse)
     if peer:
         yield ratio("peer, 1,000 packages / the same", *medians(1, command(*peer, small, status=None)), parse)
@@ -178,6 +194,17 @@ def growth(scratch, _):
         yield ratio(f"10,000 {label} in one package / 1,000", *times, 11)
 
 
+def skills(scratch, _):
+    """Against agnix, a linter of skills that is written in Rust. Both read the same files."""
+    if not (agnix := shutil.which("agnix", path=os.path.dirname(sys.executable))):
+        yield "500 skills / agnix: not measured, `pip install agnix`", "", math.nan, 1.3
+        return
+    files = {f"skills/skill-{n}/SKILL.md": AGENT_SKILL.format(n=n) for n in range(500)}
+    package = write_package(scratch / "skills", 0, skills=0, more=files)
+    times = medians(21, command(*KIT, package), command(agnix, package), clock=cpu_of_commands)
+    yield ratio("500 skills / agnix, in CPU time", *times, 1.3)
+
+
 def editing(scratch, _):
     from editing import measure
 
@@ -186,7 +213,7 @@ def editing(scratch, _):
 
 
 def main():
-    parts = {"one": one_package, "trees": trees, "growth": growth, "editing": editing}
+    parts = {"one": one_package, "trees": trees, "skills": skills, "growth": growth, "editing": editing}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer", type=shlex.split, help="another validator's command, to time beside ours")
     parser.add_argument("--only", choices=parts, help="run one part")
