@@ -7,10 +7,26 @@ from hypothesis import HealthCheck, settings
 from seraph_validator import pipeline, verdicts
 from seraph_validator.cli import main
 
+PRIVILEGE_NOT_HELD = 1314
+
 settings.register_profile(
     "kit", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("kit")
+
+
+def pytest_make_parametrize_id(val):
+    """pytest puts a test's id into an environment variable, and Windows limits the length of those."""
+    return f"{val[:40]!a}...{len(val)}" if isinstance(val, str | bytes) and len(val) > 1000 else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Windows lets only administrators and Developer Mode make links. A test that is refused one cannot run."""
+    report = yield
+    if call.excinfo and getattr(call.excinfo.value, "winerror", None) == PRIVILEGE_NOT_HELD:
+        report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] + 1, "needs symbolic links")
+    return report
 
 
 @pytest.fixture(scope="session")

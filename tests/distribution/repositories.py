@@ -14,7 +14,9 @@ class Repository:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *map(str, arguments)]
-        run = subprocess.run(command, cwd=self.root, env=environment, capture_output=True, text=True, timeout=120)
+        run = subprocess.run(
+            command, cwd=self.root, env=environment, capture_output=True, encoding="utf-8", timeout=120
+        )
         assert run.returncode == 0, run.stderr
         return run.stdout.strip()
 

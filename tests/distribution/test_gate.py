@@ -12,8 +12,6 @@ from tests.distribution.repositories import Repository
 from tests.validator.ci.packages import BROKEN, SOUND, renamed
 from tests.validator.packages import write_files
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links, and names that Windows refuses")
-
 
 @pytest.fixture
 def project(tmp_path):
@@ -52,6 +50,7 @@ def test_the_gate_passes(name, project, gate):
     assert "`packs/drafts/greedy/manifest.yaml`: the settings exclude it" in run.summary
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no `:` in a name")
 def test_a_change_under_an_unchanged_digest(project, gate):
     """Seraph's digest runs one file's content into the next one's name."""
     grant = "permissions: {network: true} #"

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -53,3 +54,13 @@ sys.addaudithook(lambda event, given: event == "open" and given[1] == "x" and os
 """
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False).returncode == -signal.SIGTERM
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "new"}
+
+
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere an open or read-only file can be replaced")
+@pytest.mark.parametrize("is_read_only", [False, True])
+def test_a_file_that_windows_will_not_replace_stays_and_gets_no_draft_beside_it(tmp_path, is_read_only):
+    (file := tmp_path / "file").write_bytes(b"old")
+    file.chmod(0o444 if is_read_only else 0o666)
+    with nullcontext() if is_read_only else file.open("rb"), pytest.raises(PermissionError):
+        write_atomically(file, "new")
+    assert (os.listdir(tmp_path), file.read_bytes()) == (["file"], b"old")

@@ -110,6 +110,11 @@ def test_paths_and_patterns_start_from_the_file(judged, tree, monkeypatch):
     assert judged('paths = ["../packs"]', "--config=../../ci/other.toml", name="ci/other.toml") == (0, PACKS)
 
 
+def test_backslashes_part_folders_on_every_system(judged):
+    assert judged(r"paths = ['packs\sound', '.\packs\doubtful']") == (0, PACKS)
+    assert judged(r"exclude = ['.\drafts\broken']") == (0, PACKS)
+
+
 def test_patterns_hold_through_a_linked_folder(judged, tree):
     (tree.parent / "link").symlink_to(tree)
     assert judged('exclude = ["/drafts"]', tree.parent / "link") == (0, PACKS)

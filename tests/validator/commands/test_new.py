@@ -189,3 +189,10 @@ def test_the_amadeus_starters_work_on_a_runner(tmp_path):
         each["id"]: each["outcome"] for each in json.loads((tmp_path / "report.json").read_text())["requirements"]
     }
     assert {outcomes[requirement] for requirement in one_of_each} == {"passed"}
+
+
+@pytest.mark.parametrize("dialect", ["seraph", "amadeus"])
+def test_no_file_gets_the_name_of_a_windows_device(dialect):
+    names = scaffold("acme.aux", "Aux", dialect=dialect)
+    parts = {part.partition(".")[0] for name in names for part in name.split("/")}
+    assert ("aux" in parts, "acme-aux" in parts) == (False, True)

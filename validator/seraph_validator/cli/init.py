@@ -7,10 +7,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePath
 
+from seraph_validator.cli.common import one_path
 from seraph_validator.commands import editor, init
 from seraph_validator.commands.new import create_files
 from seraph_validator.core.files import Folder
-from seraph_validator.core.files.paths import repository_root
+from seraph_validator.core.files.paths import relative_path, repository_root
 from seraph_validator.core.wording import printable, quote
 from seraph_validator.options import Options, UsageError
 from seraph_validator.search import search
@@ -18,7 +19,7 @@ from seraph_validator.search import search
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", nargs="?", default=".", metavar="DIR", help="the repository's root (default: .)")
+    add("folder", nargs="?", type=one_path, default=".", metavar="DIR", help="the repository's root (default: .)")
     add("--action", metavar="OWNER/REPO@COMMIT", help="your copy of the kit on GitHub, for the workflow to use")
 
 
@@ -47,7 +48,7 @@ def _root(folder: str) -> Folder:
     real = os.path.realpath(folder)
     if (top := repository_root(real)) and top != real:
         problem = f"{quote(folder, 200)} is not its repository's root, where GitHub and pre-commit look"
-        raise UsageError(f"{problem}: name {quote(os.path.relpath(top), 200)}; nothing was written")
+        raise UsageError(f"{problem}: name {quote(relative_path(top), 200)}; nothing was written")
     if os.path.isdir(folder) and (reason := editor.why_not_in(folder)):
         raise UsageError(f"{reason}: keep the package in a folder below {quote(folder, 200)}; nothing was written")
     return Folder(Path(folder).as_posix())

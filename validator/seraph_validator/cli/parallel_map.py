@@ -9,6 +9,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CHUNK = 20
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize
 _PROGRESS_FROM = 50
 # Forking costs milliseconds; where workers start afresh, each pays for the imports again.
 _PACKAGES_PER_WORKER = 60 if sys.platform == "linux" else 300
@@ -21,7 +22,7 @@ class ParallelMap:
         self._jobs = jobs
 
     def __call__(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
-        workers = min(self._jobs or min(_cores(), len(items) // _PACKAGES_PER_WORKER), len(items))
+        workers = min(self._jobs or min(_cores(), len(items) // _PACKAGES_PER_WORKER), len(items), _MOST_WORKERS)
         results = _in_processes(work, items, workers) if workers > 1 else map(work, items)
         if len(items) < _PROGRESS_FROM or os.environ.get("CI") or not (sys.stderr and sys.stderr.isatty()):
             return results
@@ -33,7 +34,7 @@ class ParallelMap:
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 61)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _in_processes(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:

@@ -10,6 +10,7 @@ from seraph_validator import settings
 from seraph_validator.commands import editor
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
 
@@ -103,7 +104,7 @@ def parts(root: Folder, action: str | None) -> Iterator[Part]:
 def _settings(root: Folder) -> Part:
     # A new file would win over the settings in pyproject.toml, or in a folder above.
     if found := settings.find(root.root):
-        return Part(os.path.relpath(found, root.root), {})
+        return Part(relative_path(found, root.root), {})
     return Part(settings.OWN_FILE, {settings.OWN_FILE: _SETTINGS.encode()})
 
 

@@ -58,3 +58,8 @@ def leaves(value: object, route: Route = ()) -> Iterator[tuple[Route, Any]]:
 def slug(text: str, separator: str = "-") -> str:
     """Lower-case ASCII letters and digits, with one separator for each run of anything else."""
     return separator.join(re.findall("[A-Za-z0-9]+", text)).lower()
+
+
+def is_device_name(name: str) -> bool:
+    """Whether Windows takes a file of this name for a device, as it does `nul` and `aux.md`."""
+    return bool(re.match(r"(?i)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.|\Z)", name))

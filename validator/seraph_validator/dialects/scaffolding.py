@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from seraph_validator.core.files import Files
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
-from seraph_validator.core.values import slug
+from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.options import UsageError
 from seraph_validator.results import Finding
 
@@ -41,7 +41,7 @@ class Identity(NamedTuple):
     def slugs(self) -> list[str]:
         """Names for its contributions, the most natural first."""
         own, whole = (slug(text)[:_LONGEST_SLUG].rstrip("-") for text in (self.id.rpartition(".")[2], self.id))
-        return [own, whole, f"my-{own}"]
+        return [name for name in (own, whole, f"my-{own}") if not is_device_name(name)]
 
 
 class NewPackage(NamedTuple):

@@ -1,15 +1,17 @@
 """What the settings mean for a run."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
 from seraph_validator.core.diagnostics.rules import UNCHECKED
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Options
 from seraph_validator.results import Finding, Severity
-from seraph_validator.settings.reading import from_here, read, refuse
+from seraph_validator.settings.reading import path_in, read, refuse
 
 
 def apply(file: str, source: str, paths: Sequence[str]) -> tuple[list[str], Options, str | None]:
@@ -18,7 +20,7 @@ def apply(file: str, source: str, paths: Sequence[str]) -> tuple[list[str], Opti
     folder = os.path.dirname(os.path.abspath(file))
 
     def located(key: str) -> list[str]:
-        return [from_here(os.path.join(folder, path)) for path in settings.get(key, ())]
+        return [relative_path(path_in(folder, path)) for path in settings.get(key, ())]
 
     targets = list(paths) or located("paths") or ["."]
     budgets = {name: int(tokens) for name, tokens in settings.get("prompt-budget", {}).items()}
@@ -32,7 +34,7 @@ def apply(file: str, source: str, paths: Sequence[str]) -> tuple[list[str], Opti
         package_prompt_budget=budgets.get("package"),
         tree_prompt_budget=budgets.get("tree"),
     )
-    return targets, options, os.path.join(folder, settings["baseline"]) if "baseline" in settings else None
+    return targets, options, path_in(folder, settings["baseline"]) if "baseline" in settings else None
 
 
 class _Patterns:
@@ -42,7 +44,8 @@ class _Patterns:
         from pathspec import GitIgnoreSpec
 
         self._folder = os.path.realpath(os.path.dirname(file))
-        # `./packs` is how people write paths, and git would match nothing with it.
+        # `./packs` and `packs\old` are how people write paths, and git would match nothing with them.
+        patterns = [re.sub(r"\\(?=\w)", "/", pattern) for pattern in patterns]
         patterns = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
         for pattern in patterns:
             try:

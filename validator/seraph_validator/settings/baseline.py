@@ -5,18 +5,19 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.parsing.document import Document, Node
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.options import Baseline, Options
 from seraph_validator.results import BaselineEntry, Finding, Report
-from seraph_validator.settings.reading import from_here, refuse
+from seraph_validator.settings.reading import refuse
 from seraph_validator.suppression import tree_rules
 from seraph_validator.suppression.baseline import entry_for, path_from, settled
 
@@ -101,7 +102,7 @@ def _message(finding: Finding, folder: str) -> str:
 def _baseline(file: str, written: dict[BaselineEntry, list[tuple[int | None, str]]], profile: str) -> Baseline:
     entries = Counter({entry: len(rows) for entry, rows in written.items()})
     folder = os.path.realpath(os.path.dirname(os.path.abspath(file)))
-    return Baseline(PurePath(from_here(file)).as_posix(), folder, entries, written, profile)
+    return Baseline(relative_path(file), folder, entries, written, profile)
 
 
 def _read(file: str, source: str) -> tuple[Text, dict[str, Any]]:

@@ -10,6 +10,7 @@ from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Folder
 from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.toml_reader import read_toml
@@ -38,15 +39,12 @@ def read(file: str, source: str | None = None) -> dict[str, Any]:
 
 
 def refuse(file: str, *errors: str) -> NoReturn:
-    raise UsageError("\n".join(f"{from_here(file)}: {error}" for error in errors))
+    raise UsageError("\n".join(f"{relative_path(file)}: {error}" for error in errors))
 
 
-def from_here(path: str) -> str:
-    """A path as the user would type it in the working directory."""
-    try:
-        return os.path.relpath(path)
-    except ValueError:  # On another Windows drive.
-        return path
+def path_in(folder: str, written: str) -> str:
+    """A path from the settings. One that is written with Windows's backslashes means the same on every system."""
+    return os.path.join(folder, written.replace("\\", "/"))
 
 
 def table_in(file: str, source: str | None = None) -> Any:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Baseline, Options
 from seraph_validator.results import BaselineEntry, Finding, PackageReport
@@ -35,9 +36,7 @@ def path_from(folder: str, path: str) -> str:
     full = PurePath(os.path.abspath(path))
     if not full.is_relative_to(folder):
         full = PurePath(os.path.realpath(path))
-    if full.anchor != PurePath(folder).anchor:  # On another Windows drive.
-        return full.as_posix()
-    return PurePath(os.path.relpath(full, folder)).as_posix()
+    return relative_path(full, folder)
 
 
 class Matched(NamedTuple):

@@ -22,11 +22,11 @@ from seraph_validator.commands.gate.package_changes import (
 from seraph_validator.commands.gate.repository import Checkout, Repository
 from seraph_validator.commands.gate.settings_changes import Settings, SettingsChange, settings_changes
 from seraph_validator.commands.test import CaseReport, run_package_cases
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Map
 from seraph_validator.results import Report, Skipped
-from seraph_validator.settings.reading import from_here
 
 
 class Base(NamedTuple):
@@ -131,7 +131,7 @@ def _base_settings(
             request.paths, place, read_from=lambda path: _same_place(path, head, tip), **request.flags
         )
     except UsageError as error:
-        reasons = str(error).replace(os.path.join(from_here(str(tip.root)), ""), "")
+        reasons = str(error).replace(f"{relative_path(tip.root)}/", "")
         remedy = "a change that corrects them must be accepted, or checked without `fail-on-escalation`"
         message = f"the settings at {quote(base.label)} govern, and cannot be used:\n{reasons}\n{remedy}"
         raise UsageError(message) from None

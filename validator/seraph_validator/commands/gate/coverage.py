@@ -8,6 +8,7 @@ from typing import NamedTuple
 from seraph_validator import dialects
 from seraph_validator.commands.gate.repository import Checkout
 from seraph_validator.core.files.discovery import FoundFile, FoundFiles
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.options import Options
 from seraph_validator.pipeline import Map, PackageResult, check_targets
 from seraph_validator.results import PackageReport, Report, Skipped
@@ -104,4 +105,4 @@ def _manifests(checkout: Checkout, names: Iterable[str]) -> Iterator[tuple[str, 
 def _own_target(checkout: Checkout, name: str) -> str:
     path = checkout.root / name
     target = path.parent if path.name in dialects.manifest_names() else path
-    return os.path.relpath(target) if checkout.is_work_tree else str(target)
+    return relative_path(target) if checkout.is_work_tree else str(target)

@@ -12,9 +12,10 @@ from seraph_validator import catalogue, dialects
 from seraph_validator.commands.diff.policy import Policy, host_covers
 from seraph_validator.commands.gate.coverage import is_within
 from seraph_validator.core.credentials import mask
+from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import counted, quote, series
 from seraph_validator.settings.baseline import BaselineEntry, read_baseline
-from seraph_validator.settings.reading import read
+from seraph_validator.settings.reading import path_in, read
 
 _SEVERITIES = ("off", "note", "warning", "error")
 _DEFAULTS = {"paths": ["."], "profile": "runtime", "strict": False, "version": 1}
@@ -34,8 +35,8 @@ class Settings(NamedTuple):
         if file is None:
             return cls(None, {}, Counter())
         table = read(file)
-        baseline = os.path.join(os.path.dirname(file), table["baseline"]) if "baseline" in table else None
-        name = Path(os.path.relpath(file, root)).as_posix()
+        baseline = path_in(os.path.dirname(file), table["baseline"]) if "baseline" in table else None
+        name = relative_path(file, root)
         return cls(name, table, read_baseline(baseline) if baseline else Counter())
 
 

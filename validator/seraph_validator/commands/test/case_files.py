@@ -18,7 +18,7 @@ from seraph_validator.core.limits import Meter
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.schema import schema_errors
-from seraph_validator.core.values import as_list, as_mapping
+from seraph_validator.core.values import as_list, as_mapping, is_device_name
 from seraph_validator.core.wording import kind_of, quote
 from seraph_validator.dialects.running import DryRun, RunRequest, Stub
 from seraph_validator.options import UsageError
@@ -128,6 +128,8 @@ def save_case(runner: Runner, name: str, request: RunRequest, run: DryRun) -> Pa
     name = name.removesuffix(".yaml")
     if not re.fullmatch(r"\w[\w.-]{0,99}", name) or f"{name.lower()}.yaml" in dialects.manifest_names():
         raise UsageError(f"{quote(name)} cannot name a case: use letters, digits and hyphens, and not `manifest`")
+    if is_device_name(name):
+        raise UsageError(f"{quote(name)} cannot name a case: Windows allows no file of that name")
     expect = {key: value for key, value in outcome(run).items() if value or key not in ("refused", "skipped")}
     # The wording of a failure may change with the kit.
     expect.get("failure", {}).pop("message", None)

@@ -11,6 +11,14 @@ def shown_path(path: str) -> str:
     return drive + ("/" if rest.startswith("/") else "") + parts or "."
 
 
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
+    """The way to a path from a folder, with `/`. There is none to another Windows drive, so that stays absolute."""
+    try:
+        return shown_path(os.path.relpath(path, start))
+    except ValueError:
+        return shown_path(os.path.abspath(path))
+
+
 def parents(path: str) -> Iterator[str]:
     """The folders that a path names above its last part, nearest first. A relative path ends at `.`."""
     path = shown_path(path)

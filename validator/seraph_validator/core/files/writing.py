@@ -49,8 +49,9 @@ def _replace(target: str, data: bytes) -> None:
 
 
 def _copy_access(old: os.stat_result, path: str) -> None:
+    # Windows has only the read-only mark, under which the draft could neither replace the file nor be removed.
     if sys.platform != "win32":
         # Only root may give a file away.
         with suppress(OSError):
             os.chown(path, old.st_uid, old.st_gid)
-    os.chmod(path, stat.S_IMODE(old.st_mode))
+        os.chmod(path, stat.S_IMODE(old.st_mode))

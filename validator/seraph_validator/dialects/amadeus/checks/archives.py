@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Rule
 from seraph_validator.core.limits import MIB
+from seraph_validator.core.values import is_device_name
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model.installed import SitePackages
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
@@ -17,7 +18,6 @@ _MAX_BYTES = 256 * MIB
 _MAX_MEMBERS = 10_000
 _MOST_READ_ERRORS = 10
 _RELATIVE = "store every member under a plain path relative to the package"
-_NOT_ON_WINDOWS = r'(?i)[<>"|?*]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:[./]|\Z)'
 # Pattern, error and hint. A member is reported for the first that it matches.
 _UNSAFE_NAMES = (
     (r"^[/\\]|^[A-Za-z]:", "is an absolute path", _RELATIVE),
@@ -94,7 +94,7 @@ def _check_names(members: Sequence[Member], *, is_placed: bool = False) -> Itera
         unsafe = [member for member in members if matches(member.name)]
         members = [member for member in members if not matches(member.name)] if unsafe else members
         yield from _one_finding(rules.UNSAFE_MEMBER, unsafe, error, hint, is_placed=is_placed)
-    if odd := next((member for member in members if re.search(_NOT_ON_WINDOWS, member.name)), None):
+    if odd := next((member for member in members if _is_refused_by_windows(member.name)), None):
         message = f"the member {quote(odd.name)} has a name that Windows cannot store"
         yield Diagnostic(
             rules.UNSAFE_MEMBER, Place(odd.path if is_placed else ""), message, "rename it", severity="warning"
@@ -150,3 +150,7 @@ def check_zip(manifest: Manifest) -> Iterator[Diagnostic]:
     if manifest.runtime("kind") == "python":
         message = "a package with a `python` runtime must be a wheel; a ZIP is for the runtime `none`"
         yield Diagnostic(rules.ARCHIVE_LAYOUT, manifest.at("runtime", "kind"), message, "build a wheel instead")
+
+
+def _is_refused_by_windows(name: str) -> bool:
+    return bool(re.search('[<>"|?*]', name)) or any(map(is_device_name, name.split("/")))
