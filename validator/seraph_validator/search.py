@@ -1,12 +1,15 @@
 """From a target to the packages to check, and to what is wrong with the target itself."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from seraph_validator import dialects
+from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import join
+from seraph_validator.core.files import Folder, join
 from seraph_validator.core.files.discovery import FoundFiles, find_files
 from seraph_validator.core.files.paths import parents, shown_path
 from seraph_validator.core.wording import quote, series
@@ -28,6 +31,8 @@ def search(target: str, options: Options) -> SearchResult:
     names = [name for markers in wanted.values() for name in markers.manifests]
     suffixes = tuple(suffix for markers in wanted.values() for suffix in markers.archive_suffixes)
     found = find_files(target, frozenset(names), suffixes, options)
+    if found.is_file and not options.reference and (error := _not_a_manifest(found, names, suffixes, options)):
+        return SearchResult(target, [], [error], found.skipped)
     packages: list[PackageLocation] = []
     for name, markers in wanted.items():
         if found.is_file and options.dialect:
@@ -39,7 +44,8 @@ def search(target: str, options: Options) -> SearchResult:
     errors = [] if options.reference else list(_unreachable(found, {package.root for package in packages}))
     if not packages and not errors:
         code = wanted[options.dialect].no_package_code if options.dialect else None
-        errors.append(_no_package(found, names, code))
+        to_migrate = os.path.isdir(target) and _to_migrate(target, options, code)
+        errors.append(to_migrate or _no_package(found, names, code))
     return SearchResult(target, packages, errors, found.skipped)
 
 
@@ -57,6 +63,33 @@ def _unreachable(found: FoundFiles, roots: set[str]) -> Iterator[Finding]:
             message = "this folder cannot be read, so any package in it goes unchecked"
             hint = "give read permission to the user who runs this, or exclude the folder in the settings"
             yield Finding(common.UNREADABLE_FILE.id, "error", message, hint, folder)
+
+
+def _not_a_manifest(found: FoundFiles, names: list[str], suffixes: tuple[str, ...], options: Options) -> Finding | None:
+    """A named file may be taken for a manifest whatever it is called, which would give an mcp.json many errors."""
+    (file,) = found.files
+    if file.name in names or file.name.lower().endswith(suffixes):
+        return None
+    with suppress(ReadError):
+        if not re.search(rb'(?m)(?:^|")contributes"?:', Folder(file.folder).read(file.name)):
+            is_own_skill = file.name.lower().endswith(".md") and _package_above(found.target, dialects.manifest_names())
+            return None if is_own_skill else _to_migrate(found.target, options, None)
+    return None
+
+
+def _to_migrate(target: str, options: Options, code: str | None) -> Finding | None:
+    from seraph_validator.core.other_assistants import describe_contents, migrate_command
+
+    if not (what := describe_contents(target)):
+        return None
+    path = shown_path(target)
+    message = (
+        f"this folder holds no package, but it has {what}"
+        if os.path.isdir(target)
+        else f"this file is {what}, not a package"
+    )
+    hint = f"to make one, run {quote(migrate_command(path, options.dialect), 400)}"
+    return Finding(common.NO_PACKAGE.id, "error", message, hint, path, upstream_code=code)
 
 
 def _package_above(file: str, names: list[str]) -> str | None:

@@ -28,7 +28,7 @@ COMMANDS = {
     "test": "run the saved cases of packages' workflows",
     "inspect": "show a package's contents, permissions, risk, digests and prompt cost",
     "diff": "show what an update changes and newly asks for",
-    "migrate": "turn a Seraph workspace's loose files into a package",
+    "migrate": "make a package of Agent Skills, an mcp.json or a Seraph workspace",
     "editor": "give a repository completion and inline errors in editors",
     "server": "run the language server, which an editor starts",
     "explain": "describe a rule or a tool, or list them all",

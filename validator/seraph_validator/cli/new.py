@@ -20,9 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_identity(parser)
     add("--with", dest="types", action="append", default=[], metavar="TYPE", help="a type to start with; repeatable")
-    add("--dialect", choices=tuple(DIALECTS), default=DEFAULT_DIALECT, help="the package format (default: %(default)s)")
     add("--trust", choices=("local", "bundled", "verified"), help="Seraph's `trust` field (default: local)")
-    add("--wheel", action="store_true", help="for Amadeus: a project that builds a wheel, even without code")
     types = {each.title: ", ".join(dialects.load(name).starter_types) for name, each in DIALECTS.items()}
     parser.epilog = " ".join(f"{title} types: {names}." for title, names in types.items() if names)
     parser.epilog += " The default is one skill; `--with all` gives every type."
@@ -34,6 +32,8 @@ def add_identity(parser: ArgumentParser) -> None:
     add("--id", required=True, help="the package's id, such as acme.notes")
     add("--name", required=True, help="the name that people see")
     add("--publisher", metavar="NAME", help="who publishes it (default: taken from the id)")
+    add("--dialect", choices=tuple(DIALECTS), default=DEFAULT_DIALECT, help="the package format (default: %(default)s)")
+    add("--wheel", action="store_true", help="for Amadeus: a project that builds a wheel, even without code")
 
 
 def execute(arguments: Namespace) -> int:

@@ -16,11 +16,7 @@ from seraph_validator.options import UsageError
 
 def scaffold(dialect: str, identity: Identity, types: Iterable[str] = (), **options: object) -> NewPackage:
     """One working contribution of each type. Raises `UsageError` for what the dialect or its host would refuse."""
-    for option in options:
-        if option not in dialects.load(dialect).scaffold_options:
-            owner = next(name for name in DIALECTS if option in dialects.load(name).scaffold_options)
-            title = DIALECTS[owner].title
-            raise UsageError(f"only {title} packages have --{option}: add `--dialect {owner}`, or leave it out")
+    require_own_options(dialect, options)
     chosen = list(dict.fromkeys(types))
     for type_key in chosen:
         _require_known(type_key, dialect)
@@ -40,20 +36,31 @@ def _require_known(type_key: str, dialect: str) -> None:
     raise UsageError(f"{quote(type_key)} is not a contribution type of {DIALECTS[dialect].title}: {hint}")
 
 
-def create_package(folder: str, files: Mapping[str, str | bytes]) -> None:
+def require_own_options(dialect: str, options: Iterable[str]) -> None:
+    for option in options:
+        if option not in dialects.load(dialect).scaffold_options:
+            owner = next(name for name in DIALECTS if option in dialects.load(name).scaffold_options)
+            title = DIALECTS[owner].title
+            raise UsageError(f"only {title} packages have --{option}: add `--dialect {owner}`, or leave it out")
+
+
+def create_package(folder: str, files: Mapping[str, str | bytes], executables: Iterable[str] = ()) -> None:
     """Write `files` in order. The folder may exist, and may hold other things. Raises `UsageError`."""
     if not folder:
         raise UsageError("the folder's name is empty: write `.` for the current folder")
     _require_room(Path(folder), files)
-    create_files(folder, files)
+    create_files(folder, files, executables)
 
 
-def create_files(folder: str, files: Mapping[str, str | bytes]) -> None:
+def create_files(folder: str, files: Mapping[str, str | bytes], executables: Iterable[str] = ()) -> None:
     """All of them or none, and over nothing. Raises `UsageError`."""
     with sigterm_deferred(), ExitStack() as undo:
         try:
             for name, content in files.items():
                 _create(Path(folder, name), content.encode() if isinstance(content, str) else content, undo)
+            for file in (Path(folder, name) for name in executables):
+                mode = file.stat().st_mode
+                file.chmod(mode | (mode & 0o444) >> 2)
         except OSError as error:
             where = quote(error.filename or folder, 200)
             raise UsageError(f"{where} cannot be created: {error.strerror}; nothing was written") from None

@@ -16,8 +16,9 @@ from seraph_validator.results import Report
 if TYPE_CHECKING:
     from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
+    from seraph_validator.dialects.migration import LooseFiles, Migration, Source
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
-    from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
+    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
 
 Package = TypeVar("Package")
 """A dialect's model of a package whose manifest can be used."""
@@ -182,9 +183,15 @@ class Dialect(ABC, Generic[Package]):
         """Raises `UsageError` for an id or a name that the host would refuse."""
         raise UsageError("this format has no scaffold")
 
-    def migrate(self, source: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
-        """A package, meant for `folder`, made of the loose files at `source`. Nothing is written."""
+    def migrate(
+        self, source: Source, folder: str, identity: Identity, options: Mapping[str, Any], fix: FixFiles
+    ) -> Migration:
+        """A valid package, meant for `folder`, of as much as the host takes. Nothing is written."""
         raise UsageError("this format has no migration")
+
+    def loose_files(self, workspace: Folder) -> LooseFiles | None:
+        """What the host reads in its own folder, outside any package."""
+        return None
 
     def guide(self, cursor: Cursor) -> Guide | None:
         """What may be written in the cursor's file, which need not parse or be listed. None if nothing is known."""

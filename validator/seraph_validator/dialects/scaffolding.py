@@ -51,15 +51,6 @@ class NewPackage(NamedTuple):
     """What the author should know, a sentence each."""
 
 
-class Migration(NamedTuple):
-    package: NewPackage
-    """It has no files when nothing can be moved."""
-    changes: list[tuple[str, str]]
-    """How a copy differs from its source."""
-    left: list[tuple[str, str]]
-    """What is not moved, and why."""
-
-
 class FixedFiles(NamedTuple):
     files: Files
     fixed: Sequence[tuple[str, str]]
@@ -68,8 +59,8 @@ class FixedFiles(NamedTuple):
     package: Any
 
 
-FixFiles = Callable[[Mapping[str, bytes]], FixedFiles]
-"""`validate --fix` for a package in memory, whose manifest comes last."""
+FixFiles = Callable[[Mapping[str, bytes], Any], FixedFiles]
+"""`validate --fix` for a package in memory, whose manifest comes last. It also takes its location's `detail`."""
 
 
 def fill_starter(module_file: str, name: str, /, **values: str) -> str:

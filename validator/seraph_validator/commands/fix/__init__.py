@@ -73,11 +73,11 @@ def fix_finding(finding: Finding, location: PackageLocation, files: Files, optio
     return fixer.drafts
 
 
-def fix_in_memory(dialect: str, contents: Mapping[str, bytes]) -> FixedFiles:
+def fix_in_memory(dialect: str, contents: Mapping[str, bytes], detail: object = None) -> FixedFiles:
     """The manifest comes last among `contents`."""
     *_, manifest = contents
     files = MemoryFiles(contents)
-    result = fix_package(PackageLocation(dialect, "", manifest), files, Options(), {})
+    result = fix_package(PackageLocation(dialect, "", manifest, detail), files, Options(), {})
     return FixedFiles(_edited(files, result.drafts), result.fixed, result.loaded.report.findings, result.loaded.package)
 
 

@@ -19,7 +19,8 @@ from seraph_validator.results import Report
 if TYPE_CHECKING:
     from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
-    from seraph_validator.dialects.scaffolding import Identity, NewPackage
+    from seraph_validator.dialects.migration import Migration, Source
+    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
 
 
 class Amadeus(Dialect[AmadeusPackage]):
@@ -75,6 +76,13 @@ class Amadeus(Dialect[AmadeusPackage]):
         from seraph_validator.dialects.amadeus.assist import guide
 
         return guide(cursor)
+
+    def migrate(
+        self, source: Source, folder: str, identity: Identity, options: Mapping[str, Any], fix: FixFiles
+    ) -> Migration:
+        from seraph_validator.dialects.amadeus.migrate import migrate
+
+        return migrate(source, identity, fix, **options)
 
     def editor_schemas(self) -> Iterator[EditorSchema]:
         """Both versions, and a schema that picks one by the manifest's `schema` field."""

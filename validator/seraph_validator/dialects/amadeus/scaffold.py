@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from seraph_validator.core.parsing import yaml_writer
@@ -15,19 +15,25 @@ from seraph_validator.dialects.scaffolding import FIRST_VERSION, Identity, NewPa
 
 _SCHEMA = "amadeus.extension/v0"
 _PYTHON = ">=3.10"
+PYTHON_RUNTIME = {"kind": "python", "requires_python": _PYTHON}
+NO_RUNNER = '"""A Host starts no Runner for this package, so nothing is registered here."""\n'
 
 
 def scaffold(identity: Identity, types: Sequence[str], wheel: bool = False) -> NewPackage:
     """`wheel` makes it a source project even if it has no code."""
     files = _files(identity, types, wheel=wheel)
-    how = "build one with `python -m build --wheel`" if "pyproject.toml" in files else "`--wheel` scaffolds one"
-    notes = [f"The experimental Amadeus Host installs only wheels: {how}."]
+    notes = [wheel_note(files)]
     if sum(STARTER_KINDS[key] == "context_source" for key in types) > 1:
         notes.append("A query does not say which context source it is for, so the memory source gets them all.")
     return NewPackage(files, notes)
 
 
-def _files(identity: Identity, types: Sequence[str], *, wheel: bool) -> dict[str, str]:
+def wheel_note(files: Mapping[str, object]) -> str:
+    how = "build one with `python -m build --wheel`" if "pyproject.toml" in files else "`--wheel` scaffolds one"
+    return f"The experimental Amadeus Host installs only wheels: {how}."
+
+
+def _files(identity: Identity, types: Sequence[str], *, wheel: bool) -> Mapping[str, str | bytes]:
     name = next(each for each in identity.slugs if each[:1].isalpha())
     starters = {key: KINDS[STARTER_KINDS[key]].starters[key] for key in types}
     module = _module_name(identity.id)
@@ -38,14 +44,26 @@ def _files(identity: Identity, types: Sequence[str], *, wheel: bool) -> dict[str
     for starter in starters.values():
         for path, template in starter.files.items():
             files[path.format(name=name)] = fill_starter(__file__, template, name=yaml_writer.scalar(name))
-    manifest = _manifest(identity, name, starters, module)
-    files[MANIFEST] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-    require_sound(read_json(Text(MANIFEST, files[MANIFEST])), SCHEMAS[_SCHEMA])
-    if not is_project:
-        return files
+    files[MANIFEST] = manifest_text(_manifest(identity, name, starters, module))
+    require_sound_manifest(files[MANIFEST])
+    return as_project(identity, files) if is_project else files
+
+
+def manifest_text(manifest: dict[str, Any]) -> str:
+    return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+
+
+def require_sound_manifest(text: str) -> None:
+    """Raises `UsageError` for an id or a name that a Host would refuse."""
+    require_sound(read_json(Text(MANIFEST, text)), SCHEMAS[_SCHEMA])
+
+
+def as_project(identity: Identity, files: Mapping[str, str | bytes]) -> dict[str, str | bytes]:
+    """The source project whose import package holds these files."""
+    module = _module_name(identity.id)
     project = {"project": slug(module), "version": FIRST_VERSION, "requires_python": _PYTHON}
     pyproject = fill_starter(__file__, "pyproject.toml.txt", id=identity.id, module=module, **project)
-    return {"pyproject.toml": pyproject} | {f"src/{module}/{path}": text for path, text in files.items()}
+    return {"pyproject.toml": pyproject, **{f"src/{module}/{path}": text for path, text in files.items()}}
 
 
 def _module_name(package_id: str) -> str:
@@ -62,10 +80,18 @@ def _manifest(identity: Identity, name: str, starters: dict[str, Starter], modul
             contributes.setdefault(kind, []).append(json.loads(filled))
     runtime = {"kind": "none"}
     if any(each.module for each in starters.values()):
-        runtime = {"kind": "python", "requires_python": _PYTHON}
+        runtime = dict(PYTHON_RUNTIME)
     if any(each.registrations for each in starters.values()):
         runtime["entry"] = f"{module}:extension"
-    manifest: dict[str, Any] = {
+    manifest = manifest_fields(identity, runtime, contributes)
+    for key in STARTER_KINDS:
+        if key in starters:
+            manifest = _merged(manifest, starters[key].manifest)
+    return manifest
+
+
+def manifest_fields(identity: Identity, runtime: dict[str, str], contributes: dict[str, Any]) -> dict[str, Any]:
+    return {
         "schema": _SCHEMA,
         "id": identity.id,
         "version": FIRST_VERSION,
@@ -76,10 +102,6 @@ def _manifest(identity: Identity, name: str, starters: dict[str, Starter], modul
         "runtime": runtime,
         "contributes": contributes,
     }
-    for key in STARTER_KINDS:
-        if key in starters:
-            manifest = _merged(manifest, starters[key].manifest)
-    return manifest
 
 
 def _merged(first: Any, second: Any) -> Any:
@@ -93,7 +115,7 @@ def _init_module(starters: Iterable[Starter]) -> str:
     # The first context source gets every query, and a memory source is of no use without them.
     handlers = sorted((each for each in starters if each.registrations), key=lambda each: not each.companions)
     if not handlers:
-        return '"""A Host starts no Runner for this package, so nothing is registered here."""\n'
+        return NO_RUNNER
     lines = [
         '"""The manifest\'s `runtime.entry`. It registers one handler for each contribution that has code."""\n',
         f"from {SDK_MODULE} import Extension\n",

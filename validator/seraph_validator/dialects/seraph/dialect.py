@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Rule, rules_in
-from seraph_validator.core.files import Files
+from seraph_validator.core.files import Files, Folder
 from seraph_validator.dialects.base import Cursor, Dialect, EditorSchema, PackageLocation, Summary, TreePackage
 from seraph_validator.dialects.seraph.check import check_package, relate
 from seraph_validator.dialects.seraph.discovery import find
@@ -21,8 +21,9 @@ from seraph_validator.results import Report
 if TYPE_CHECKING:
     from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
+    from seraph_validator.dialects.migration import LooseFiles, Migration, Source
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
-    from seraph_validator.dialects.scaffolding import FixFiles, Identity, Migration, NewPackage
+    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
     from seraph_validator.dialects.seraph.format2.model import Pack
 
 _NOT_RUNNABLE = (
@@ -120,10 +121,17 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
 
         return scaffold(DEFAULT_RELEASE, identity, types, **options)
 
-    def migrate(self, source: str, folder: str, identity: Identity, fix: FixFiles) -> Migration:
+    def migrate(
+        self, source: Source, folder: str, identity: Identity, options: Mapping[str, Any], fix: FixFiles
+    ) -> Migration:
         from seraph_validator.dialects.seraph.migrate import migrate
 
         return migrate(DEFAULT_RELEASE, source, folder, identity, fix)
+
+    def loose_files(self, workspace: Folder) -> LooseFiles:
+        from seraph_validator.dialects.seraph.migrate.workspace import loose_files
+
+        return loose_files(workspace)
 
     def guide(self, cursor: Cursor) -> Guide | None:
         from seraph_validator.dialects.seraph.assist import guide

@@ -1,0 +1,142 @@
+"""An Agent Skill, as a neutral `Skill`. It is read as leniently as the assistants read it."""
+
+import os
+import posixpath
+import re
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+
+from seraph_validator.commands.migrate.source_files import SourceFiles
+from seraph_validator.commands.migrate.values import ValueReader
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.files import walk
+from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.other_assistants import SKILL_FILE, is_settings_name
+from seraph_validator.core.parsing.text import Text, decode
+from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.values import as_text
+from seraph_validator.core.wording import in_quotes, quote, series
+from seraph_validator.dialects.migration import CannotMove, Remark, Skill
+
+_FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
+# A value on one line that YAML refuses: a colon in a sentence, or a hint such as `[file] [line]`.
+_UNQUOTED = r"""(?m)^([\w-]+: +)([^\s"'|>\[{&!#].*:(?: .*)?|[`@*%].*|\[[^\]\n]*\] *[^\s#,\]].*)$(?!\n[ \t]+\S)"""
+_ENV_FILE = r"\.env(?:rc|\.(?!example$|sample$|template$).*)?|.+\.env"
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__")
+_NOT_PORTABLE = r'[\x00-\x1f<>:"|?*\\\ud800-\udfff]|[. ](?:/|$)'
+
+
+class SkillFolder(NamedTuple):
+    """What stands beside a `SKILL.md`."""
+
+    files: list[str]
+    remarks: list[Remark]
+
+
+def list_folder(files: SourceFiles, values: ValueReader, path: str, settings: Container[str]) -> SkillFolder:
+    """Raises `CannotMove`. The credentials of a `.env` go to `values`, so do this before any file is copied."""
+    folder, own = posixpath.split(path)
+    found = SkillFolder([], [])
+    if own.lower() != SKILL_FILE.lower():
+        return found
+    try:
+        entries = list(walk(files.folder, folder, prune=lambda name: is_tool_folder(posixpath.basename(name))))
+    except ReadError as error:
+        raise CannotMove(error.diagnostic.message) from None
+    seen = {own.casefold()}
+    for name, kind in entries:
+        inner, base = name.removeprefix(f"{folder}/"), posixpath.basename(name)
+        if name == path or base in _LITTER or (kind == "folder" and not is_tool_folder(base)):
+            continue
+        if files.folder.leads_outside(name):
+            reason = "a link puts it outside the source, and is not followed"
+        elif kind == "folder":
+            reason = "it belongs to a tool, and not to the skill"
+        elif re.fullmatch(_ENV_FILE, base):
+            found.remarks.extend(_env_remarks(files, values, path, name))
+            reason = "such a file holds credentials"
+        elif name in settings:
+            continue
+        elif is_settings_name(base):
+            reason = "it holds MCP settings, which are migrated when they are named as the source"
+        elif re.search(_NOT_PORTABLE, inner) or inner.casefold() in seen:
+            reason = "Windows cannot store it under this name"
+        else:
+            seen.add(inner.casefold())
+            found.files.append(inner)
+            continue
+        found.remarks.append(Remark("lost", path, f"{quote(inner)}: {reason}"))
+    return found
+
+
+def _env_remarks(files: SourceFiles, values: ValueReader, path: str, name: str) -> Iterator[Remark]:
+    variables = files.variables(name)
+    for variable, text in variables.items():
+        values.variable(variable, text)
+    if variables:
+        names = series(variables, "and", most=len(variables))
+        yield Remark("to set", path, f"{names}, wherever its scripts run: a package cannot give a skill a secret")
+
+
+def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
+    """Raises `CannotMove`."""
+    folder, own = posixpath.split(path)
+    content = files.read_to_copy(path)
+    fields, body, mended = parse_skill(path, content)
+    name, description = _line(fields.get("name")), _line(fields.get("description"))
+    if not name:
+        is_named_by_folder = own.lower() == SKILL_FILE.lower()
+        name = os.path.basename(files.folder.real_path(folder)) if is_named_by_folder else own[: -len(".md")]
+        name = name.encode(errors="replace").decode()
+        mended.append(f"it had no `name`, and is now {quote(name)}")
+    if not description:
+        description = next(filter(None, (line.strip("# \t") for line in body.split("\n"))), "")[:200]
+        mended.append("it had no `description`, so the first line of its text is used")
+    if not description:
+        raise CannotMove("it is empty")
+    paths = {each: files.folder.path(posixpath.join(folder, each)) for each in beside.files}
+    executables = frozenset(each for each in paths if os.name != "nt" and os.access(paths[each], os.X_OK))
+    remarks = [*(Remark("changed", path, each) for each in mended), *beside.remarks]
+    original, read = None if mended else content, files.reader_in(folder)
+    return Skill(path, name, description, fields, body, original, beside.files, executables, read, remarks)
+
+
+def parse_skill(path: str, content: bytes) -> tuple[dict[Any, Any], str, list[str]]:
+    """The front matter, the text after it, and what had to be mended. Raises `CannotMove`."""
+    try:
+        text = decode(path, content)
+        text.require_narrow()
+    except ReadError as error:
+        raise CannotMove(f"{error.diagnostic.message}: {error.diagnostic.hint}") from None
+    opening = _FENCE.match(text.content.lstrip())
+    if not opening:
+        return {}, text.content, []
+    start = len(text.content) - len(opening.string) + opening.end()
+    closing = _FENCE.search(text.content, start)
+    if not closing:
+        raise CannotMove("its front matter is never closed: add a `---` line after the last field")
+    mended = [] if (start, closing[0]) == (3, "---") else ["removed the white space around a `---` line"]
+    # Line numbers stay those of the file.
+    source = "\n" * text.content.count("\n", 0, start) + text.content[start : closing.start()]
+    return _fields(path, source, mended), text.content[closing.end() + 1 :], mended
+
+
+def _fields(path: str, source: str, mended: list[str], *, may_quote: bool = True) -> dict[Any, Any]:
+    text = Text(path, source)
+    try:
+        document = read_yaml(text)
+    except ReadError as error:
+        if not may_quote:
+            line, _ = text.position(error.diagnostic.place.start or 0)
+            raise CannotMove(f"line {line} of its front matter: {error.diagnostic.message}") from None
+        mended.append("quoted the values that were not valid YAML")
+        quoted = re.sub(_UNQUOTED, lambda match: match[1] + in_quotes(match[2].rstrip()), source)
+        return _fields(path, quoted, mended, may_quote=False)
+    if not isinstance(document.value, dict | None):
+        raise CannotMove("its front matter is not a mapping of fields")
+    mended += [each.message for each in document.diagnostics if each.is_error]
+    return document.value or {}
+
+
+def _line(value: object) -> str:
+    return str(value) if type(value) in (int, float) else as_text(value)
