@@ -18,8 +18,8 @@ class CannotMove(Exception):
 
 
 class Remark(NamedTuple):
-    kind: Literal["changed", "lost", "left", "to set"]
-    """The copy differs; the host does without something; it is not moved at all; the user must supply a value."""
+    kind: Literal["changed", "lost", "left", "to set", "to check"]
+    """The copy differs; the host does without something; it is not moved at all; the user has work to do."""
     subject: str
     text: str
 

@@ -42,7 +42,9 @@ def migrate(source: str, folder: str, dialect: str, identity: Identity, **option
     own = {each.subject for each in remarks}
     left += [Remark("left", path, why) for path, why in places.skipped.items() if path not in own]
     mask = credentials.Masker(traceable(found.secrets)).mask
-    remarks = [Remark(kind, mask(what), mask(text)) for kind, what, text in (*left, *reader.left, *remarks)]
+    not_moved = {each.subject for each in (*reader.left, *remarks) if each.kind == "left"}
+    doubts = [each for each in reader.files.doubts if each.subject not in not_moved]
+    remarks = [Remark(kind, mask(what), mask(text)) for kind, what, text in (*left, *reader.left, *remarks, *doubts)]
     return Migration(package, remarks, executables)
 
 
@@ -68,21 +70,21 @@ class _Reader:
     def __init__(self, places: Places) -> None:
         self.left: list[Remark] = []
         self._places = places
-        self._files = SourceFiles(places.folder)
+        self.files = SourceFiles(places.folder)
         self._secrets: set[str] = set()
 
     def read(self, workspace: str | None) -> Source:
         settings, folders = dict(self._settings()), dict(self._skill_folders())
         # A first reading finds the credentials, so that each is recognised wherever else it stands.
         self._servers(settings, [])
-        self._files.known = credentials.Masker(traceable(self._secrets))
+        self.files.known = credentials.Masker(traceable(self._secrets))
         servers, skills = self._servers(settings, self.left), list(self._skills(folders))
         return Source(workspace, skills, servers, frozenset(self._places.skills), self._secrets)
 
     def _settings(self) -> Iterator[tuple[str, SettingsFile]]:
         for path in self._places.settings:
             try:
-                found = read_settings(path, self._files.read(path))
+                found = read_settings(path, self.files.read(path))
             except CannotMove as reason:
                 self.left.append(Remark("left", path, str(reason)))
                 continue
@@ -90,10 +92,10 @@ class _Reader:
             yield path, found
 
     def _skill_folders(self) -> Iterator[tuple[str, SkillFolder]]:
-        values = ValueReader({}, self._files.known, self._secrets)
+        values = ValueReader({}, self.files.known, self._secrets)
         for path in self._places.skills:
             try:
-                yield path, list_folder(self._files, values, path, self._places.settings)
+                yield path, list_folder(self.files, values, path, self._places.settings)
             except CannotMove as reason:
                 self.left.append(Remark("left", path, str(reason)))
 
@@ -101,7 +103,7 @@ class _Reader:
         first: dict[object, str] = {}
         for path, beside in folders.items():
             try:
-                skill = read_skill(self._files, path, beside)
+                skill = read_skill(self.files, path, beside)
                 _require_new(first, (skill.name, skill.description, skill.body, *skill.files), path)
                 yield skill
             except CannotMove as reason:
@@ -111,8 +113,8 @@ class _Reader:
         servers: list[Server] = []
         first: dict[object, str] = {}
         for path, file in settings.items():
-            values = ValueReader(file.inputs, self._files.known, self._secrets)
-            reader = ServerReader(self._files, values, self._project_of(path))
+            values = ValueReader(file.inputs, self.files.known, self._secrets)
+            reader = ServerReader(self.files, values, self._project_of(path))
             for name, fields in file.servers:
                 source = f"{path}, {quote(name)}"
                 try:

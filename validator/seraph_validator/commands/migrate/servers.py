@@ -32,6 +32,8 @@ _NO_SSE = (
     "it uses SSE, an older transport that a package cannot name. "
     "If the server also has a Streamable HTTP address, often ending in `/mcp`, migrate that"
 )
+_INTERPRETER = r"(?:^|[/\\])(?:python[\d.]*|py|uv|node|bun|deno|tsx|bash|sh)(?:\.exe)?$"
+_SCRIPT = r"\w[\w/\\.-]{0,300}\.(?:py|[cm]?[jt]s|sh)"
 _FOLDER_OPTIONS = ("--directory", "--prefix", "--cwd", "-C")
 _HEADER_OPTIONS = ("--header", "--headers", "-H")
 
@@ -99,7 +101,7 @@ class ServerReader:
         if re.search(r"(?:docker|podman)(?:\.exe)?$", command):
             args = list(self._with_secrets_in_env(args, env))
         program = self._values.text("", command)
-        arguments = list(self._arguments(args, as_text(fields.get("cwd"))))
+        arguments = list(self._arguments(command, args, as_text(fields.get("cwd"))))
         if any(map(self._values.holds_credential, env)):
             raise CannotMove("a name in its `env` holds what looks like a credential")
         remote = self._behind_bridge(server, [command, *args], written)
@@ -128,7 +130,8 @@ class ServerReader:
                 text = name
             yield text
 
-    def _arguments(self, args: list[str], cwd: str) -> Iterator[Value]:
+    def _arguments(self, command: str, args: list[str], cwd: str) -> Iterator[Value]:
+        runs_scripts = bool(re.search(_INTERPRETER, command)) or "tsx" in args
         start = "".join(part if isinstance(part, str) else "." for part in self._values.text("", cwd))
         is_elsewhere = False
         for option, text in pairwise(["", *args]):
@@ -141,14 +144,14 @@ class ServerReader:
                 # After `-p` comes a port, a package or a password.
                 is_password = option == "-p" and not re.fullmatch(r"[\d.:]+|[@a-z/.-]+|.*[/$].*|py.*", text)
                 value = self._values.text("password" if is_password else option if is_named else "", text)
-                yield value if is_elsewhere or value != (text,) else self._in_project(start, text)
+                yield value if is_elsewhere or value != (text,) else self._in_project(start, text, is_script=runs_scripts)
             is_elsewhere = is_elsewhere or option in _FOLDER_OPTIONS
 
-    def _in_project(self, start: str, text: str) -> Value:
+    def _in_project(self, start: str, text: str, *, is_script: bool) -> Value:
         """A relative path meant the project's folder, in which no host starts a server."""
         path = posixpath.normpath(posixpath.join(start, text).replace("\\", "/"))
-        is_relative = re.match(r"\.\.?(?:[/\\]|$)", text) or re.fullmatch(r"\w[\w/\\.-]*\.(?:py|[cm]?[jt]s|sh)", text)
-        exists = re.match(r"\w.*[./]", text) and os.path.exists(self._files.folder.path(f"./{self._project}/{path}"))
+        is_relative = re.match(r"\.\.?(?:[/\\]|$)", text) or (is_script and re.fullmatch(_SCRIPT, text))
+        exists = re.match(r"\w[^/.]*[./]", text) and os.path.exists(self._files.folder.path(f"./{self._project}/{path}"))
         if not (is_relative or exists):
             return (text,)
         if re.match(r"/|[A-Za-z]:|~", path):

@@ -24,7 +24,8 @@ _SECRET_WORD = (
     r"(?i)token(?!s|iz)|secret|passw|credential|apikey|(?<![a-z])(?:keys?|pass|pwd?|pat|pin|auth|bearer)(?![a-z])"
 )
 # A name that ends so says something about a credential, and is not one.
-_ABOUT_A_SECRET = r"(?i)(?:mode|type|method|url|uri|host|file|path|dir|name|user|enabled|limit|endpoint|ttl)$"
+_ABOUT_A_SECRET = r"(?i)(?:mode|type|method|url|uri|host|file|path|dir|name|user|enabled|limit|endpoint|ttl|client.?id)$"
+_HOLDS_A_PASSWORD = r"(?i)dsn$|connection_?string|(?:database|db|redis|mongo|postgres|mysql|amqp|webhook)_ur[li]$"
 _PASSWORD_IN_ADDRESS = r"(?<![\w.%+-])[\w.%+-]{0,200}:(?!//)([^\s/]{1,400})@(?=[\w(\[])"
 _TO_FILL_IN = r"<[\w .-]{1,100}>"
 
@@ -32,9 +33,8 @@ _TO_FILL_IN = r"<[\w .-]{1,100}>"
 def is_secret_name(name: str) -> bool:
     """Wider than the validator's test, since asking for a value does less harm than copying a credential."""
     name = name[-100:]
-    return credentials.is_secret_name(name) or bool(
-        re.search(_SECRET_WORD, name) and not re.search(_ABOUT_A_SECRET, name)
-    )
+    has_word = re.search(_SECRET_WORD, name) and not re.search(_ABOUT_A_SECRET, name)
+    return bool(has_word or credentials.is_secret_name(name) or re.search(_HOLDS_A_PASSWORD, name))
 
 
 class ValueReader:
@@ -80,8 +80,10 @@ class ValueReader:
         return bool(likely(credentials.in_text(text, is_source=False))) or any(self._known.spans(text))
 
     def note_secret(self, text: str) -> None:
-        """A word or a placeholder would be found by chance in other files."""
-        if not is_placeholder(text) and not re.fullmatch(r"[A-Za-z][a-z]*|[~./].*/.*", text):
+        """A word, a path or a placeholder would be found by chance in other files."""
+        if "://" in text:
+            self._secrets.update(text[start:end] for start, end in self._spans(text) if not text[start:end].isalpha())
+        elif not is_placeholder(text) and not re.fullmatch(r"[A-Za-z][a-z]*|[~./].*", text):
             self._secrets.add(text)
 
     def _secret(self, name: str, text: str) -> Value:

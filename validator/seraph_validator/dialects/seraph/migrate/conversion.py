@@ -106,6 +106,10 @@ def _header(server: Server, value: Value, vault_keys: Names, remarks: list[Remar
             yield f"${{{part.name}}}"
         else:
             key = vault_keys.unused(slug(f"{server.name} {part.name}", "_") or "key")
-            what = f"the credential of its {quote(part.name)} header" if part.origin == "removed" else f"the value of {quote(part.name)}"
+            what = (
+                f"the credential of its {quote(part.name)} header"
+                if part.origin == "removed"
+                else f"the value of {quote(part.name)}"
+            )
             remarks.append(Remark("to set", server.source, f"{quote(key, 200)}, in Seraph's vault, to {what}"))
             yield f"${{vault:{key}}}"
