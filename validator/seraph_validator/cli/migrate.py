@@ -12,7 +12,13 @@ from seraph_validator.commands.new import create_package
 from seraph_validator.core.wording import printable, quote
 from seraph_validator.dialects.scaffolding import Identity
 
-_HEADINGS = {"changed": "Changed in the copy", "lost": "Lost in the move", "left": "Not moved", "to set": "To set", "to check": "To check"}
+_HEADINGS = {
+    "changed": "Changed in the copy",
+    "lost": "Lost in the move",
+    "left": "Not moved",
+    "to set": "To set",
+    "to check": "To check",
+}
 
 
 def configure(parser: ArgumentParser) -> None:

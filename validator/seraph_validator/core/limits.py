@@ -27,6 +27,8 @@ SEARCHED_BYTES = 4 * MIB
 """The text of one package that is searched for credentials."""
 HASHED_BYTES = 2 * GIB
 """The files that one digest covers."""
+MIGRATED_BYTES = 24 * MIB
+"""What one migration reads of its source."""
 
 
 class Total(NamedTuple):

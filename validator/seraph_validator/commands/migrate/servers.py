@@ -144,14 +144,18 @@ class ServerReader:
                 # After `-p` comes a port, a package or a password.
                 is_password = option == "-p" and not re.fullmatch(r"[\d.:]+|[@a-z/.-]+|.*[/$].*|py.*", text)
                 value = self._values.text("password" if is_password else option if is_named else "", text)
-                yield value if is_elsewhere or value != (text,) else self._in_project(start, text, is_script=runs_scripts)
+                yield (
+                    value if is_elsewhere or value != (text,) else self._in_project(start, text, is_script=runs_scripts)
+                )
             is_elsewhere = is_elsewhere or option in _FOLDER_OPTIONS
 
     def _in_project(self, start: str, text: str, *, is_script: bool) -> Value:
         """A relative path meant the project's folder, in which no host starts a server."""
         path = posixpath.normpath(posixpath.join(start, text).replace("\\", "/"))
         is_relative = re.match(r"\.\.?(?:[/\\]|$)", text) or (is_script and re.fullmatch(_SCRIPT, text))
-        exists = re.match(r"\w[^/.]*[./]", text) and os.path.exists(self._files.folder.path(f"./{self._project}/{path}"))
+        exists = re.match(r"\w[^/.]*[./]", text) and os.path.exists(
+            self._files.folder.path(f"./{self._project}/{path}")
+        )
         if not (is_relative or exists):
             return (text,)
         if re.match(r"/|[A-Za-z]:|~", path):
