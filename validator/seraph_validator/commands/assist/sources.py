@@ -35,11 +35,11 @@ class Source:
         return Masker(mask_source(self.text.content)[1])
 
     def span(self, target: Target) -> tuple[int, int]:
-        if target.route is None or self._document.node(*target.route) is None:
+        """A mapping or a list is shown by its key, and something that is not written by what should hold it."""
+        if target.route is None:
             return target.span
-        place = self._document.at(*target.route)
         is_collection = isinstance(value_at(self._document.value, target.route), dict | list)
-        place = self._document.key_at(*target.route) if is_collection else place
+        place = (self._document.key_at if is_collection else self._document.at)(*target.route)
         return place.start or 0, place.end or 0
 
     def description(self, target: Target) -> str:

@@ -134,10 +134,11 @@ class _Builder:
         elif token.is_key and may_open_block:
             self._begin(token, ":")
             self._add_key(token)
-        elif wants_value:
-            self._add_scalar(token, may_open_block=may_open_block and not token.style.strip("'\""))
         elif top and is_aligned and token.begins_line:
+            # An item that has no dash yet.
             self._mark(token, "value", (*top.route, len(top.value)), lead="- ", may_open_block=True)
+        elif wants_value:
+            self._add_scalar(token, may_open_block=may_open_block and token.style not in ("|", ">"))
 
     def _outdent(self, token: Token) -> None:
         while self.open[1:] and self.open[-1].column > token.column:

@@ -14,6 +14,7 @@ _NEXT_LINE = re.compile(r"[ \t]*\n(?:[ \t]*\n)*( *)(?=[^ \n])")
 _ENTRY = re.compile(r"-(?![^ \n])|[^\n:#,\[\]{}]*:(?![^ \n])")
 _AFTER_QUOTE = re.compile(r"[ \t]*(?:[\n,:\]}#]|\Z)")
 _QUOTED = {'"': re.compile(r'"(?:[^"\\]|\\[\s\S])*"'), "'": re.compile(r"'(?:[^']|'')*'(?!')")}
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _END_OF_PLAIN = re.compile(r"\n|:(?![^ \t\n])|[ \t]#")
 _END_OF_PLAIN_IN_FLOW = re.compile(r"[\n,\[\]{}]|:(?![^ \t\n,\[\]{}])|[ \t]#")
 _END_OF_JSON_WORD = re.compile(r'[ \t\n,:\[\]{}"]')
@@ -111,11 +112,11 @@ class Tokenizer:
     def _quoted(self, here: Token) -> Token:
         content, start = self._content, here.start
         style, line_end = content[start], None
-        whole = _QUOTED[style].match(content, start)
+        whole = (_JSON_STRING if self._is_json else _QUOTED[style]).match(content, start)
         if whole and "\n" in whole[0]:
             line_end = self._line_end(start)
             outdented = re.search(rf"\n(?! {{{self._owner + 1}}}) *[^ \n]", whole[0])
-            whole = None if self._is_json or (outdented and _ENTRY.match(whole[0], outdented.end() - 1)) else whole
+            whole = None if outdented and _ENTRY.match(whole[0], outdented.end() - 1) else whole
         if whole and _AFTER_QUOTE.match(content, whole.end()):
             return here._replace(end=whole.end(), style=style)
         # The next quote opens another scalar, or there is none.

@@ -65,7 +65,8 @@ class CasesGuide(Guide):
     def _steps(self, spot: Spot) -> Iterator[Term]:
         for path, workflow in self._chosen(spot):
             for step in workflow.steps:
-                yield Term(step.id, "reference", f"step that calls {step.tool_name}", target=_target(path, *step.route))
+                target = _target(path, *step.route, "id")
+                yield Term(step.id, "reference", f"step that calls {step.tool_name}", target=target)
 
     def _called(self, spot: Spot) -> list[str]:
         name = value_at(spot.document.value, (*spot.route[:5], "step"))

@@ -52,8 +52,7 @@ class _Paths:
         self._scope = Run(workflow._replace(steps=self._earlier, result=""), given, keep_going=True).names
 
     def offered(self) -> Iterator[Term]:
-        """The short forms and the results first."""
-        paths = sorted(_paths(self._scope, ()), key=lambda path: len(path) > 1 and path[::2] != ("steps", "result"))
+        paths = sorted(_paths(self._scope, ()), key=self._rank)
         # A step's whole record is seldom meant, and its fields say more.
         return filter(None, (self.term(path) for path in paths if path[0] != "steps" or len(path) != 2))
 
@@ -70,8 +69,12 @@ class _Paths:
             return self._of_step(label, step, _STEP_FIELDS.get(path[2], "") if path[2:] else "")
         return None
 
+    def _rank(self, path: Path) -> tuple[bool, bool]:
+        """Inputs by their short form come first, then the results of steps."""
+        return path[0] not in self._inputs, path[-1] not in ("result", "last_result")
+
     def _of_step(self, label: str, step: Step, meaning: str) -> Term:
-        target = Target(self._file, "front matter", step.route)
+        target = Target(self._file, "front matter", (*step.route, "id"))
         return Term(label, "variable", f"step {step.id}, which calls {step.tool_name}", meaning, target=target)
 
 
