@@ -40,6 +40,7 @@ TARGETS = {
     "seraph": Target("packages.seraph", r"format2|suppression|seraph\.(reading|checks)", 2048, YAML + JSON),
     "projects": Target("packages.projects", r"wheels\.(?!archive)|\.distribution$", 1024, TOML),
     "amadeus": Target("packages.amadeus", r"amadeus\.checks\.(code|s)", 2048, JSON + SHELL + PYTHON),
+    "cursor": Target("editing.cursor", r"tolerant|\.spot$|\.walk$|assist", 2048, YAML + JSON + TEMPLATE + SHELL),
     "repository": Target("repository.files", r"settings|baseline|policy|files\.git", 1024, TOML + JSON),
     "messages": Target("conformance.messages", r"\.mcp\.|\.compare$|\.comparison$|core\.results", 6000, JSON),
 }

@@ -72,14 +72,17 @@ def _places():
     for cursor in examples():
         text = content(cursor)
         for start in re.finditer(r'(?:: |- |, |\[|\{\{ |\$\{|\}/)"?(?=[^\s\[{])', text):
-            yield cursor._replace(offset=start.end()), text.count("\n", 0, start.end()) + 1
+            # These two decide which other keys there must be.
+            if not text[: start.start()].endswith(('"role"', '"transport"')):
+                yield cursor._replace(offset=start.end()), text.count("\n", 0, start.end()) + 1
 
 
 @pytest.mark.parametrize("is_sample", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_an_accepted_value_has_no_finding(is_sample):
     chance, tried, faults = random.Random(17), 0, set()
     for cursor, line in chance.sample(list(_places()), 150) if is_sample else _places():
-        values = [each for each in complete(cursor) if each.kind != "key"]
+        # A key still needs its value, and `${package}` a path.
+        values = [each for each in complete(cursor) if each.kind != "key" and each.label != "package"]
         for each in [chance.choice(values)] if is_sample and values else values:
             tried += 1
             faults |= _faults(with_text(cursor, applied(cursor, each), 0), line)

@@ -52,8 +52,10 @@ def complete(cursor: Cursor) -> list[Completion]:
     for lookup in look_up(cursor):
         mask = sources.of(Target(cursor.file)).masker.mask
         for term in lookup.offered():
-            # Masking the two at once halves the work for a tree with many names.
-            name, _, detail = mask(f"{label(term)}\n{term.detail}").partition("\n")
+            name, detail = label(term), term.detail
+            # Only a package's own words can hold a secret. One call for both saves time in a large tree.
+            if not term.tool and term.kind not in ("key", "rule"):
+                name, _, detail = mask(f"{name}\n{detail}").partition("\n")
             if name == label(term) and name not in found:
                 # Other packages' files are opened only for a hover.
                 is_own = term.target and term.target.neighbour is None
