@@ -61,6 +61,8 @@ def test_what_is_offered(file, text, expected):
         (JSON, "{§}", "id", '{"id": }'),
         (JSON, '{"i§"}', "id", '{"id": }'),
         (JSON, '{"i§}', "id", '{"id": }'),
+        (JSON, '{"runtime": {"kind": "§"\n"a": 1}}', "none", '{"runtime": {"kind": "none",\n"a": 1}}'),
+        (JSON, '{"engines": {"platforms": §\n"a": 1}}', "linux", '{"engines": {"platforms": ["linux"],\n"a": 1}}'),
         (JSON, '{"§": 1}', "id", '{"id": 1}'),
         (JSON, '{"runtime": {"kind": no§}}', "none", '{"runtime": {"kind": "none"}}'),
     ],

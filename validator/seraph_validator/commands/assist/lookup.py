@@ -125,10 +125,10 @@ class _WholeLookup(Lookup):
 
 def _key_term(owner: Subschema, key: str) -> Term:
     schema = owner.at((key,))
-    types = " or ".join(each for each in schema.types if each != "null")
-    return Term(
-        key, "key", ", ".join(filter(None, [types, "required" * (key in owner.required)])), about_schema(schema)
-    )
+    types = [each for each in schema.types if each != "null"]
+    # A longer list is of what a host converts, not of what an author means.
+    facts = [" or ".join(types) if len(types) <= 2 else "", "required" if key in owner.required else ""]
+    return Term(key, "key", ", ".join(filter(None, facts)), about_schema(schema))
 
 
 def _ignored_rule(spot: Spot) -> Fragment | None:

@@ -32,6 +32,7 @@ class Spot(NamedTuple):
     lead: str = ""
     """What must still be written before it, such as the space after a colon."""
     trail: str = ""
+    """And after it, such as the comma before the next line's key."""
 
     @property
     def text(self) -> str:
@@ -58,7 +59,7 @@ class Spot(NamedTuple):
     def as_item(self) -> "Spot":
         """This value as the first item of a list."""
         opening, closing = ("- ", "") if self.may_open_block else ("[", "]")
-        return self._replace(route=(*self.route, 0), lead=self.lead + opening, trail=closing)
+        return self._replace(route=(*self.route, 0), lead=self.lead + opening, trail=closing + self.trail)
 
     def written(self, value: object, *, opens_block: bool = False) -> tuple[int, str]:
         """Where the text to replace ends, and what replaces it so that this key or value reads as `value`."""
@@ -73,7 +74,7 @@ class Spot(NamedTuple):
             text = value if self.style or stays_text_unquoted(value) else in_quotes(value)
         if self.role == "key" and not self.has_colon:
             text += ":" if opens_block and not self.in_flow else ": "
-        elif is_quoted and self.is_closed:
+        elif is_quoted and self.is_closed and not self.trail:
             return self.end, text[:-1]
         return self.end + (is_quoted and self.is_closed), self.lead + text + self.trail
 

@@ -75,6 +75,7 @@ class _Builder:
         self.spot: Spot | None = None
         self._cursor = cursor
         self._previous: Token | None = None
+        self._marked: Token | None = None
 
     @property
     def _in_flow(self) -> bool:
@@ -95,6 +96,9 @@ class _Builder:
 
     def _add_in_flow(self, token: Token) -> None:
         top = self.open[-1] if self.open else None
+        lacks_comma = self._previous is self._marked and token.kind in (SCALAR, "[", "{") and token.begins_line
+        if lacks_comma and self.spot and self.spot.role == "value":
+            self.spot = self.spot._replace(trail=",")
         if token.kind in ("[", "{"):
             self._begin(token, token.kind)
         elif top is None:
@@ -203,7 +207,7 @@ class _Builder:
     def _mark(self, token: Token, role: Literal["key", "value", "comment"], route: Route, **more: Any) -> None:
         if self.spot or self._cursor is None or not token.start <= self._cursor <= token.end:
             return
-        is_quoted = token.style in ("'", '"')
+        self._marked, is_quoted = token, token.style in ("'", '"')
         start, end = token.start + is_quoted, token.end - (is_quoted and token.is_closed)
         self.spot = Spot(
             self.document, role, route, start, end, self._cursor, token.style, token.is_closed, in_flow=self._in_flow
