@@ -58,7 +58,10 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e ".[dev]"
-      - run: python -m pytest -n auto
+      # The exhaustive tests judge the checks, not the system, and start too many processes for Windows.
+      - run: python -m pytest -n auto -m "$MARKERS"
+        env:
+          MARKERS: ${{ runner.os == 'Windows' && 'not slow' || '' }}
 
   action:
     name: The Action on ${{ matrix.os }}

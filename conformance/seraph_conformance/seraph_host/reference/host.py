@@ -19,7 +19,7 @@ from seraph_conformance.seraph_host.reference.errors import RequestPaused, Reque
 from seraph_conformance.seraph_host.reference.extension import ExtensionState, HostExtension
 from seraph_conformance.seraph_host.reference.files import Files
 from seraph_conformance.seraph_host.reference.package import Package, Part
-from seraph_validator.core.values import slug
+from seraph_validator.core.values import is_device_name, slug
 
 
 class SeraphHost:
@@ -167,4 +167,4 @@ def free_name(name: str, taken: set[str]) -> str:
     """Different names can share a slug (`a.b` and `a-b`). No slug has two hyphens in a row, so `a-b--2` is safe."""
     stem = slug(name)[:100] or "unnamed"
     stems = (stem if number == 1 else f"{stem}--{number}" for number in count(1))
-    return next(each for each in stems if each not in taken)
+    return next(each for each in stems if each not in taken and not is_device_name(each))
