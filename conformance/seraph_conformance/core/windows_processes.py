@@ -42,13 +42,9 @@ def start_in_job(
     start: Callable[..., subprocess.Popen[bytes]], command: Sequence[str], variables: Mapping[str, str]
 ) -> tuple[subprocess.Popen[bytes], Callable[[], None]]:
     """The process, and what kills its job. Windows does that too if this process is killed. Raises OSError."""
-    # `Popen` itself finds only an `.exe`, and does not quote for the shell that reads a batch file's arguments.
-    program, *arguments = map(os.fspath, command)
-    words = [find_program(program, variables) or program, *arguments]
-    is_batch_file = words[0].lower().endswith((".bat", ".cmd"))
     # Suspended, so that it starts nothing before it is in the job.
     flags = subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
-    child = start(join_command(words) if is_batch_file else words, creationflags=flags)
+    child = start(_command_line(command, variables), creationflags=flags)
     job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
     try:
         _enrol(child.pid, job)
@@ -58,6 +54,16 @@ def start_in_job(
         raise
     psutil.Process(child.pid).resume()
     return child, partial(_kernel.CloseHandle, job)
+
+
+def _command_line(command: Sequence[str], variables: Mapping[str, str]) -> str:
+    """`Popen` itself finds only an `.exe`, and does not quote for the shell that a batch file needs."""
+    program, *arguments = map(os.fspath, command)
+    words = [find_program(program, variables) or program, *arguments]
+    if not words[0].lower().endswith((".bat", ".cmd")):
+        return subprocess.list2cmdline(words)
+    shell = os.path.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe")
+    return f'"{shell}" /d /s /c "{join_command([os.path.normpath(words[0]), *arguments])}"'
 
 
 def _enrol(pid: int, job: wintypes.HANDLE) -> None:
