@@ -42,5 +42,6 @@ TARGETS = {
     "amadeus": Target("packages.amadeus", r"amadeus\.checks\.(code|s)", 2048, JSON + SHELL + PYTHON),
     "cursor": Target("editing.cursor", r"tolerant|\.spot$|\.walk$|assist", 2048, YAML + JSON + TEMPLATE + SHELL),
     "repository": Target("repository.files", r"settings|baseline|policy|files\.git", 1024, TOML + JSON),
+    "migrate": Target("migration.source", r"\.migrat", 512, JSON + SHELL + YAML + ("opensesame-and-more",)),
     "messages": Target("conformance.messages", r"\.mcp\.|\.compare$|\.comparison$|core\.results", 6000, JSON),
 }

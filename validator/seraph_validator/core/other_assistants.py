@@ -49,9 +49,13 @@ def find_places(path: str) -> Places:
     seen: set[str] = set()
     _find_skills(places, "", _DEEPEST_SKILL if holds_skills else 1, seen)
     if not _skill_file(places, ""):
-        for name in ("skills", *(join(each, "skills") for each in hidden)):
+        collections = ["skills", *(join(each, "skills") for each in hidden)]
+        for name in collections:
             _find_skills(places, name, _DEEPEST_SKILL, seen)
-    return places._replace(skills=list(dict.fromkeys(places.skills)))
+        _note_strays(
+            places, collections if os.path.isdir(places.folder.path("skills")) else [""] * holds_skills + collections
+        )
+    return places
 
 
 def describe_contents(path: str) -> str | None:
@@ -116,6 +120,22 @@ def _find_skills(places: Places, folder: str, depth: int, seen: set[str]) -> Non
         seen.add(visit)
         for name in _folders(places, folder):
             _find_skills(places, name, depth - 1, seen)
+
+
+def _note_strays(places: Places, collections: list[str]) -> None:
+    """What lies among skills and is none was probably meant to be one."""
+    used = {"/".join(path.split("/")[:depth]) for path in places.skills for depth in (1, 2, 3)}
+    for folder in (each for each in collections if not places.folder.leads_outside(each)):
+        for name in _listing(places, folder):
+            path = join(folder, name)
+            is_stray = not name.startswith((".", "README")) and not is_tool_folder(name) and path not in used
+            if is_stray and os.path.isdir(places.folder.path(path)):
+                if _is_inside(places, path) and not _skill_file(places, path):
+                    places.skipped[path] = f"it holds no `{SKILL_FILE}`"
+            elif is_stray and name.endswith(".md") and folder != "skills":  # those are a host's own
+                places.skipped[path] = (
+                    f"a skill is a folder with a `{SKILL_FILE}`: to move this file, name it as the source"
+                )
 
 
 def _skill_file(places: Places, folder: str) -> str | None:

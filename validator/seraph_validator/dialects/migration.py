@@ -17,9 +17,12 @@ class CannotMove(Exception):
     """Its text says why a skill, a server or a file stays behind."""
 
 
+RemarkKind = Literal["changed", "lost", "left", "to set", "to check"]
+"""The copy differs; the host does without something; it is not moved at all; the user has work to do."""
+
+
 class Remark(NamedTuple):
-    kind: Literal["changed", "lost", "left", "to set", "to check"]
-    """The copy differs; the host does without something; it is not moved at all; the user has work to do."""
+    kind: RemarkKind
     subject: str
     text: str
 

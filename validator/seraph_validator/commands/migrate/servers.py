@@ -11,10 +11,10 @@ from typing import Any
 
 from seraph_validator.commands.migrate.settings_files import ADDRESS_KEYS
 from seraph_validator.commands.migrate.source_files import SourceFiles
-from seraph_validator.commands.migrate.values import PROJECT, ValueReader, is_secret_name
+from seraph_validator.commands.migrate.values import LONGEST_TEXT, PROJECT, ValueReader, is_secret_name
 from seraph_validator.core.values import as_mapping, as_text, leaves, slug
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.migration import CannotMove, Remark, Server, Setting, Value
+from seraph_validator.dialects.migration import CannotMove, Remark, Server, Setting, Value, settings_in
 
 _TRANSPORT_KEYS = ("type", "transport", "transportType")
 _TRANSPORTS = ("", "stdio", "local", "http", "https", "streamablehttp", "streamable", "remote", "url")
@@ -50,9 +50,12 @@ class ServerReader:
         if not isinstance(fields, dict):
             raise CannotMove("it is not an object")
         fields = _flattened(fields)
-        for route, value in leaves(fields):
-            if isinstance(value, str) and is_secret_name(str(route[-1])):
-                self._values.note_secret(value.rpartition(" ")[2])
+        texts = [(str(route[-1]), value) for route, value in leaves(fields) if isinstance(value, str)]
+        for key, text in texts:
+            if is_secret_name(key):
+                self._values.note_secret(text[:LONGEST_TEXT].rpartition(" ")[2])
+        if any(len(text) > LONGEST_TEXT for _, text in texts):
+            raise CannotMove(f"it holds a text of more than {LONGEST_TEXT:,} characters")
         if re.search("[\ud800-\udfff]", json.dumps([name, fields], ensure_ascii=False, default=str)):
             raise CannotMove("it holds an escape of half a character, which cannot be stored as UTF-8")
         if self._values.holds_credential(name):
@@ -109,8 +112,9 @@ class ServerReader:
         return server._replace(command=program, args=arguments, env=env, remote=remote, read=read, remarks=remarks)
 
     def _env_file(self, source: str, written: str, remarks: list[Remark]) -> Iterator[tuple[str, Value]]:
-        path = "".join(part if isinstance(part, str) else "." for part in self._values.text("", written))
         try:
+            if (path := self._path(written)) is None:
+                raise CannotMove("its path depends on a variable")
             variables = self._files.variables(posixpath.normpath(posixpath.join(self._project, path)))
         except CannotMove as reason:
             remarks.append(Remark("lost", source, f"the variables of its `envFile`: {reason}"))
@@ -132,8 +136,7 @@ class ServerReader:
 
     def _arguments(self, command: str, args: list[str], cwd: str) -> Iterator[Value]:
         runs_scripts = bool(re.search(_INTERPRETER, command)) or "tsx" in args
-        start = "".join(part if isinstance(part, str) else "." for part in self._values.text("", cwd))
-        is_elsewhere = False
+        start = self._path(cwd)
         for option, text in pairwise(["", *args]):
             is_named = re.fullmatch(r"--?[A-Za-z][\w.-]*", option) and not text.startswith("--")
             if option in _HEADER_OPTIONS and (header := re.fullmatch(r"([\w-]+)(: *)(.+)", text)):
@@ -142,12 +145,21 @@ class ServerReader:
                 yield (f"{joined[1]}=", *self._values.text(joined[1], joined[2]))
             else:
                 # After `-p` comes a port, a package or a password.
-                is_password = option == "-p" and not re.fullmatch(r"[\d.:]+|[@a-z/.-]+|.*[/$].*|py.*", text)
+                is_password = option == "-p" and not re.fullmatch(r"[\d.:]+|[a-z.-]+|(?:@|\$|\.{0,2}/|py).*", text)
                 value = self._values.text("password" if is_password else option if is_named else "", text)
                 yield (
-                    value if is_elsewhere or value != (text,) else self._in_project(start, text, is_script=runs_scripts)
+                    value
+                    if start is None or value != (text,)
+                    else self._in_project(start, text, is_script=runs_scripts)
                 )
-            is_elsewhere = is_elsewhere or option in _FOLDER_OPTIONS
+            start = None if option in _FOLDER_OPTIONS else start
+
+    def _path(self, written: str) -> str | None:
+        """From the project's folder. None if it holds any other variable."""
+        value = self._values.text("", written)
+        if any(each != PROJECT for each in settings_in(value)):
+            return None
+        return "".join(part if isinstance(part, str) else "." for part in value)
 
     def _in_project(self, start: str, text: str, *, is_script: bool) -> Value:
         """A relative path meant the project's folder, in which no host starts a server."""

@@ -77,7 +77,7 @@ def _server_lists(fields: dict[str, Any]) -> Iterator[Any]:
 
 
 def _is_server(value: object) -> bool:
-    return any(key in as_mapping(value) for key in ("command", *ADDRESS_KEYS))
+    return any(key in as_mapping(value) for key in ("command", "transport", *ADDRESS_KEYS))
 
 
 def _named(servers: Any) -> list[tuple[str, Any]]:

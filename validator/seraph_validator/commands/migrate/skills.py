@@ -19,8 +19,7 @@ from seraph_validator.core.wording import in_quotes, quote, series
 from seraph_validator.dialects.migration import CannotMove, Remark, Skill
 
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-# A value on one line that YAML refuses: a colon in a sentence, or a hint such as `[file] [line]`.
-_UNQUOTED = r"""(?m)^([\w-]+: +)([^\s"'|>\[{&!#].*:(?: .*)?|[`@*%].*|\[[^\]\n]*\] *[^\s#,\]].*)$(?!\n[ \t]+\S)"""
+_ONE_LINE_FIELD = r"(?m)^([\w-]+: +)(\S.*)$(?!\n[ \t]+\S)"
 _ENV_FILE = r"\.env(?:rc|\.(?!example$|sample$|template$).*)?|.+\.env"
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__")
 _NOT_PORTABLE = r'[\x00-\x1f<>:"|?*\\\ud800-\udfff]|[. ](?:/|$)'
@@ -127,15 +126,23 @@ def _fields(path: str, source: str, mended: list[str], *, may_quote: bool = True
         document = read_yaml(text)
     except ReadError as error:
         if not may_quote:
-            line, _ = text.position(error.diagnostic.place.start or 0)
-            raise CannotMove(f"line {line} of its front matter: {error.diagnostic.message}") from None
+            found = error.diagnostic
+            line, _ = text.position(found.place.start or 0)
+            raise CannotMove(f"in line {line}, {found.message}: {found.hint}") from None
         mended.append("quoted the values that were not valid YAML")
-        quoted = re.sub(_UNQUOTED, lambda match: match[1] + in_quotes(match[2].rstrip()), source)
-        return _fields(path, quoted, mended, may_quote=False)
+        return _fields(path, re.sub(_ONE_LINE_FIELD, _quoted, source), mended, may_quote=False)
     if not isinstance(document.value, dict | None):
         raise CannotMove("its front matter is not a mapping of fields")
     mended += [each.message for each in document.diagnostics if each.is_error]
     return document.value or {}
+
+
+def _quoted(field: re.Match[str]) -> str:
+    """Assistants take a colon in a sentence, or a hint such as `[file] [line]`, for text. YAML refuses them."""
+    value = field[2].rstrip()
+    has_colon = value[0] not in "\"'|>[{&!#" and ": " in f"{value} "
+    is_refused = has_colon or re.match(r"[`@*%]|\[[^\]]*\] *[^\s#,\]]", value)
+    return field[1] + in_quotes(value) if is_refused else field[0]
 
 
 def _line(value: object) -> str:

@@ -12,6 +12,8 @@ from seraph_validator.core.values import as_text
 from seraph_validator.dialects.migration import Setting, Value, likely, settings_in
 
 PROJECT = Setting("project", "project folder")
+LONGEST_TEXT = 16_384
+"""No host takes a longer value, and the bound keeps the patterns quick."""
 
 _VARIABLE = re.compile(
     r"\$\{\{\s*(?:\w+\.)?(?P<asked>\w{1,100})\s*\}\}"
@@ -107,9 +109,8 @@ class ValueReader:
             # The other parameters of an address or a connection string are no part of it.
             yield start, start + len(re.split(r"[&;][\w ]{1,40}=", value, maxsplit=1)[0])
         yield from self._known.spans(text)
-        for match in re.finditer(_PASSWORD_IN_ADDRESS, text):
-            if "://" in text or "@tcp(" in text:
-                yield match.span(1)
+        if "@" in text and ("://" in text or "@tcp(" in text):
+            yield from (match.span(1) for match in re.finditer(_PASSWORD_IN_ADDRESS, text))
         for match in re.finditer(r"(?<![\w-])([\w-]{1,80})=([^\s&;#]+)", text):
             if is_secret_name(match[1]):
                 yield match.span(2)
@@ -133,7 +134,8 @@ class ValueReader:
         if self.holds_credential(name):
             return self._removed("", name)
         asked = self._inputs.get(name, {}) if match["scope"] == "input" else {}
-        default, description = match["default"] or as_text(asked.get("default")), as_text(asked.get("description"))
+        default = match["default"] or as_text(asked.get("default"))[:4000]
+        description = as_text(asked.get("description"))[:500]
         is_secret = bool(asked.get("password") or is_secret_name(name) or any(self._spans(default)))
         if is_secret:
             self.note_secret(default)

@@ -12,6 +12,7 @@ from seraph_validator.dialects.migration import (
     CannotMove,
     Names,
     Remark,
+    RemarkKind,
     Server,
     Setting,
     Value,
@@ -127,7 +128,7 @@ class ServerWriter:
             self._say("to set", f"the setting {quote(_PROJECT_KEY)}, to the full path of the project that it ran in")
             return _PROJECT_KEY
         own, name = short_slug(self._id, "", "_"), short_slug(setting.name, "value", "_")
-        key = self._keys.unused(name if name.startswith(own) else short_slug(f"{own} {name}", "", "_"))
+        key = self._keys.unused(name if name.startswith(f"{own}_") else short_slug(f"{own} {name}", "", "_"))
         field: dict[str, Any] = {"type": "string", "title": f"{self._id}: {setting.name}"[:80]}
         field |= {"description": setting.description[:500], "default": setting.default}
         field |= {"required": not setting.default, "secret": is_secret}
@@ -143,7 +144,7 @@ class ServerWriter:
             self._say("to set", f"the {'secret ' * is_secret}setting {quote(key)}, to {what}")
         return key
 
-    def _say(self, kind: Any, text: str) -> None:
+    def _say(self, kind: RemarkKind, text: str) -> None:
         self._remarks.append(Remark(kind, self._server.source, text))
 
 

@@ -1,10 +1,12 @@
 """An Agent Skill as a part of an Amadeus package, which takes its folder nearly as it is."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 import yaml
 
+from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.migrate.part import Part
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SKILL_FILE
@@ -15,8 +17,8 @@ _DESCRIPTIVE_FIELDS = ("name", "description", "license", "compatibility", "metad
 
 
 def skill_part(skill: Skill, names: Names) -> Part:
-    name = short_slug(skill.name, "skill")
-    name = names.unused(skill.name if name == skill.name[:56] and len(skill.name) < 60 else name)
+    is_long_but_allowed = re.fullmatch(".{57,64}", skill.name) and slug(skill.name) == skill.name
+    name = names.unused(skill.name if is_long_but_allowed else short_slug(skill.name, "skill"))
     folder, remarks = f"skills/{name}", list(skill.remarks)
     if name != skill.name:
         said = f"it is now named {quote(name)}: Amadeus needs a name of its own, in lower-case letters and digits"
@@ -31,7 +33,7 @@ def skill_part(skill: Skill, names: Names) -> Part:
         except CannotMove as reason:
             losses.append(f"{quote(path)}: {reason}")
     remarks += [Remark("lost", skill.source, each) for each in losses]
-    entry = {"id": name if name[0].isalpha() else f"s-{name}", "contract": "amadeus.skill/v0", "path": folder}
+    entry = {"id": name if name[0].isalpha() else f"skill_{name}", "contract": "amadeus.skill/v0", "path": folder}
     return Part("skill", entry, remarks, files, [f"{folder}/{path}" for path in skill.executables])
 
 

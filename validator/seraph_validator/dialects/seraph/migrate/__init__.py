@@ -14,7 +14,7 @@ from seraph_validator.dialects.seraph.discovery import states_format_2
 from seraph_validator.dialects.seraph.migrate.contents import Contents, Item
 from seraph_validator.dialects.seraph.migrate.conversion import add_converted
 from seraph_validator.dialects.seraph.migrate.workspace import LOOSE_FOLDERS, MCP_SERVERS, WorkspaceReader
-from seraph_validator.dialects.seraph.model.permissions import Permissions, least_permissions
+from seraph_validator.dialects.seraph.model.permissions import Permissions, derive_needs, least_permissions
 from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES, Release
 from seraph_validator.dialects.seraph.scaffold import MANIFEST, manifest_fields, manifest_text, require_installable
 from seraph_validator.options import UsageError
@@ -72,8 +72,12 @@ def _notes(source: Source, moved: set[str]) -> Iterator[str]:
 
 def _try_as_package(release: Release, identity: Identity, items: dict[str, Item], fix: FixFiles) -> _Trial:
     files = {path: item.content for path, item in items.items()}
-    outcome = fix(files | {MANIFEST: _manifest(release, identity, items, Permissions())}, None)
     listed = _listed(items)
+    # What every server needs is granted at once, which spares the fixer a round.
+    granted = least_permissions(
+        derive_needs(release, release.types["mcp_servers"], {}) if "mcp_servers" in listed else ()
+    )
+    outcome = fix(files | {MANIFEST: _manifest(release, identity, items, granted)}, None)
     refused: dict[str, str] = {}
     for error in (finding for finding in outcome.findings if finding.severity == "error"):
         if error.rule == LIMIT_EXCEEDED.id and (surplus := _surplus(release, identity, items, error, fix)):

@@ -5,13 +5,25 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from seraph_validator.core.credentials import Masker
 from seraph_validator.core.parsing import yaml_writer
-from seraph_validator.core.values import slug
+from seraph_validator.core.values import as_mapping, as_names, slug
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.migration import CannotMove, Names, Remark, Server, Setting, Skill, Source, Value
+from seraph_validator.dialects.migration import (
+    CannotMove,
+    Names,
+    Remark,
+    Server,
+    Setting,
+    Skill,
+    Source,
+    Value,
+    traceable,
+)
 from seraph_validator.dialects.seraph.migrate.contents import Contents, Item
 from seraph_validator.dialects.seraph.releases import Release
 
+_SWITCHES = ("user_invocable", "enabled")
 _SKILL_FIELDS = ("name", "description", "user-invocable", "disable-model-invocation", "allowed-tools")
 _FILLED_IN = r"\$ARGUMENTS|\$\{CLAUDE_\w{1,40}\}|\{baseDir\}|(?<!\S)!`[^`\n]{1,200}`"
 
@@ -20,7 +32,12 @@ def add_converted(release: Release, source: Source, contents: Contents) -> None:
     bundled = (name for package in release.core_packages.values() for name in package.get("skills", ()))
     loose = (PurePosixPath(path).stem for path, item in contents.items.items() if item.type == "skills")
     names = Names("-", (*bundled, *loose))
+    # The workspace's own servers were read after these skills.
+    known = Masker(traceable(source.secrets))
     for skill in source.skills:
+        if any(known.spans(f"{skill.description}\n{skill.body}")):
+            contents.left.append((skill.source, "it holds what looks like a credential"))
+            continue
         name = names.unused(re.sub("-{3,}", "-", skill.name))
         _add(contents, "skills", skill, name, *_skill_file(skill, name))
     for server in (each.remote or each for each in source.servers):
@@ -44,27 +61,31 @@ def _add(contents: Contents, key: str, origin: Skill | Server, name: str, text: 
 def _skill_file(skill: Skill, name: str) -> tuple[str, list[Remark]]:
     # Seraph ends the front matter at the next three hyphens, wherever they are.
     description = re.sub("-{3,}", "\u2014", skill.description)
-    fields = {
+    fields: dict[str, Any] = {
         "name": name,
         "description": description,
         "user_invocable": skill.fields.get("user-invocable") is not False,
     }
+    # A skill may have been written for Seraph too.
+    fields |= {key: skill.fields[key] for key in _SWITCHES if isinstance(skill.fields.get(key), bool)}
+    if tools := as_names(as_mapping(skill.fields.get("requires")).get("tools")):
+        fields["requires"] = {"tools": tools}
     changes = ["three hyphens in its description became a dash"] if description != skill.description else []
     if skill.fields.get("disable-model-invocation") is True:
         fields["enabled"] = False
         changes.append("it starts switched off, since it was meant to be used only on request")
     remarks = [Remark("changed", skill.source, each) for each in changes]
-    remarks += [Remark("lost", skill.source, each) for each in _skill_losses(skill)]
+    remarks += [Remark("lost", skill.source, each) for each in _skill_losses(skill, fields)]
     return f"---\n{yaml_writer.dump(fields)}---\n{skill.body}", remarks
 
 
-def _skill_losses(skill: Skill) -> Iterator[str]:
+def _skill_losses(skill: Skill, kept: dict[str, Any]) -> Iterator[str]:
     if skill.files:
         yield f"{series(skill.files, 'and')}: a Seraph skill is one file, with no scripts or references"
     if skill.fields.get("allowed-tools"):
         yield "`allowed-tools`: Seraph's tools have other names, so list those that it needs under `requires.tools`"
-    if others := [key for key in skill.fields if key not in _SKILL_FIELDS]:
-        yield f"{series(others, 'and', most=len(others))}: a Seraph skill has no such field"
+    if others := [key for key in skill.fields if key not in _SKILL_FIELDS and key not in kept]:
+        yield f"{series(others, 'and', most=len(others))}: Seraph does not read this"
     if filled := dict.fromkeys(each.replace("`", "") for each in re.findall(_FILLED_IN, skill.body)):
         yield f"{series(filled, 'and')}: Seraph fills in nothing, so the model sees this as written"
 
