@@ -7,7 +7,8 @@ const { suggestWhileTyping } = require("./suggestions");
 const SETTING = "seraph-kit.command";
 // By name, since other extensions give files such as SKILL.md a language of their own.
 const FILES = [{ scheme: "file", pattern: "**/*.{md,markdown,txt,yaml,yml,json,toml}" }];
-const HOW_TO_INSTALL = 'In a clone of seraph-kit, run pip install ".[lsp]" with the Python of this workspace\'s .venv, or with one on PATH.';
+const NOT_FOUND = `seraph-kit is neither in this workspace's .venv nor on PATH. \
+To install it, run pip install ".[lsp]" in a clone of seraph-kit.`;
 
 let output;
 let running;
@@ -34,8 +35,7 @@ async function start() {
   const folders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
   const program = findProgram(setting, folders);
   if (!program) {
-    const absent = `The setting ${SETTING} names no program that exists.`;
-    return complain(setting ? absent : `seraph-kit is not installed. ${HOW_TO_INSTALL}`);
+    return complain(setting ? `The setting ${SETTING} names no program that exists.` : NOT_FOUND);
   }
   output.info(`Starting ${program} server`);
   const reason = await whyNoServer(program);

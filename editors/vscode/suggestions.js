@@ -3,33 +3,32 @@
 const vscode = require("vscode");
 const { CompletionRequest } = require("vscode-languageclient/node");
 
-const PAUSE_MS = 100;
-const FIRST_LETTER_OF_A_WORD = /(?:^|[^\w-])[A-Za-z]$/;
+const PAUSE_MS = 50;
+// Opening the list takes the keyboard's focus, so a late answer could pull the user back from somewhere else.
+const TOO_LATE_MS = 400;
 
 function suggestWhileTyping(client, selector) {
   let timer;
   return vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change], reason }) => {
     const editor = vscode.window.activeTextEditor;
-    const isTyping = editor?.document === document && change?.text.length === 1 && !reason;
-    if (!isTyping || !vscode.languages.match(selector, document)) {
-      return;
-    }
-    const { line, character } = change.range.start;
-    if (FIRST_LETTER_OF_A_WORD.test(document.lineAt(line).text.slice(0, character + 1))) {
+    const isLetter = editor?.document === document && /^\w$/.test(change?.text ?? "") && !reason;
+    if (isLetter && vscode.languages.match(selector, document)) {
       clearTimeout(timer);
-      // The client reports a failed request itself.
-      timer = setTimeout(() => suggest(client, editor).catch(() => {}), PAUSE_MS);
+      timer = setTimeout(suggest, PAUSE_MS, client, editor, document.version);
     }
   });
 }
 
-async function suggest(client, editor) {
+async function suggest(client, editor, version) {
   const { document, selection } = editor;
+  const asked = Date.now();
   const place = client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
-  const answer = await client.sendRequest(CompletionRequest.type, place);
-  const isStillThere = vscode.window.activeTextEditor === editor && editor.selection.active.line === place.position.line;
-  if (isStillThere && (answer?.items ?? answer)?.length) {
-    // `auto` closes the list without a word if nothing matches what was typed.
+  // A server that has stopped has nothing to offer.
+  const answer = await client.sendRequest(CompletionRequest.type, place).catch(() => undefined);
+  const isWaiting =
+    vscode.window.activeTextEditor === editor && document.version === version && editor.selection.isEqual(selection);
+  if (isWaiting && Date.now() - asked < TOO_LATE_MS && answer?.items.length) {
+    // With `auto`, the list closes without a word if nothing matches what was typed.
     await vscode.commands.executeCommand("editor.action.triggerSuggest", { auto: true });
   }
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from seraph_validator import dialects
+from seraph_validator import dialects, settings
 from seraph_validator.version import __version__
 from tests.validator.packages import write_files
 
@@ -38,7 +38,9 @@ def programs(root, scripts):
 def test_the_manifest_follows_the_kit():
     manifest = json.loads((EXTENSION / "package.json").read_bytes())
     assert manifest["version"] == __version__
-    assert manifest["activationEvents"] == [f"workspaceContains:**/{name}" for name in dialects.manifest_names()]
+    # VS Code gives up a search after a few seconds. It finds a plain name without one.
+    signs = [*(f"**/{name}" for name in dialects.manifest_names()), settings.OWN_FILE]
+    assert manifest["activationEvents"] == [f"workspaceContains:{sign}" for sign in signs]
     assert manifest["capabilities"]["untrustedWorkspaces"]["supported"] is False
     assert (EXTENSION / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
 
