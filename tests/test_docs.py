@@ -1,6 +1,7 @@
 """The manual says what the product does: its code blocks are run, and its links are followed."""
 
 import os
+import pkgutil
 import re
 
 import pytest
@@ -113,3 +114,37 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     pages = [name_of(page) for page in ROOT.glob("docs/*.md")]
     assert [page for page in pages if f"]({page})" not in text_of(ROOT / "README.md")] == []
+
+
+API_PAGE = ROOT / "docs/python-api.md"
+PUBLIC_MODULES = {
+    "seraph_validator": API_PAGE,
+    "seraph_schema": API_PAGE,
+    "seraph_conformance.core": API_PAGE,
+    "seraph_conformance.amadeus_host": API_PAGE,
+    "seraph_conformance.amadeus_host.reference": API_PAGE,
+    "seraph_conformance.amadeus_mcp.driver": API_PAGE,
+    "seraph_conformance.amadeus_runner.driver": API_PAGE,
+    "seraph_conformance.amadeus_runner.reference": ROOT / "docs/amadeus-handlers.md",
+    "seraph_conformance.seraph_host.reference": API_PAGE,
+}
+
+
+@pytest.mark.parametrize(("module", "page"), PUBLIC_MODULES.items(), ids=PUBLIC_MODULES)
+def test_every_public_name_is_described(module, page):
+    described = re.findall(r"`(\w+)[`(]", text_of(page))
+    assert [name for name in pkgutil.resolve_name(module).__all__ if name not in described] == []
+
+
+def test_every_fixture_is_described(pytester):
+    listing = pytester.runpytest("-p", "seraph_conformance", "--fixtures").stdout.str()
+    fixtures = re.findall(r"^(\w+) .*-- \S*seraph_conformance", listing, re.MULTILINE)
+    assert "seraph_host" in fixtures
+    assert [name for name in fixtures if f"`{name}`" not in text_of(API_PAGE)] == []
+
+
+def test_every_import_path_imports():
+    paths = re.findall(r"`(seraph_(?:conformance|validator|schema)\.[\w.]+)`", text_of(API_PAGE))
+    assert paths
+    for path in paths:
+        pkgutil.resolve_name(path)

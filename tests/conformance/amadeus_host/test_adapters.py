@@ -2,7 +2,6 @@
 
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
@@ -34,12 +33,6 @@ def piped(code):
 @pytest.mark.parametrize("source", ["class Mine(ReferenceAdapter): pass", "def Mine(): return ReferenceAdapter()"])
 def test_adapter_is_found_in_the_current_folder(run_adapter, source):
     assert run_adapter(source).ids("passed") == ["HOST-02", "HOST-13"]
-
-
-def test_adapter_in_the_manual_runs(run_adapter):
-    manual = (Path(__file__).parents[3] / "docs/amadeus-hosts.md").read_text("utf-8")
-    source = manual.split("```python\n")[1].partition("```")[0]
-    assert run_adapter(source, "mine:MyAdapter").ids("passed") == ["HOST-02", "HOST-13"]
 
 
 @pytest.mark.parametrize(
