@@ -132,7 +132,7 @@ PUBLIC_MODULES = {
 
 @pytest.mark.parametrize(("module", "page"), PUBLIC_MODULES.items(), ids=PUBLIC_MODULES)
 def test_every_public_name_is_described(module, page):
-    described = re.findall(r"`(\w+)[`(]", text_of(page))
+    described = re.findall(r"`(?:\w+\.)*(\w+)[`(]", text_of(page))
     assert [name for name in pkgutil.resolve_name(module).__all__ if name not in described] == []
 
 

@@ -31,6 +31,9 @@ jobs:
           python-version: "3.12"
       - run: python -m pip install build twine
       - run: python -m build
+        env: # hatch_build.py makes the README's links absolute, for PyPI.
+          README_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          README_COMMIT: ${{ github.sha }}
       - run: python -m twine check --strict dist/*
       - name: The tag names the version that was built
         run: test -f "dist/seraph_kit-${GITHUB_REF_NAME#v}.tar.gz"

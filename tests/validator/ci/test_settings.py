@@ -131,7 +131,9 @@ def test_suppressed_findings_are_counted(tree, validate_command):
 
 
 def test_the_documented_example_is_read_whole(repository, pytestconfig):
-    example = re.search(r"```toml.*?\n(.*?)```", (pytestconfig.rootpath / "docs/settings.md").read_text("utf-8"), re.S)[1]
+    example = re.search(r"```toml.*?\n(.*?)```", (pytestconfig.rootpath / "docs/settings.md").read_text("utf-8"), re.S)[
+        1
+    ]
     write_files(repository, {"seraph-kit.toml": 'installed = ["vendor"]\n' + example})
     targets, options = settings.resolve([], settings.find())
     assert (targets, options.installed, options.strict) == (["packs"], ("vendor",), True)
