@@ -25,7 +25,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).resolve().parents[1]
 NOT_RUN = re.compile(r"<!-- not run: \S.*-->")
-SLOW = re.compile(r"<!-- slow: \S.*-->")
+SLOW = re.compile(r"^<!-- slow: \S.*-->", re.MULTILINE)
 
 
 class Block(NamedTuple):
