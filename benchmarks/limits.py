@@ -1,92 +1,85 @@
-"""Give the validator one input past each limit, beside a sound package: `python -m benchmarks.limits`.
+"""Try the commands on inputs past each limit, and on the dearest ones inside them: `python -m benchmarks.limits`.
 
-Each must end in a finding within 5 s, under a 1 GiB cap on address space, with the sound package still judged.
-Needs a POSIX system. Exits 1 if any does not.
+Each run must end without a crash, within 10 s of CPU for each package that it reads, under a 1 GiB cap on address
+space. A sound package lies beside the input, and must still be judged. Needs a POSIX system. Exits 1 if any run fails.
 """
 
+import argparse
 import json
-import os
-import resource
+import re
 import subprocess
 import sys
 import tempfile
-import time
-import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
-from tests.validator.packages import AMADEUS_MANIFEST, SKILL, seraph_package, write_files
+from benchmarks import commands, extremes
+from tests.validator.packages import SKILL, seraph_package
 
-MIB = 1024 * 1024
-SECONDS = 5
-LAUGHS = "l0: &l0 [x]\n" + "".join(f"l{n}: &l{n} [{f'*l{n - 1}, ' * 9}]\n" for n in range(1, 30))
-
-
-def manifest(text):
-    return lambda root: seraph_package(root, {"manifest.yaml": text})
+SECONDS = 10
+VERDICTS = ("validate as text", "inspect", "diff", "diff --base", "the Action", "dry-run", "--fix")
+"""The commands that must not succeed on a package that is past a limit."""
 
 
-def instead_of_skill(create):
-    def write(root):
-        skill = seraph_package(root) / "skills/notes.md"
-        skill.unlink()
-        create(skill)
-
-    return write
-
-
-def sparse(path):
-    with path.open("wb") as stream:
-        stream.truncate(4096 * MIB)
-
-
-def archive(members):
-    def write(root):
-        root.mkdir()
-        with zipfile.ZipFile(root / "pack.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as output:
-            output.writestr("amadeus-extension.json", json.dumps(AMADEUS_MANIFEST))
-            output.writestr("skills/notes/SKILL.md", SKILL)
-            for name, content in members:
-                output.writestr(name, content)
-
-    return write
+@contextmanager
+def repository(write):
+    root = Path(tempfile.mkdtemp()).resolve()
+    try:
+        files = {"manifest.yaml": "id: a.sound\n", "skills/notes.md": SKILL.replace("notes", "sound")}
+        seraph_package(root / "packs/sound", files)
+        write(root / commands.SUBJECT)
+        yield root
+    finally:
+        # Python's own removal recurses, and so fails on the deepest input.
+        subprocess.run(["rm", "-rf", root], check=True)
 
 
-CASES = {
-    "a 4 GiB skill": instead_of_skill(sparse),
-    "YAML nested 1,000,000 deep": manifest(f"summary: {'[' * 1_000_000}\n"),
-    "JSON nested 100,000 deep": lambda root: write_files(root, {"amadeus-extension.json": "[" * 100_000}),
-    "aliases that expand to 9^29 values": manifest(LAUGHS),
-    "1,000,000 values": manifest(f"summary: [{'a, ' * 1_000_000}]\n"),
-    "60,000 files": lambda root: seraph_package(root, {f"data/{n // 1000}/{n}": "" for n in range(60_000)}),
-    "a ZIP of 1 GiB unpacked": archive((f"{n}.bin", bytes(64 * MIB)) for n in range(16)),
-    "a ZIP of 100,000 members": archive((f"{n}.txt", "") for n in range(100_000)),
-    "a link loop": instead_of_skill(lambda path: path.symlink_to(path.name)),
-    "a named pipe": instead_of_skill(os.mkfifo),
-    "a name of 100,000 characters": manifest(f"contributes:\n  skills: [skills/notes.md, skills/{'a' * 100_000}.md]\n"),
-}
+def faults(name, outcome, *, is_past):
+    if outcome.has_crashed:
+        yield f"crashed with {outcome.status}: {outcome.errors[-200:] or 'internal-error'}"
+    elif name == "validate":
+        packages = json.loads(outcome.output)["packages"]
+        others = [package for package in packages if package["id"] != "a.sound"]
+        rules = [finding["rule"] for package in others for finding in package["findings"]]
+        if [package["ok"] for package in packages if package["id"] == "a.sound"] != [True]:
+            yield "the sound package did not pass"
+        if is_past and (len(rules) != 1 or others[0]["ok"]):
+            yield f"expected one error, but found {rules[:5]}"
+        if not is_past and "limit-exceeded" in rules:
+            yield "it is past a limit"
+    elif is_past and name in VERDICTS and outcome.status == 0:
+        yield "it succeeded"
+    if outcome.seconds > SECONDS * (2 if name in commands.COMPARING else 1):
+        yield "too slow"
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB, 1024 * MIB))
-
-
-def holds(label, write):
-    with tempfile.TemporaryDirectory() as scratch:
-        write(Path(scratch, "excessive"))
-        seraph_package(
-            Path(scratch, "sound"), {"manifest.yaml": "id: a.b\n", "skills/notes.md": SKILL.replace("notes", "b")}
-        )
-        command = [sys.executable, "-m", "seraph_validator", "validate", "--format=json", "--no-config", scratch]
-        started = time.perf_counter()
-        run = subprocess.run(command, capture_output=True, preexec_fn=cap_memory, timeout=60, check=False)
-        seconds = time.perf_counter() - started
-    sound, excessive = sorted(json.loads(run.stdout)["packages"], key=lambda package: package["id"] != "a.b")
-    rules = {finding["rule"] for finding in excessive["findings"]}
-    passed = sound["ok"] and not excessive["ok"] and "internal-error" not in rules and seconds <= SECONDS
-    print(f"{label:<36} {seconds:5.2f} s  {'ok' if passed else 'MISSED':<6}  {', '.join(sorted(rules))}", flush=True)
+def holds(label, case, only, *, is_past):
+    write, *names = case if isinstance(case, tuple) else (case,)
+    passed = True
+    with repository(write) as root:
+        for name in filter(only.search, dict.fromkeys(["validate", *names])):
+            outcome = commands.run(name, root)
+            found = "; ".join(faults(name, outcome, is_past=is_past))
+            figures = f"{outcome.seconds:5.2f} s {outcome.peak_mib:5.0f} MiB"
+            print(f"{label:<44} {name:<18} {figures}  {f'MISSED: {found}' if found else 'ok'}", flush=True)
+            passed &= not found
     return passed
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--input", type=re.compile, default="", help="only the inputs whose label has this pattern")
+    parser.add_argument("--command", type=re.compile, default="", help="only the commands whose name has this pattern")
+    parser.add_argument("--share", type=float, default=1, help="for a quick look: this part of each input inside")
+    arguments = parser.parse_args()
+    verdicts = [
+        holds(f"{group}: {label}", case, arguments.command, is_past=group == "past")
+        for group, cases in (("past", extremes.PAST), ("inside", extremes.inside(arguments.share)))
+        for label, case in cases.items()
+        if arguments.input.search(f"{group}: {label}")
+    ]
+    return int(not all(verdicts))
+
+
 if __name__ == "__main__":
-    verdicts = [holds(label, write) for label, write in CASES.items()]
-    sys.exit(0 if all(verdicts) else 1)
+    sys.exit(main())

@@ -185,13 +185,11 @@ def trees(scratch, peer):
     yield "10,000 packages, peak MiB", "", peak_memory(large) / MIB, 300
 
 
-def growth(scratch, _):
-    shapes = {"files": ("skills", False), "steps": ("steps", False), "findings": ("steps", True)}
-    for label, (dimension, mistakes) in shapes.items():
-        sizes = (10_000, 1000)
-        packages = [write_package(scratch / f"{label}{n}", 0, mistakes=mistakes, **{dimension: n}) for n in sizes]
-        times = medians(3, *(command(*KIT, package, status=int(mistakes)) for package in packages))
-        yield ratio(f"10,000 {label} in one package / 1,000", *times, 11)
+def growth(*_):
+    sys.path.append(str(EXAMPLES.parent))
+    from benchmarks.growth import measure
+
+    return measure()
 
 
 def skills(scratch, _):

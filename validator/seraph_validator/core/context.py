@@ -87,7 +87,7 @@ class Context(ExitStack):
 
 def read_text(files: Files, name: str, meter: limits.Meter, limit: int = limits.FILE_BYTES) -> Text:
     """A file that counts towards its package's limits. Raises a `ReadError` if it cannot be used."""
-    meter.add(limits.TEXT, 0, name)  # Past a limit, nothing more is read.
+    meter.add(limits.TEXT_FILES, 1, name)
     data = files.read(name, limit)
     meter.add(limits.TEXT, len(data), name)
     meter.add(limits.LINES, max(data.count(b"\n"), data.count(b"\r")), name)

@@ -12,7 +12,7 @@ MIB = 1024 * KIB
 GIB = 1024 * MIB
 
 FILE_BYTES = 8 * MIB
-MANIFEST_BYTES = 512 * KIB
+MANIFEST_BYTES = 256 * KIB
 """Where the host has no limit of its own."""
 NESTING = 200
 VALUES = 150_000
@@ -20,11 +20,15 @@ VALUES = 150_000
 EXPANDED_CHARACTERS = FILE_BYTES
 NUMBER_DIGITS = 4300
 """Python, and so both hosts, refuse to convert a longer integer."""
-FINDINGS = 10_000
+FINDINGS = 5000
+PERMISSION_CAUSES = 50_000
+"""Each place that needs a permission, and each pair of a secret and an address that it may be sent to."""
 PACKAGE_FILES = 50_000
 FOLDER_DEPTH = 64
 SEARCHED_BYTES = 4 * MIB
 """The text of one package that is searched for credentials."""
+PATTERN_COMPARISONS = 600_000
+"""Of a project's files with its build back end's patterns."""
 HASHED_BYTES = 2 * GIB
 """The files that one digest covers."""
 MIGRATED_BYTES = 24 * MIB
@@ -40,7 +44,8 @@ class Total(NamedTuple):
     hint: str = "split it into several packages"
 
 
-TEXT = Total(10 * MIB, "bytes of text")
+TEXT_FILES = Total(15_000, "files to read")
+TEXT = Total(4 * MIB, "bytes of text")
 LINES = Total(500_000, "lines")
 PARSED_VALUES = Total(VALUES, "keys and values")
 _SLOW_YAML = "of YAML with anchors, tags, tabs or mistakes, which is slow to read"

@@ -6,7 +6,7 @@ from seraph_validator.core.diagnostics import Diagnostic, ReadError, Route
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.parsing.document import Document
-from seraph_validator.core.spelling import Vocabulary, did_you_mean, proposing
+from seraph_validator.core.spelling import MOST_LETTERS, Vocabulary, did_you_mean, proposing
 from seraph_validator.core.wording import quote
 
 
@@ -15,6 +15,7 @@ class PathSuggestions:
 
     def __init__(self, files: Files) -> None:
         self._files = files
+        self._letters = 0
         self._indexes: dict[str, tuple[dict[str, str], Vocabulary]] = {}
 
     def respelt(self, name: str) -> str | None:
@@ -59,7 +60,9 @@ class PathSuggestions:
     def _index(self, folder: str) -> tuple[dict[str, str], Vocabulary]:
         if folder not in self._indexes:
             names = sorted(self._files.listing(folder))
-            self._indexes[folder] = {_fold(name): name for name in names}, Vocabulary(names)
+            self._letters += sum(map(len, names))
+            vocabulary = Vocabulary(names if self._letters <= MOST_LETTERS else ())
+            self._indexes[folder] = {_fold(name): name for name in names}, vocabulary
         return self._indexes[folder]
 
 

@@ -9,6 +9,10 @@ from seraph_validator.results import Respell
 
 _LONGEST_WORD = 200
 _FEW_WORDS = 64
+_LONGEST_GUESS = 60
+_MOST_COMPARED = 4
+MOST_LETTERS = 200_000
+"""Of words that are indexed by their typing errors. In a larger vocabulary, only case and separators are forgiven."""
 _SEPARATORS = str.maketrans("", "", "-_ \u00a0\u200b\ufeff")
 
 
@@ -36,7 +40,7 @@ class Vocabulary:
         """The best guess, if any is close."""
         if found := self._typos(word):
             return found[0]
-        if len(word) > _LONGEST_WORD or len(self.words) > _FEW_WORDS:
+        if len(word) > _LONGEST_GUESS or len(self.words) > _FEW_WORDS:
             return None
         return _most_alike(word.casefold(), self.words)
 
@@ -65,11 +69,16 @@ class Vocabulary:
 
     @cached_property
     def _by_variant(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for word in self.words:
-            for variant in _variants(_fold(word[:_LONGEST_WORD])):
-                index.setdefault(variant, []).append(word)
-        return {variant: words[:4] for variant, words in index.items()}
+        return _index_by_variant(self.words) if sum(map(len, self.words)) <= MOST_LETTERS else {}
+
+
+@lru_cache(maxsize=4)
+def _index_by_variant(words: tuple[str, ...]) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for word in words:
+        for variant in _variants(_fold(word[:_LONGEST_WORD])):
+            index.setdefault(variant, []).append(word)
+    return {variant: found[:4] for variant, found in index.items()}
 
 
 def _fold(word: str) -> str:
@@ -89,10 +98,22 @@ def _variants(word: str) -> set[str]:
 
 
 @lru_cache(maxsize=1024)
+def _pairs(word: str) -> frozenset[str]:
+    padded = f" {word[:_LONGEST_WORD]} "
+    return frozenset(padded[index : index + 2] for index in range(len(padded) - 1))
+
+
+@lru_cache(maxsize=1024)
 def _most_alike(word: str, words: tuple[str, ...]) -> str | None:
     from difflib import get_close_matches
+    from heapq import nlargest
 
-    if close := get_close_matches(word, words, n=1, cutoff=0.72):
+    # `difflib` is slow, so it sees only the words that share most pairs of letters with this one.
+    pairs = _pairs(word)
+    likely = nlargest(
+        _MOST_COMPARED, words, key=lambda other: len(pairs & _pairs(other)) / (len(word) + len(other) + 1)
+    )
+    if close := get_close_matches(word, likely, n=1, cutoff=0.72):
         return close[0]
     # An abbreviation: `int` for `integer`, `desc` for `description`.
     longer = [other for other in words if len(word) >= 3 and other.startswith(word)]

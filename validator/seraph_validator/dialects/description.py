@@ -9,7 +9,7 @@ from seraph_validator.core.credentials import Masker, mask
 from seraph_validator.core.diagnostics import Place, ReadError
 from seraph_validator.core.diagnostics.rules import LIMIT_EXCEEDED
 from seraph_validator.core.files import Files, join
-from seraph_validator.core.limits import GIB, HASHED_BYTES
+from seraph_validator.core.limits import GIB, HASHED_BYTES, PERMISSION_CAUSES
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.ratings import Cost, Risk, highest_risk, total
 
@@ -153,7 +153,10 @@ def compare_permissions(
     """Set what is declared against what is used. Only for `derived_kinds` does no cause mean no use."""
     found: dict[Right, list[Cause]] = {right: [] for right in declared}
     granted, derived = set(found), set(derived_kinds)
-    for cause in causes:
+    for count, cause in enumerate(causes):
+        if count == PERMISSION_CAUSES:
+            message = f"the package uses permissions in more than the limit of {count:,} ways"
+            raise ReadError(LIMIT_EXCEEDED, Place(""), message, "split it into several packages")
         if cause.use != "optional" or cause.right in granted:
             found.setdefault(cause.right, []).append(cause)
 

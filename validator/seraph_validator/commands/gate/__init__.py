@@ -4,7 +4,6 @@ Nothing in the change can make an enforcing gate see less, and whatever the gate
 """
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +22,7 @@ from seraph_validator.commands.gate.repository import Checkout, Repository
 from seraph_validator.commands.gate.settings_changes import Settings, SettingsChange, settings_changes
 from seraph_validator.commands.test import CaseReport, run_package_cases
 from seraph_validator.core.files.paths import relative_path
+from seraph_validator.core.files.writing import scratch_folder
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Map
@@ -82,7 +82,7 @@ def run_gate(repository: Repository, base: Base, request: GateRequest, map_packa
     head = repository.work_tree()
     own_file = _settings_file(head, head, request)
     own = Settings.read(head.root, own_file)
-    with tempfile.TemporaryDirectory(prefix="seraph-kit-") as folder:
+    with scratch_folder() as folder:
         scratch = Path(folder).resolve()
         fork = repository.export(base.fork, scratch / "fork")
         if request.enforce:

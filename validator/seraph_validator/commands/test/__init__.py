@@ -29,7 +29,7 @@ from seraph_validator.results import Skipped
 __all__ = ["CaseReport", "CaseResult", "run_cases", "run_package_cases"]
 
 _LONGEST_DIFF = 50_000
-_ALL_DIFFS = limits.Total(200_000, "characters of differences")
+_ALL_DIFFS = limits.Total(100_000, "characters of differences")
 
 
 def run_cases(targets: Sequence[str], options: Options) -> CaseReport:

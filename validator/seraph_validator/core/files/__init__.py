@@ -186,6 +186,16 @@ def kind(files: Files, name: str) -> Kind | None:
     return found
 
 
+def first_non_folder(files: Files, name: str) -> Kind | None:
+    """The first thing on the way to `name` that is not a folder, such as a link."""
+    folder = ""
+    for part in filter(None, name.split("/")):
+        if (found := files.listing(folder).get(part)) != "folder":
+            return found
+        folder = join(folder, part)
+    return None
+
+
 def walk(files: Files, folder: str = "", prune: Callable[[str], bool] | None = None) -> Iterator[tuple[str, Kind]]:
     """Everything below `folder`, in sorted order, part by part. Links and pruned folders are not entered.
 

@@ -10,6 +10,8 @@ from seraph_validator.core.files.paths import folders_up_to_repository_root, is_
 Parts = tuple[str, ...]
 
 _END = "\0"
+_MOST_ATTEMPTS = 100_000
+_MOST_PATTERNS = 2000
 
 
 def ignored_folders(root: str, folders: Iterable[Parts], marked: set[Parts]) -> dict[Parts, Parts]:
@@ -33,7 +35,12 @@ def ignored_folders(root: str, folders: Iterable[Parts], marked: set[Parts]) -> 
 
     @cache
     def spec(folder: str) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines(map(_for_folder_alone, filter(_is_pattern, patterns(folder))))
+        return GitIgnoreSpec.from_lines(map(_for_folder_alone, filter(is_usable, patterns(folder))))
+
+    def is_usable(line: str) -> bool:
+        """Passing over a pattern only has more folders searched."""
+        paths = ("/".join((root, *parts)) for parts in below) if line.count("*") > 2 else ()
+        return all(attempts(line, path) <= _MOST_ATTEMPTS for path in paths) and _is_pattern(line)
 
     def is_ignored(path: str, owners: Sequence[str]) -> bool:
         """The nearest file that has a say decides."""
@@ -69,7 +76,7 @@ def _patterns_in(folder: str) -> list[str]:
         if os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK):
             with open(file, encoding="utf-8-sig", errors="surrogateescape", newline="") as stream:
                 lines += re.split("\r?\n", stream.read())
-    return [line for line in lines if line.strip() and not line.startswith("#")]
+    return [line for line in lines if line.strip() and not line.startswith("#")][:_MOST_PATTERNS]
 
 
 def may_match(patterns: Iterable[str], paths: Iterable[Sequence[str]]) -> bool:
@@ -77,6 +84,14 @@ def may_match(patterns: Iterable[str], paths: Iterable[Sequence[str]]) -> bool:
     names = "/".join(["", *{name for parts in paths for name in parts}, ""])
     ends = (pattern.rstrip(" /").rpartition("/")[2] for pattern in patterns if not pattern.startswith("!"))
     return any(all(piece in names for piece in re.split(r"[*?]|[\[\\].*", f"/{end}/")) for end in ends)
+
+
+def attempts(pattern: str, path: str) -> int:
+    """How many ways `pathspec` may try. They multiply with each `*`, so a short pattern can take hours."""
+    ways = 1
+    for following in re.findall(r"\*+([^*])", pattern):
+        ways *= 1 + (len(path) if following in "[?\\" else path.count(following))
+    return ways
 
 
 def _for_folder_alone(line: str) -> str:

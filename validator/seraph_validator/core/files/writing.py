@@ -7,6 +7,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from seraph_validator.core import limits
+from seraph_validator.core.files import kind_of_entry
+
 
 @contextmanager
 def sigterm_deferred() -> Iterator[None]:
@@ -31,6 +34,25 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         return
     with sigterm_deferred():
         _replace(os.path.realpath(path), data)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[str]:
+    """A temporary folder that is removed however deep its folders are. Python's own removal recurses."""
+    from tempfile import TemporaryDirectory, mkdtemp
+
+    with TemporaryDirectory(prefix="seraph-kit-") as root:
+        try:
+            yield root
+        finally:
+            pending = [(root, 0)]
+            while pending:
+                folder, depth = pending.pop()
+                if depth > limits.FOLDER_DEPTH:
+                    os.rename(folder, lifted := os.path.join(mkdtemp(dir=root), "deep"))
+                    folder, depth = lifted, 2
+                with suppress(OSError), os.scandir(folder) as entries:
+                    pending += [(each.path, depth + 1) for each in entries if kind_of_entry(each) == "folder"]
 
 
 def _replace(target: str, data: bytes) -> None:

@@ -63,9 +63,12 @@ def check_injection(source: ContributionSource) -> Iterator[Diagnostic]:
     # Seraph keeps a byte-order mark, which hides the first line from its scan.
     mark = "\ufeff" if text.has_byte_order_mark else ""
     scanned = "" if scope == "none" else mark + text.content
-    matches = [match._replace(start=match.start - len(mark)) for match in scan(scanned)]
-    caught = [match for match in matches if scope == "everywhere" or not match.fenced]
-    for match in caught:
+    matches, caught = [], []
+    for found in scan(scanned):
+        matches.append(match := found._replace(start=found.start - len(mark)))
+        if match.fenced and scope != "everywhere":
+            continue
+        caught.append(match)
         message = f"Seraph's content scan reads {quote(match.phrase)} as {match.reads_as}, and refuses the package"
         hint = "reword the line so that it starts differently; the scan cannot be switched off"
         place = text.at(match.start, match.end)

@@ -6,6 +6,7 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.seraph.executor.model import Workflow, phrase, type_of
 
 Path = tuple[str, ...]
+_MOST_KEYS = 50
 
 
 class Names:
@@ -72,5 +73,5 @@ def _no_field(names: Names, path: Path, depth: int, holder: object) -> tuple[str
         return f"{quote(name)} is {phrase(type_of(holder))} and has no {quote(part)}", "use the whole value"
     if path[0] == "steps" and depth == 2:
         return f"a step has no {quote(part)}", Vocabulary(("result", "tool", "arguments")).hint(part)
-    keys = Vocabulary(key for key in holder if isinstance(key, str))
+    keys = Vocabulary(key for key in holder if isinstance(key, str)) if len(holder) <= _MOST_KEYS else Vocabulary(())
     return f"{quote(name)} has no {quote(part)}", keys.hint(part) if keys.words else "use the whole value"

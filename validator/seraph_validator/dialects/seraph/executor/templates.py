@@ -14,6 +14,7 @@ from seraph_validator.dialects.seraph.rules import contributions as rules
 
 _VALUE_COST = 32
 """In characters, beside those of its text."""
+_FAULT_COST = 200
 
 
 class TooLargeError(Exception):
@@ -85,6 +86,7 @@ class Scope:
             if isinstance(value, Unknown) and value.type in ("object", "any"):
                 return Unknown("any", f"<{'.'.join(path)}>")
             if not (path and isinstance(value, dict) and part in value):
+                self._spend(_FAULT_COST, route)
                 message, hint, lacks = explain(self._declared, path, depth, value)
                 message += ", so the run fails here"
                 faults.append(Fault(rules.TEMPLATE_PATH, route, message, hint, fragment=placeholder.text, lacks=lacks))

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, Route
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Files, Folder, kind
+from seraph_validator.core.files import Files, Folder, first_non_folder, kind
 from seraph_validator.core.limits import MIB
 from seraph_validator.core.wording import counted, quote, size
 from seraph_validator.dialects.seraph.checks.links import check_irregular_files, once_per_tool_folder
@@ -50,8 +50,7 @@ def not_listable(package: PackSource, route: Route, path: str) -> Diagnostic | N
 
 
 def is_irregular(files: Files, path: str) -> bool:
-    parts = path.split("/")
-    return any(kind(files, "/".join(parts[: index + 1])) in ("link", "other") for index in range(len(parts)))
+    return first_non_folder(files, path) in ("link", "other")
 
 
 def file_status(files: Files, name: str) -> os.stat_result | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files import Files, Folder, kind
+from seraph_validator.core.files import Files, Folder, first_non_folder, kind
 from seraph_validator.core.parsing import front_matter
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.text import Text
@@ -50,11 +50,7 @@ def read_contribution(
 
 def leaves_package(files: Files, path: str) -> bool:
     """Whether a path, with every link followed, ends outside the package."""
-    if not isinstance(files, Folder):
-        return False
-    parts = path.split("/")
-    kinds = (kind(files, "/".join(parts[:length])) for length in range(1, len(parts) + 1))
-    return next((each for each in kinds if each != "folder"), None) == "link" and files.leads_outside(path)
+    return isinstance(files, Folder) and first_non_folder(files, path) == "link" and files.leads_outside(path)
 
 
 def _open(context: Context, manifest: Document, source: ContributionSource) -> Text | None:

@@ -27,6 +27,7 @@ from seraph_validator.results import Severity
 
 _MOST_FILE_BYTES = MIB
 _MOST_BYTES = 4 * MIB
+_MOST_TOKENS = 600_000
 _MOST_FILES = 1000
 _MOST_FAILURES = 50
 _MOST_FOREIGN_NAMES = 300
@@ -52,6 +53,7 @@ class ImportWalk:
         self._seen: set[Module] = set()
         self._sources: dict[str, PythonSource | None] = {}
         self._bytes_left = _MOST_BYTES
+        self._tokens_left = _MOST_TOKENS
         self._is_cut_short = False
         self._unread: list[Diagnostic] = []
         self._absent: dict[str, Diagnostic] = {}  # by the installed name that the module would have
@@ -110,18 +112,22 @@ class ImportWalk:
 
     def _compile(self, file: str) -> PythonSource | None:
         name, size = self._site.source(file), self._site.size(file)
-        if size > min(_MOST_FILE_BYTES, self._bytes_left) or len(self._sources) >= _MOST_FILES:
-            if not self._is_cut_short:
-                self._is_cut_short = True
-                message = "the package has too much code to check, so this file's imports were not followed"
-                self._unread.append(Diagnostic(common.NOT_CHECKED, Place(name), message, "try starting the package"))
-            return None
-        self._bytes_left -= size
         try:
-            return PythonSource(name, self._site.read(file), is_for_host=self._admits_host)
+            if size <= min(_MOST_FILE_BYTES, self._bytes_left) and len(self._sources) < _MOST_FILES:
+                self._bytes_left -= size
+                data = self._site.read(file)
+                # Compiling takes time for each token, and dense code has eight times as many as usual code.
+                if (tokens := len(re.findall(rb"\w+|[^\w \t]", data))) <= self._tokens_left:
+                    self._tokens_left -= tokens
+                    return PythonSource(name, data, is_for_host=self._admits_host)
         except (NotCompiled, ReadError) as error:
             self._unread.append(error.diagnostic)
             return None
+        if not self._is_cut_short:
+            self._is_cut_short = True
+            message = "the package has too much code to check, so this file's imports were not followed"
+            self._unread.append(Diagnostic(common.NOT_CHECKED, Place(name), message, "try starting the package"))
+        return None
 
     def _start_of(self, parts: list[str], script_folder: str | None) -> tuple[str, list[str], int] | None:
         """Where an absolute import starts among our files: a folder, the parts below it, and the folder's depth."""

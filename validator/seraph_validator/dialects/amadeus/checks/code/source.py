@@ -4,9 +4,11 @@ import ast
 import re
 import sys
 import warnings
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from types import ModuleType
+from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
@@ -41,7 +43,7 @@ class PythonSource:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 # The compiler finds what the parser does not, such as `await` outside a function.
-                compile(data, "<package>", "exec", dont_inherit=True)
+                compile(_without_finally(data) if b"finally" in data else data, "<package>", "exec", dont_inherit=True)
                 newest = _HOST_VERSION if sys.version_info[:2] > _HOST_VERSION else None
                 self._tree = ast.parse(data, feature_version=newest)
         except (SyntaxError, ValueError) as error:
@@ -76,24 +78,46 @@ class PythonSource:
 
     def binds_only_after(self, name: str, statement: Import) -> bool:
         """Whether the name is still without a value while `statement` runs."""
-        outer = next(node for node in reversed(self._tree.body) if node.lineno <= statement.lineno)
+        body = self._tree.body
+        outer = body[bisect_right(body, statement.lineno, key=lambda node: node.lineno) - 1]
         if isinstance(outer, Function) or self._may_supply(name):
             return False
         return self._bindings.get(name, 0) > (outer.end_lineno or outer.lineno)
 
     def _may_supply(self, name: str) -> bool:
-        return name in _OF_EVERY_MODULE or re.search(_SUPPLIES_NAMES, self.text.content) is not None
+        return name in _OF_EVERY_MODULE or self._supplies_names
+
+    @cached_property
+    def _supplies_names(self) -> bool:
+        return re.search(_SUPPLIES_NAMES, self.text.content) is not None
 
     @cached_property
     def _bindings(self) -> dict[str, int]:
         return first_bindings(self._tree, self.text.name)
 
 
+def _without_finally(data: bytes) -> Any:
+    """The compiler copies a `finally` block for each way out, so nested ones take for ever. They follow their `try`."""
+    pending: list[Any] = [tree := ast.parse(data)]
+    while pending:
+        node = pending.pop()
+        for field in ("body", "orelse", "handlers", "cases"):
+            block, rest = [], getattr(node, field, [])[::-1]
+            while rest:
+                block.append(statement := rest.pop())
+                if getattr(statement, "finalbody", None):
+                    rest += statement.finalbody[::-1]
+                    statement.finalbody = [ast.copy_location(ast.Pass(), statement)]
+            if block:
+                setattr(node, field, block)
+                pending += block
+    return tree
+
+
 def _line(text: Text, number: int) -> Place:
     """The line, without its indentation."""
-    lines = text.content.split("\n", number)[:number]
-    end = sum(map(len, lines)) + len(lines) - 1
-    return text.at(end - len(lines[-1].lstrip()), end)
+    start, end = text.line_span(number)
+    return text.at(end - len(text.content[start:end].lstrip()), end)
 
 
 def _syntax_error(text: Text, error: SyntaxError | ValueError, *, is_for_host: bool) -> Diagnostic:

@@ -18,6 +18,8 @@ from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.wheels import PlacedText
 
 Table = Mapping[str, Any]
+PATTERN_COST = 30
+"""Compiling a pattern takes as long as so many comparisons."""
 
 
 class Unpredictable(Exception):
@@ -37,6 +39,13 @@ class Project:
         self.text = text
         self.pyproject = pyproject
         self.name = str(self.table("project").get("name", ""))
+        self._comparisons = 0
+
+    def spend(self, comparisons: int) -> None:
+        """Count comparisons of a file with a pattern. Raises `Unpredictable` once they would take too long."""
+        self._comparisons += comparisons
+        if self._comparisons > limits.PATTERN_COMPARISONS:
+            raise Unpredictable("the project has too many files and patterns to compare")
 
     def table(self, *keys: str) -> Table:
         return table(self.pyproject, *keys)
@@ -57,6 +66,7 @@ class Project:
             if not pending:
                 return
             name = pending.pop()
+            self.spend(2)
             if kind(self.files, name) == "link" and not (follows_links and self._is_plain_link(name)):
                 raise Unpredictable(f"{quote(name)} is a link")
             found = self.kind(name)
@@ -70,6 +80,7 @@ class Project:
     def glob(self, folder: str, pattern: str, *, hidden: bool = True, follows_links: bool = False) -> list[str]:
         """The files that a pattern names, relative to `folder`."""
         pattern = relative(pattern)
+        self.spend(PATTERN_COST + len(pattern))
         found = self.walk(join(folder, _fixed_part(pattern)), follows_links=follows_links)
         return [name for name in found if matches(below(folder, name), pattern, hidden=hidden)]
 
@@ -177,6 +188,8 @@ def matches(name: str, pattern: str, *, hidden: bool = True) -> bool:
         else:
             fitting = (i for i in reached if i < len(parts) and (is_open[i] or step.startswith(".")))
             reached = {index + 1 for index in fitting if fnmatchcase(parts[index], step)}
+        if not reached:
+            break
     return len(parts) in reached
 
 

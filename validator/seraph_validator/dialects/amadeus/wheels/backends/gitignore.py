@@ -9,17 +9,21 @@ from pathlib import Path
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, Folder
-from seraph_validator.core.files.gitignore import may_match
+from seraph_validator.core.files.gitignore import attempts, may_match
 from seraph_validator.core.files.paths import folders_up_to_repository_root
 from seraph_validator.core.parsing.text import decode
-from seraph_validator.dialects.amadeus.wheels.backends import Project, Unpredictable
+from seraph_validator.dialects.amadeus.wheels.backends import PATTERN_COST, Project, Unpredictable
 
 
-def matched(patterns: list[str], names: Iterable[str]) -> set[str]:
+def matched(project: Project, patterns: list[str], names: Iterable[str]) -> set[str]:
     names = list(names)
+    # `pathspec` compares some ten times faster than our own globs.
+    project.spend(len(patterns) * (PATTERN_COST + len(names) // 10))
     # A backslash may make a pattern malformed, which only the real matcher can tell.
     if "\\" not in "".join(patterns) and not may_match(map(str.strip, patterns), (name.split("/") for name in names)):
         return set()
+    for pattern in (pattern for pattern in patterns if pattern.count("*") > 2):
+        project.spend(sum(1 + attempts(pattern, name) // 100 for name in names))
     from pathspec import GitIgnoreSpec
 
     try:

@@ -44,8 +44,11 @@ def select(project: Project) -> dict[str, str]:
     if not tops and not strings(settings, "include"):
         tops = packages = _default_packages(project, settings)
     renames = _renames(settings, packages)
-    members = {_renamed(name, renames): name for name in _selected(project, settings, tops)}
+    selected = _selected(project, settings, tops)
+    project.spend((len(renames) + len(tops)) * len(selected) // 10)
+    members = {_renamed(name, renames): name for name in selected}
     for source, target in table(settings, "force-include").items():
+        project.spend(len(renames))
         forced = {_renamed(member, renames): name for member, name in _forced(project, source, target)}
         # A single file replaces another. Releases differ on what a folder does.
         if project.kind(relative(source)) == "folder" and (twice := forced.keys() & members.keys()):
@@ -83,14 +86,14 @@ def _selected(project: Project, settings: Table, tops: list[str]) -> list[str]:
     include = strings(settings, "include")
     if include and not tops:
         candidates = list(_files(project, ""))
-        wanted = matched(include, candidates)
+        wanted = matched(project, include, candidates)
     else:
         candidates = [name for top in tops for name in _files(project, top)]
         wanted = set(candidates)
-    wanted -= matched([*_ALWAYS_EXCLUDED, *_ignored(project, settings), *strings(settings, "exclude")], wanted)
+    wanted -= matched(project, [*_ALWAYS_EXCLUDED, *_ignored(project, settings), *strings(settings, "exclude")], wanted)
     if settings.get("only-packages"):
         wanted = {name for name in wanted if project.kind(join(name.rpartition("/")[0], "__init__.py"))}
-    wanted |= matched(strings(settings, "artifacts"), candidates)
+    wanted |= matched(project, strings(settings, "artifacts"), candidates)
     return [name for name in candidates if name in wanted or name in tops]
 
 
@@ -105,7 +108,7 @@ def _ignored(project: Project, settings: Table) -> list[str]:
     if ".hgignore" in project.files.listing(""):
         raise Unpredictable("`.hgignore` may exclude files")
     _, patterns = next(ignore_files(project), ("", []))
-    return [] if matched(patterns, [os.path.abspath(project.files.root).replace("\\", "/")]) else patterns
+    return [] if matched(project, patterns, [os.path.abspath(project.files.root).replace("\\", "/")]) else patterns
 
 
 def _renames(settings: Table, packages: list[str]) -> list[tuple[str, str]]:

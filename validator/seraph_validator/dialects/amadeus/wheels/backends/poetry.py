@@ -66,12 +66,15 @@ def _default_package(project: Project) -> Table:
 
 def _require_not_ignored(project: Project, names: set[str]) -> None:
     """It asks Git, which does not ignore a file that is committed."""
-    ignored = {name for path, lines in ignore_files(project) for name in matched(lines, (join(path, n) for n in names))}
+    ignored: set[str] = set()
+    for path, lines in ignore_files(project):
+        ignored |= matched(project, lines, (join(path, name) for name in names))
     for file in names:
         if file.endswith("/.gitignore"):
+            project.spend(len(names) // 10)
             folder = file.rpartition("/")[0]
             inside = (below(folder, name) for name in names if name.startswith(f"{folder}/"))
-            ignored |= matched(read_patterns(project.files, file), inside)
+            ignored |= matched(project, read_patterns(project.files, file), inside)
     if ignored:
         raise Unpredictable(f"`.gitignore` names {quote(min(ignored))}, which is packed only if it is committed")
 

@@ -9,6 +9,7 @@ from seraph_validator.core.files import join
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.wheels import PlacedText
 from seraph_validator.dialects.amadeus.wheels.backends import (
+    PATTERN_COST,
     BuildFails,
     Project,
     Table,
@@ -61,6 +62,7 @@ def select(project: Project) -> dict[str, str]:
         for pattern in (*_ALWAYS_DATA, *_patterns(settings, "package-data", package)):
             names += project.glob(folder, pattern, hidden=False, follows_links=True)
         excluded = _patterns(settings, "exclude-package-data", package)
+        project.spend(len(excluded) * (len(names) + 1))
         for name in names:
             path = below(folder, name)
             if matches(path, "*.py") or not any(fnmatchcase(path, pattern) for pattern in excluded):
@@ -104,9 +106,11 @@ def _discover(project: Project, settings: Table, folders: dict[str, str]) -> tup
             raise Unpredictable("packages are looked for in several folders")
         include, exclude = strings(find, "include") or ["*"], strings(find, "exclude")
         folders = {"": tops[0]}
+        found = list(_find(project, tops[0], namespaces=find.get("namespaces", True)))
+        project.spend(len([*include, *exclude]) * (PATTERN_COST + len(found)))
         packages = {
             name: folder
-            for name, folder in _find(project, tops[0], namespaces=find.get("namespaces", True))
+            for name, folder in found
             if any(fnmatchcase(name, each) for each in include) and not any(fnmatchcase(name, each) for each in exclude)
         }
     else:
@@ -168,6 +172,7 @@ def _listed(project: Project, packages: dict[str, str]) -> dict[str, list[str]]:
         globs = [join(folder, _COMMANDS[command].format(relative(pattern))) for pattern in patterns]
         if command == "include":  # to which `**` is one folder
             globs = [glob.replace("**", "*") for glob in globs]
+        project.spend(max(len(globs), 1) * (PATTERN_COST + len(owners)))
         found = {name for name in owners if any(matches(name, glob) for glob in globs)}
         listed = listed - found if command.endswith(("exclude", "prune")) else listed | found
     by_package: dict[str, list[str]] = {}

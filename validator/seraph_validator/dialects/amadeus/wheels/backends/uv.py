@@ -6,6 +6,7 @@ from seraph_validator.core.files import join
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.wheels import PlacedText
 from seraph_validator.dialects.amadeus.wheels.backends import (
+    PATTERN_COST,
     BuildFails,
     Project,
     Unpredictable,
@@ -37,6 +38,7 @@ def select(project: Project) -> dict[str, str]:
         names += project.walk(folder)
     patterns = ["*.pyc", "*.pyo", *strings(settings, "source-exclude"), *strings(settings, "wheel-exclude")]
     for pattern in patterns:
+        project.spend(PATTERN_COST + len(names))
         # A pattern holds at any depth, and covers what is in a folder.
         excluded = {name for name in names if matches(name, f"**/{relative(pattern)}/**")}
         if excluded and pattern.startswith("/"):
