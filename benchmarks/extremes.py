@@ -205,7 +205,7 @@ def inside(share):
         "text of wide characters": prose("\N{GRINNING FACE}abc"),
         "text of near secrets": prose("aaaa", f"{MISTAKE}token: aaaaaaaaaaaaaaaaaaaa1b2c3d\n"),
         "text of random words": prose("a1b2c3d4e5f6g7h8i9j0k1l2m" * 40 + " "),
-        "servers to migrate": (lambda root: inputs.workspace(root, part(10_000)), "migrate"),
+        "servers to migrate": (lambda root: inputs.workspace(root, part(2000)), "migrate"),
         "format 2": (format_2, "inspect"),
         "Python names": code("a,"),
         "Python statements": code("a\n"),

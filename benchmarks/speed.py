@@ -89,17 +89,15 @@ steps:
 
 Reads the file that the user names.
 """
-STEP = '  - id: read_{n}\n    tool: read_file\n    arguments:\n      file_path: "{{{{ {reference} }}}}"'
+STEP = '  - id: read_0\n    tool: read_file\n    arguments:\n      file_path: "{{ file_path }}"'
 RUNBOOK = "id: runbook:bench-{n}\ntitle: Read a file\nsummary: Reads one file.\nworkflow: flow-{n}\n"
 
 
-def write_package(root, n, *, skills=1, steps=1, mistakes=False, more=None):
+def write_package(root, n, *, skills=1, more=None):
     """By default, a manifest, a skill, a workflow and a runbook, the size of Seraph's research pack."""
     files = {f"skills/s{index}.md": SKILL.format(n=f"{n}-{index}") for index in range(skills)} | (more or {})
     files["manifest.yaml"] = MANIFEST.format(n=n, skills="\n".join(f"  - {name}" for name in files))
-    references = (f"steps.raed_{index}.result" if mistakes else "file_path" for index in range(steps))
-    listed = "\n".join(STEP.format(n=index, reference=reference) for index, reference in enumerate(references))
-    files["workflows/pack.md"] = WORKFLOW.format(n=n, steps=listed)
+    files["workflows/pack.md"] = WORKFLOW.format(n=n, steps=STEP)
     files["runbooks/pack.yaml"] = RUNBOOK.format(n=n)
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)

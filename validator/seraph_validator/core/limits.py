@@ -56,13 +56,16 @@ FILLED_TEXT = Total(4 * MIB, "characters filled into templates", "insert less, o
 CASES = Total(2000, "saved cases", "keep fewer cases")
 RUN_TEXT = Total(4 * MIB, "characters in the runs of its saved cases", "keep fewer or shorter cases")
 SCHEMA_ERRORS = Total(FINDINGS, "unknown keys and wrong values", "check a part of it: one mistake is probably repeated")
+MIGRATED_TEXT = Total(8 * MIB, "bytes of text", "move it in several parts")
+MIGRATED_ITEMS = Total(2000, "servers, skills and workflows", MIGRATED_TEXT.hint)
 IGNORED_RULES = Total(1000, "rules named in ignore comments", "switch such a rule off in the settings instead")
 
 
 class Meter:
     """What one package has used of each `Total`. Once one is passed, it stays passed."""
 
-    def __init__(self) -> None:
+    def __init__(self, owner: str = "the package") -> None:
+        self._owner = owner
         self.excess: Diagnostic | None = None
         self._used: dict[Total, int] = {}
 
@@ -70,7 +73,7 @@ class Meter:
         """Raises a `ReadError` if this passes the limit, or if any other was passed before."""
         self._used[total] = used = self._used.get(total, 0) + amount
         if used > total.most and not self.excess:
-            message = f"the package has more than the limit of {total.most:,} {total.what}"
+            message = f"{self._owner} has more than the limit of {total.most:,} {total.what}"
             self.excess = Diagnostic(LIMIT_EXCEEDED, Place(file), message, total.hint)
         if self.excess:
             raise ReadError(*self.excess[:4])

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from seraph_validator.core import credentials
+from seraph_validator.core import credentials, limits
 from seraph_validator.core.values import slug
 from seraph_validator.dialects.scaffolding import NewPackage
 
@@ -87,6 +87,8 @@ class Source(NamedTuple):
     """Every `SKILL.md` that was found, whether or not it could be read."""
     secrets: set[str]
     """The credentials that were taken out, to be recognised elsewhere. A dialect adds those that it finds."""
+    meter: limits.Meter
+    """What has been read of the source. A dialect adds what it reads itself."""
 
 
 class LooseFiles(NamedTuple):
@@ -119,6 +121,12 @@ class Names:
             name = f"{wanted}{self._separator}{self._repeats[key] + 1}"
         self._taken.add(name.casefold())
         return name
+
+
+def count_migrated(meter: limits.Meter, name: str, content: bytes) -> None:
+    """Text is searched for credentials, which takes time. Raises a `ReadError` past a limit."""
+    meter.add(limits.TEXT_FILES, 1, name)
+    meter.add(limits.MIGRATED_TEXT, 0 if b"\0" in content else len(content), name)
 
 
 def short_slug(text: str, fallback: str, separator: str = "-") -> str:

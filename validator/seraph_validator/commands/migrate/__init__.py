@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from seraph_validator import dialects
 from seraph_validator.commands.fix import fix_in_memory
 from seraph_validator.commands.migrate.source import SourceReader
 from seraph_validator.commands.new import require_own_options
-from seraph_validator.core import credentials
+from seraph_validator.core import credentials, limits
 from seraph_validator.core.other_assistants import SKILL_FILE, Places, find_places
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects import DIALECTS
@@ -32,8 +33,9 @@ def migrate(source: str, folder: str, dialect: str, identity: Identity, **option
     workspace = source if os.path.isdir(source) and not is_one_skill else None
     left = list(_add_loose_files(places, target)) if workspace else []
     reader = SourceReader(places)
-    found = reader.read(workspace)
-    package, remarks, executables = target.migrate(found, folder, identity, options, partial(fix_in_memory, dialect))
+    with _within_limits(reader.meter):
+        found, fix = reader.read(workspace), partial(fix_in_memory, dialect)
+        package, remarks, executables = target.migrate(found, folder, identity, options, fix)
     # A dialect's own reason for a path is the more exact one.
     own = {each.subject for each in remarks}
     left += [Remark("left", path, why) for path, why in places.skipped.items() if path not in own]
@@ -42,6 +44,15 @@ def migrate(source: str, folder: str, dialect: str, identity: Identity, **option
     doubts = [each for each in reader.files.doubts if each.subject not in not_moved]
     remarks = [Remark(kind, mask(what), mask(text)) for kind, what, text in (*left, *reader.left, *remarks, *doubts)]
     return Migration(package, remarks, executables)
+
+
+@contextmanager
+def _within_limits(meter: limits.Meter) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if meter.excess:
+            raise UsageError(f"{meter.excess.message}: {limits.MIGRATED_TEXT.hint}; nothing was written")
 
 
 def _require_apart(places: Places, source: str, folder: str) -> None:

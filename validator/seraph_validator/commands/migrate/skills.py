@@ -11,6 +11,7 @@ from seraph_validator.commands.migrate.values import ValueReader
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.limits import Meter
 from seraph_validator.core.other_assistants import SKILL_FILE, is_settings_name
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
@@ -81,7 +82,7 @@ def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
     """Raises `CannotMove`."""
     folder, own = posixpath.split(path)
     content = files.read_to_copy(path)
-    fields, body, mended = parse_skill(path, content)
+    fields, body, mended = parse_skill(path, content, files.meter)
     name, description = _line(fields.get("name")), _line(fields.get("description"))
     if not name:
         is_named_by_folder = own.lower() == SKILL_FILE.lower()
@@ -100,7 +101,7 @@ def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
     return Skill(path, name, description, fields, body, original, beside.files, executables, read, remarks)
 
 
-def parse_skill(path: str, content: bytes) -> tuple[dict[Any, Any], str, list[str]]:
+def parse_skill(path: str, content: bytes, meter: Meter) -> tuple[dict[Any, Any], str, list[str]]:
     """The front matter, the text after it, and what had to be mended. Raises `CannotMove`."""
     try:
         text = decode(path, content)
@@ -117,11 +118,10 @@ def parse_skill(path: str, content: bytes) -> tuple[dict[Any, Any], str, list[st
     mended = [] if (start, closing[0]) == (3, "---") else ["removed the white space around a `---` line"]
     # Line numbers stay those of the file.
     source = "\n" * text.content.count("\n", 0, start) + text.content[start : closing.start()]
-    return _fields(path, source, mended), text.content[closing.end() + 1 :], mended
+    return _fields(Text(path, source, meter), mended), text.content[closing.end() + 1 :], mended
 
 
-def _fields(path: str, source: str, mended: list[str], *, may_quote: bool = True) -> dict[Any, Any]:
-    text = Text(path, source)
+def _fields(text: Text, mended: list[str], *, may_quote: bool = True) -> dict[Any, Any]:
     try:
         document = read_yaml(text)
     except ReadError as error:
@@ -130,7 +130,8 @@ def _fields(path: str, source: str, mended: list[str], *, may_quote: bool = True
             line, _ = text.position(found.place.start or 0)
             raise CannotMove(f"in line {line}, {found.message}: {found.hint}") from None
         mended.append("quoted the values that were not valid YAML")
-        return _fields(path, re.sub(_ONE_LINE_FIELD, _quoted, source), mended, may_quote=False)
+        quoted = Text(text.name, re.sub(_ONE_LINE_FIELD, _quoted, text.content), text.meter)
+        return _fields(quoted, mended, may_quote=False)
     if not isinstance(document.value, dict | None):
         raise CannotMove("its front matter is not a mapping of fields")
     mended += [each.message for each in document.diagnostics if each.is_error]

@@ -9,7 +9,7 @@ from seraph_validator.commands.migrate.settings_files import read_settings
 from seraph_validator.commands.migrate.skills import SkillFolder, list_folder, read_skill
 from seraph_validator.commands.migrate.source_files import SourceFiles
 from seraph_validator.commands.migrate.values import ValueReader
-from seraph_validator.core import credentials
+from seraph_validator.core import credentials, limits
 from seraph_validator.core.other_assistants import Places
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.migration import CannotMove, Remark, Server, Skill, Source, traceable
@@ -28,16 +28,18 @@ class SourceReader:
     def __init__(self, places: Places) -> None:
         self.left: list[Remark] = []
         self._places = places
-        self.files = SourceFiles(places.folder)
+        self.meter = limits.Meter("the source")
+        self.files = SourceFiles(places.folder, self.meter)
         self._secrets: set[str] = set()
 
     def read(self, workspace: str | None) -> Source:
+        self.meter.add(limits.MIGRATED_ITEMS, len(self._places.skills), "")
         # These two find the credentials, so that each is recognised wherever else it stands.
         first_reading = [(entry, self._read_server(entry)) for entry in self._entries()]
         folders = dict(self._skill_folders())
         self.files.known = credentials.Masker(traceable(self._secrets))
         servers, skills = list(self._servers(first_reading)), list(self._skills(folders))
-        return Source(workspace, skills, servers, frozenset(self._places.skills), self._secrets)
+        return Source(workspace, skills, servers, frozenset(self._places.skills), self._secrets, self.meter)
 
     def _entries(self) -> Iterator[_Entry]:
         for path in self._places.settings:
@@ -47,6 +49,7 @@ class SourceReader:
                 self.left.append(Remark("left", path, str(reason)))
                 continue
             self.left += [Remark("left", path, f"the first {key}, which a second one hides") for key in found.repeated]
+            self.meter.add(limits.MIGRATED_ITEMS, len(found.servers), path)
             yield from (_Entry(path, name, fields, found.inputs) for name, fields in found.servers)
 
     def _skill_folders(self) -> Iterator[tuple[str, SkillFolder]]:

@@ -9,7 +9,7 @@ from seraph_validator.core.credentials.issuers import has_issuer_prefix
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
 from seraph_validator.core.parsing.text import decode_for_display
-from seraph_validator.dialects.migration import CannotMove, Remark, likely
+from seraph_validator.dialects.migration import CannotMove, Remark, count_migrated, likely
 
 _ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"\n]*)|'([^'\n]*)|(\S*))"""
 _KEY_FILE = r"(?i)(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)|\.netrc|\.npmrc|\.pypirc|\.pgpass)$|\.(?:key|p12|pfx|jks)$"
@@ -17,7 +17,8 @@ _LABEL = r"""(?:[=:]\s*(?:\*\* )?["'`]?(?:\w+ )?|Bearer +|--[\w-]+ +["']?)$"""
 
 
 class SourceFiles:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, meter: limits.Meter) -> None:
+        self.meter = meter
         self.folder = folder
         self.known = credentials.Masker(())
         """The credentials found so far, which are recognised in any file."""
@@ -36,6 +37,7 @@ class SourceFiles:
         except ReadError as error:
             raise CannotMove(error.diagnostic.message) from None
         self._bytes_left -= len(content)
+        count_migrated(self.meter, name, content)
         return content
 
     def read_to_copy(self, name: str) -> bytes:

@@ -8,12 +8,20 @@ from typing import Any
 from seraph_validator.core import credentials
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
+from seraph_validator.core.limits import MIGRATED_ITEMS
 from seraph_validator.core.parsing import yaml_writer
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import decode, decode_for_display
 from seraph_validator.core.values import as_mapping, as_text, slug
 from seraph_validator.core.wording import quote, series
-from seraph_validator.dialects.migration import LooseFiles, Source, likely, line_with_credential, traceable
+from seraph_validator.dialects.migration import (
+    LooseFiles,
+    Source,
+    count_migrated,
+    likely,
+    line_with_credential,
+    traceable,
+)
 from seraph_validator.dialects.seraph.migrate.contents import Contents, Item
 from seraph_validator.dialects.seraph.releases import Release
 
@@ -41,6 +49,7 @@ class WorkspaceReader:
         self._release = release
         self._contents = contents
         self._left = contents.left
+        self._meter = source.meter
         self._folder = Folder(source.workspace or "")
         # Folders of Agent Skills may lie among the loose skills.
         self._converted = {"/".join(path.split("/")[:2]) for path in source.listed}
@@ -116,6 +125,7 @@ class WorkspaceReader:
             if os.path.lexists(self._folder.path(name)) and (content := self._read(name)) is not None:
                 found = as_mapping(read_json(decode(name, content)).value).get(key)
                 if isinstance(found, kind):
+                    self._meter.add(MIGRATED_ITEMS, len(found), name)
                     return found
                 self._left.append((name, f"it has no {quote(key)} {'list' if kind is list else 'object'}"))
         except ReadError as error:
@@ -127,7 +137,10 @@ class WorkspaceReader:
         if self._folder.leads_outside(name):
             self._left.append((name, "a link puts it outside the workspace"))
             return None
-        return self._folder.read(name)
+        self._meter.add(MIGRATED_ITEMS, 1, name)
+        content = self._folder.read(name)
+        count_migrated(self._meter, name, content)
+        return content
 
 
 def _secrets_of(server: dict[str, Any]) -> list[str]:
