@@ -5,7 +5,21 @@ from functools import partial
 
 from benchmarks import inputs
 from benchmarks.commands import COMMANDS
-from benchmarks.inputs import CASE, MISTAKE, READ, flow, listed, manifest, numbered, package, server, skill, skills
+from benchmarks.inputs import (
+    CASE,
+    MISTAKE,
+    READ,
+    SIGNED,
+    doubling,
+    flow,
+    listed,
+    manifest,
+    numbered,
+    package,
+    server,
+    skill,
+    skills,
+)
 from seraph_validator.core import limits
 from seraph_validator.core.limits import GIB, KIB, MIB
 from tests.validator.amadeus import builders
@@ -13,11 +27,6 @@ from tests.validator.packages import seraph_package, write_files
 
 EVERY = tuple(COMMANDS)
 LAUGHS = "l0: &l0 [x]\n" + "".join(f"l{n}: &l{n} [{f'*l{n - 1}, ' * 9}]\n" for n in range(1, 30))
-SIGNED = f"""\
-governance:
-  provenance: {{source: local}}
-  signature: {{algorithm: seraph-sha256-v1, key_id: a, digest: {"ab" * 32}, signature: b}}
-"""
 FORMAT_2 = """\
 schema_version: 2
 id: acme.demo
@@ -28,12 +37,6 @@ authority: {tools: [write_file], filesystem: [artifact_write], approval: always}
 resources: {inference_priority: normal, max_inference_cost_microusd: 1}
 data_policy: {}
 """
-
-
-def doubling(steps):
-    step = "- {id: s%d, tool: read_file, arguments: {file_path: '{{ steps.s%d.arguments.file_path }}%s'}}\n"
-    first = "- {id: s0, tool: read_file, arguments: {file_path: ab}}\n"
-    return first + "".join(step % (n + 1, n, f"{{{{ steps.s{n}.arguments.file_path }}}}") for n in range(steps))
 
 
 def instead_of_skill(create, root):

@@ -11,6 +11,11 @@ MISTAKE = "user_invokable: true\nenabeld: true\n"
 """A finding in a file has all of it searched for credentials, to mask them."""
 READ = "{id: read_N, tool: read_file, arguments: {file_path: '{{ path }}'}}"
 CASE = "{name: case N, inputs: {path: a.md}, expect: {result: Done}}"
+SIGNED = f"""\
+governance:
+  provenance: {{source: local}}
+  signature: {{algorithm: seraph-sha256-v1, key_id: a, digest: {"ab" * 32}, signature: b}}
+"""
 
 
 def numbered(text, count, between=""):
@@ -53,6 +58,13 @@ def workflow(steps, name="flow", inputs="{path: {type: string, default: a.md, re
 def flow(root, steps, cases="", **keys):
     tests = {"tests/cases.yaml": f"schema_version: 1\ncases:\n{cases}"} if cases else {}
     package(root, {"workflows/flow.md": workflow(steps, **keys)}, unlisted=tests)
+
+
+def doubling(steps):
+    """Steps of which each has twice the argument of the one before."""
+    step = "- {id: s%d, tool: read_file, arguments: {file_path: '{{ steps.s%d.arguments.file_path }}%s'}}\n"
+    first = "- {id: s0, tool: read_file, arguments: {file_path: ab}}\n"
+    return first + "".join(step % (n + 1, n, f"{{{{ steps.s{n}.arguments.file_path }}}}") for n in range(steps))
 
 
 def server(root, fields):

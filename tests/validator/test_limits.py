@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from benchmarks import inputs
-from benchmarks.extremes import SIGNED, doubling
-from benchmarks.inputs import CASE, READ, flow, listed, numbered, skills
+from benchmarks.inputs import CASE, READ, SIGNED, doubling, flow, listed, numbered, skills
 from seraph_validator import validate
 from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.commands.test import run_cases
@@ -41,7 +40,7 @@ def test_a_limit_gives_one_error_and_the_next_package_is_judged(tmp_path, words)
     report = validate(tmp_path)
     assert {package.path[-1]: package.ok for package in report.packages} == {"a": False, "b": True}
     assert rules_of(report) == ["limit-exceeded"]
-    assert words in report.findings[0].message
+    assert words in next(report.findings).message
 
 
 def test_folders_up_to_the_limit_pass(tmp_path):
