@@ -118,8 +118,9 @@ def _page() -> str:
     blocks = [
         "# The Seraph host API",
         "<!-- Made by `python -m seraph_conformance generate`. Do not edit. -->",
-        f"What a host must serve to pass [the Seraph suite](seraph-hosts.md), as of Seraph {DEFAULT_SERAPH}. "
-        f"[The OpenAPI 3.1 document](../{DOCUMENT_PATH}) has the same, with every request and answer. "
+        "This page is for anyone who writes a Seraph host or a client of one. It lists what a host must serve to pass "
+        f"[the Seraph suite](seraph-hosts.md), as of Seraph {DEFAULT_SERAPH}. "
+        f"[The OpenAPI 3.1 document](../{DOCUMENT_PATH}) adds the shape of every request and answer. "
         "It is in the installed package, and `python -m seraph_conformance openapi` prints it.",
         "## Routes",
         "`seraph-kit schema NAME` prints the schema of an answer. If a route is missing, the requirement in the last "
