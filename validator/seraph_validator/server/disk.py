@@ -8,6 +8,7 @@ from typing import NamedTuple
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder, join, walk
 from seraph_validator.core.files.discovery import is_tool_folder
+from seraph_validator.core.files.paths import is_within
 
 Stamp = tuple[int, ...] | None
 
@@ -48,11 +49,6 @@ def footprint(root: str) -> Footprint:
 def _is_covered(real: str, places: Iterable[str]) -> bool:
     """A link to a folder above is not followed either, since it may lead to the whole disk."""
     return any(is_within(real, place) or is_within(place, real) for place in places)
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Both are absolute. A folder is within itself."""
-    return path.startswith(folder) and (folder.endswith(os.sep) or path[len(folder) : len(folder) + 1] in ("", os.sep))
 
 
 def upwards(path: str) -> Iterator[str]:

@@ -1,13 +1,15 @@
 """What `validate` would say in one folder, kept current: a change rechecks only the packages that it touches."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.files import join
-from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
+from seraph_validator.core.files.paths import is_within
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
 from seraph_validator.options import Options, UsageError
@@ -22,7 +24,7 @@ from seraph_validator.pipeline import (
 )
 from seraph_validator.results import Finding, PackageReport
 from seraph_validator.server.configuration import SETTINGS_NAMES, Configuration, file_at_fault, read_configuration
-from seraph_validator.server.disk import Footprint, footprint, is_within, upwards, working_in
+from seraph_validator.server.disk import Footprint, footprint, upwards, working_in
 from seraph_validator.server.problems import Problem, problems_in
 from seraph_validator.verdicts import Verdict
 
@@ -52,10 +54,13 @@ class Project:
         self._settings_error: Problem | None = None
         self._trees: list[Tree] = []
         self._locations: list[PackageLocation] = []
-        self._landmarks: list[str] = []
-        """The real path of everything that the search found, passed over or could not read."""
+        self._landmarks: Counter[str] = Counter()
+        """At or below each path, how many things the search found, passed over or could not read."""
         self._footprints: dict[PackageLocation, Footprint] = {}
         self._reaching: dict[str, list[PackageLocation]] = {}
+        """By each place of their footprints."""
+        self._below: dict[str, list[PackageLocation]] = {}
+        """By each folder above such a place."""
         self._results: dict[PackageLocation, PackageResult] = {}
         self._verdicts: dict[tuple[str, PackageLocation], _Remembered] = {}
         self._placed: dict[int, tuple[PackageReport, list[Problem]]] = {}
@@ -67,11 +72,12 @@ class Project:
         name = os.path.basename(path)
         touched = self._packages_reaching(path)
         if is_new_or_gone or name == _GITIGNORE:
-            below = os.path.dirname(path) if name == _GITIGNORE else path
-            touched += [each for place, all_ in self._reaching.items() if is_within(place, below) for each in all_]
+            touched += self._below.get(os.path.dirname(path) if name == _GITIGNORE else path, ())
         for location in touched:
             self._results.pop(location, None)
             self._must_judge = True
+        # A baseline's entry is unused once its file is gone, whether or not a package held it.
+        self._must_judge |= is_new_or_gone and self.options.baseline is not None
         self._must_search |= self._may_move_packages(path) if is_new_or_gone else self._steers_search(path)
 
     def changed_on_disk(self, path: str, *, is_new_or_gone: bool = False) -> None:
@@ -91,7 +97,7 @@ class Project:
         if not (self._must_search or self._must_judge or self._to_compare):
             return False
         if not os.path.isdir(self.folder) or not os.access(self.folder, os.X_OK):
-            self.problems, self._must_search = {}, True
+            self.problems, self._results, self._must_search = {}, {}, True
             return True
         with working_in(self.folder):
             if self._must_search:
@@ -137,16 +143,19 @@ class Project:
         """Whether the file's content has a say in what is a package. A manifest's has, for those below it."""
         folder, name = os.path.split(path)
         if name in dialects.manifest_names():
-            return any(is_within(each, folder) and each != path for each in self._landmarks)
+            return self._landmarks[folder] > self._landmarks[path]
         return name in (PYPROJECT, _GITIGNORE)
 
     def _may_move_packages(self, path: str) -> bool:
         """Whether a search could find something else, now that this path has come or gone."""
         name = os.path.basename(path)
         is_marker = name.lower().removesuffix(".txt") in dialects.manifest_names() or _is_archive(name)
-        if is_marker or name in _STEER_THE_SEARCH or os.path.isdir(path) or os.path.islink(path):
+        if is_marker or path in self._landmarks:
             return True
-        return any(is_within(each, path) for each in self._landmarks)
+        # An install or a build may make thousands of these.
+        if any(map(is_tool_folder, os.path.dirname(path).removeprefix(self.folder).split(os.sep))):
+            return False
+        return name in _STEER_THE_SEARCH or os.path.isdir(path) or os.path.islink(path)
 
     def _search(self) -> None:
         self._settings_error = None
@@ -172,20 +181,22 @@ class Project:
         for found, _ in self._trees:
             paths += [*(each.path for each in found.skipped), *(each.file for each in found.errors)]
         # A link that is gone can be known only by its own path.
-        self._landmarks = list({resolve(path) for path in paths for resolve in (os.path.abspath, os.path.realpath)})
+        resolved = {resolve(path) for path in paths for resolve in (os.path.abspath, os.path.realpath)}
+        self._landmarks = Counter(each for path in resolved for each in upwards(path))
 
     def _compare_with_disk(self) -> None:
-        before, self._footprints, self._reaching = self._footprints, {}, {}
+        before, self._footprints, self._reaching, self._below = self._footprints, {}, {}, {}
         for location in self._locations:
             old = before.get(location)
-            now = self._footprints[location] = (
-                footprint(location.root) if old is None or location in self._to_compare else old
-            )
+            is_due = location in self._to_compare
+            now = self._footprints[location] = old if old and not is_due else footprint(location.root)
             if now != old:
                 self._results.pop(location, None)
                 self._must_judge = True
             for place in now.places:
                 self._reaching.setdefault(place, []).append(location)
+                for folder in upwards(os.path.dirname(place)):
+                    self._below.setdefault(folder, []).append(location)
         self._to_compare.clear()
 
     def _judge(self) -> None:

@@ -9,7 +9,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import rules as common
-from seraph_validator.core.files.paths import relative_path
+from seraph_validator.core.files import is_file
+from seraph_validator.core.files.paths import is_within, relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import Baseline, Options
 from seraph_validator.results import BaselineEntry, Finding, PackageReport
@@ -60,7 +61,10 @@ def match(findings: Iterable[Finding], baseline: Baseline) -> Matched:
 def settled(baseline: Baseline, packages: Sequence[PackageReport], options: Options) -> Iterator[BaselineEntry]:
     """The entries about which a run has the last word: it checked for them, or their files are gone."""
     judged = [package for package in packages if package.dialect]
-    by_root = {_place(baseline, path_from(baseline.folder, package.path)): package for package in judged}
+    # Most packages of a large tree have no entry, and the language server comes here after each edit.
+    names = {os.path.normcase(each) for entry in baseline.entries for each in _place(baseline, entry.file).parts}
+    owners = (package for package in judged if _may_own(package.path, names, baseline.folder))
+    by_root = {_place(baseline, path_from(baseline.folder, package.path)): package for package in owners}
     sizes = Counter(package.target for package in judged)
     targets = {_place(baseline, path_from(baseline.folder, target)) for target in sizes}
     # A package with an error may withhold the name that another would clash with.
@@ -75,8 +79,14 @@ def settled(baseline: Baseline, packages: Sequence[PackageReport], options: Opti
             is_sought = options.profile == baseline.profile or profile_has(options.profile, entry.rule)
             if is_sought and could_have_fired(entry.rule, owner.findings, options, could_clash=could_clash):
                 yield entry
-        elif not targets.isdisjoint(file.parents) and _is_gone(file):
+        elif not targets.isdisjoint(file.parents) and _is_gone(file) and not is_file(str(file), options.unsaved):
             yield entry
+
+
+def _may_own(root: str, names: set[str], folder: str) -> bool:
+    """A quick look that never wrongly says no. `names` are the parts of the entries' paths."""
+    full = os.path.abspath(root)
+    return os.path.normcase(os.path.basename(full)) in names or full == folder or not is_within(full, folder)
 
 
 def _place(baseline: Baseline, path: str) -> PurePath:

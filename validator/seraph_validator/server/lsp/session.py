@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from seraph_validator.core.files.paths import is_within
 from seraph_validator.core.parsing.text import Text
-from seraph_validator.server.disk import is_within
 from seraph_validator.server.lsp.diagnostics import SOURCE, diagnostic_for
 from seraph_validator.server.lsp.positions import Positions
 from seraph_validator.server.lsp.transport import Protocol

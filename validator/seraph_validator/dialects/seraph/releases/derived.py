@@ -1,6 +1,7 @@
 """What Seraph derives from a contribution: its name, tools, needs and prompt cost. Each type's row picks from these."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from posixpath import basename, splitext
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,8 @@ from seraph_validator.dialects.ratings import Cost, tokens
 WORKFLOW_TOOL_PREFIX = "workflow_"
 # Seraph gives every workflow's tool five more inputs, for resuming a run. They come to 702 characters.
 _WORKFLOW_CONTROL_TOKENS = 176
+# The language server relates a whole tree after each edit, and so asks for the same names again.
+_TREE_NAMES = 32_768
 
 ToolUses = Iterable[tuple[Route, str]]
 
@@ -38,10 +41,12 @@ class Need(NamedTuple):
         return self.kind, self.name
 
 
+@lru_cache(maxsize=_TREE_NAMES)
 def file_stem(path: str) -> str:
     return splitext(basename(path))[0]
 
 
+@lru_cache(maxsize=_TREE_NAMES)
 def workflow_tool_name(name: str) -> str:
     return WORKFLOW_TOOL_PREFIX + (slug(name, "_") or "workflow")
 
