@@ -76,8 +76,21 @@ class _Judged(NamedTuple):
 
 Map = Callable[[Callable[[PackageLocation], PackageResult], Sequence[PackageLocation]], Iterable[PackageResult]]
 """Like `map`. The command line passes one that uses every core and shows progress."""
-Judge = Callable[[str, TreePackage, PackageResult, bool], Verdict]
-"""Like `judge_package`. The language server passes one that remembers its verdicts."""
+
+
+class Judge:
+    """The two steps that follow each package's own check. The language server's kind remembers their outcomes."""
+
+    def relate(self, packages: Sequence[TreePackage], options: Options) -> None:
+        """For one dialect's packages in one tree."""
+        first = packages[0]
+        with _reporting_crashes(first.context, first.location.manifest):
+            dialects.load(first.location.dialect).relate(packages, options)
+
+    def verdict(self, target: str, package: TreePackage, result: PackageResult, could_clash: bool) -> Verdict:
+        with package.context as context:
+            context.secrets |= result.secrets
+            return package_verdict(target, package, result.findings, result.ignore_comments, could_clash=could_clash)
 
 
 def validate_targets(targets: Sequence[str], options: Options, map_packages: Map = map) -> Report:
@@ -92,7 +105,8 @@ def check_targets(
     locations = locations_in(trees)
     # The baseline may be large, and other processes have no use for it.
     check = partial(check_package, options=options._replace(baseline=None), describe=describe)
-    return judge_trees(trees, dict(zip(locations, map_packages(check, locations), strict=True)), options)
+    results = dict(zip(locations, map_packages(check, locations), strict=True))
+    return judge_trees(trees, results, options, Judge())
 
 
 def find_trees(targets: Sequence[str], options: Options) -> list[Tree]:
@@ -111,17 +125,8 @@ def locations_in(trees: Iterable[Tree]) -> list[PackageLocation]:
     return list(dict.fromkeys(each for tree in trees for each in (*tree.installed, *tree.found.packages)))
 
 
-def judge_package(target: str, package: TreePackage, result: PackageResult, could_clash: bool) -> Verdict:
-    with package.context as context:
-        context.secrets |= result.secrets
-        return package_verdict(target, package, result.findings, result.ignore_comments, could_clash=could_clash)
-
-
 def judge_trees(
-    trees: Sequence[Tree],
-    results: Mapping[PackageLocation, PackageResult],
-    options: Options,
-    judge: Judge = judge_package,
+    trees: Sequence[Tree], results: Mapping[PackageLocation, PackageResult], options: Options, judge: Judge
 ) -> CheckedTargets:
     """Relate packages that have been checked, and give the verdicts."""
     judged: list[_Judged] = []
@@ -188,7 +193,7 @@ def _context(location: PackageLocation, options: Options, files: Files | None = 
 def _load(location: PackageLocation, context: Context, files: Files | None = None) -> LoadedPackage:
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
-    [judged] = _judge_target(found, [result], [], context.options, judge_package, files)
+    [judged] = _judge_target(found, [result], [], context.options, Judge(), files)
     return LoadedPackage(judged.verdict.report, package, result.secrets, result.ignore_comments)
 
 
@@ -264,10 +269,9 @@ def _judge_target(
     judged: list[_Judged] = []
     for dialect in dict.fromkeys(package.location.dialect for package in own):
         related = [package for package in tree if package.location.dialect == dialect]
-        with _reporting_crashes(related[0].context, related[0].location.manifest):
-            dialects.load(dialect).relate(related, options)
+        judge.relate(related, options)
         for result, package in zip((each for each in own if each.location.dialect == dialect), related, strict=False):
-            judged.append(_Judged(judge(found.target, package, result, could_clash), result))
+            judged.append(_Judged(judge.verdict(found.target, package, result, could_clash), result))
     for error in found.errors:
         report, used_entries = path_verdict(found.target, error.file, [error], options)
         judged.append(_Judged(Verdict(replace(report, ok=report.ok and bool(judged)), used_entries), None))

@@ -11,7 +11,7 @@ import pytest
 
 from seraph_validator import settings
 from seraph_validator.options import Options, UsageError
-from seraph_validator.pipeline import check_package, check_targets
+from seraph_validator.pipeline import Judge, check_package, check_targets
 from seraph_validator.server import project
 from seraph_validator.server.workspace import Workspace
 from tests.validator.packages import SERAPH_MANIFEST, SKILL, amadeus_package, scaffold, seraph_package, write_files
@@ -48,6 +48,15 @@ def test_an_edit_rechecks_one_package(tmp_path, monkeypatch):
     workspace.changed_on_disk(str(tmp_path / "README.md"), is_new_or_gone=True)
     workspace.refresh()
     assert checked == ["b", "c"]
+
+
+def test_a_tree_is_related_again_only_if_facts_changed(tmp_path, monkeypatch):
+    for name in "ab":
+        seraph_package(tmp_path / name, {"manifest.yaml": f"id: acme.{name}\n"})
+    workspace = workspace_of(tmp_path)
+    monkeypatch.setattr(Judge, "relate", None)
+    workspace.open(str(tmp_path / "b/skills/notes.md"), SKILL + "More.")
+    assert rules(workspace, tmp_path) == {"b/skills/notes.md": ["name-clash"]}
 
 
 def test_a_package_that_was_never_saved(tmp_path):

@@ -48,6 +48,10 @@ class Context(ExitStack):
             return entries, error
         return entries, None
 
+    @property
+    def has_opened_files(self) -> bool:
+        return "files" in vars(self)
+
     @cached_property
     def path_suggestions(self) -> PathSuggestions:
         from seraph_validator.core.path_suggestions import PathSuggestions

@@ -3,42 +3,23 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from seraph_validator import dialects
-from seraph_validator.core.diagnostics import Diagnostic
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
 from seraph_validator.core.files.paths import is_within
 from seraph_validator.core.wording import printable
-from seraph_validator.dialects.base import PackageLocation, Summary, TreePackage
+from seraph_validator.dialects.base import PackageLocation, Summary
 from seraph_validator.options import Options, UsageError
-from seraph_validator.pipeline import (
-    PackageResult,
-    Tree,
-    check_package,
-    find_trees,
-    judge_package,
-    judge_trees,
-    locations_in,
-)
+from seraph_validator.pipeline import PackageResult, Tree, check_package, find_trees, judge_trees, locations_in
 from seraph_validator.results import Finding, PackageReport
 from seraph_validator.server.configuration import SETTINGS_NAMES, Configuration, file_at_fault, read_configuration
 from seraph_validator.server.disk import Footprint, footprint, upwards, working_in
 from seraph_validator.server.problems import Problem, problems_in
-from seraph_validator.verdicts import Verdict
+from seraph_validator.server.remembering import RememberingJudge
 
 _GITIGNORE = ".gitignore"
 _STEER_THE_SEARCH = (*SETTINGS_NAMES, _GITIGNORE, ".git", "setup.py", "__init__.py", "pyvenv.cfg")
-
-
-class _Remembered(NamedTuple):
-    """A verdict, and all that it came from."""
-
-    result: PackageResult
-    among_neighbours: list[Diagnostic]
-    could_clash: bool
-    verdict: Verdict
 
 
 class Project:
@@ -62,7 +43,7 @@ class Project:
         self._below: dict[str, list[PackageLocation]] = {}
         """By each folder above such a place."""
         self._results: dict[PackageLocation, PackageResult] = {}
-        self._verdicts: dict[tuple[str, PackageLocation], _Remembered] = {}
+        self._last_judge: RememberingJudge | None = None
         self._placed: dict[int, tuple[PackageReport, list[Problem]]] = {}
         self._must_search = self._must_judge = True
         self._to_compare: set[PackageLocation] = set()
@@ -174,7 +155,7 @@ class Project:
         options = configuration.options._replace(unsaved=self.options.unsaved)
         self._trees = find_trees(configuration.targets, options)
         if configuration != self._configuration:
-            self._results.clear()
+            self._results, self._last_judge = {}, None
         self._configuration, self.options = configuration, options
         self._locations = locations_in(self._trees)
         paths = [os.path.join(each.root, each.manifest) for each in self._locations]
@@ -202,19 +183,8 @@ class Project:
     def _judge(self) -> None:
         known, options = self._results, self.options
         self._results = {each: known.get(each) or check_package(each, options) for each in self._locations}
-        before, self._verdicts = self._verdicts, {}
-
-        def judge(target: str, package: TreePackage, result: PackageResult, could_clash: bool) -> Verdict:
-            key, related = (target, package.location), package.context.diagnostics
-            old = before.get(key)
-            if old and old.result is result and old.could_clash == could_clash and old.among_neighbours == related:
-                package.context.close()
-            else:
-                old = _Remembered(result, [*related], could_clash, judge_package(target, package, result, could_clash))
-            self._verdicts[key] = old
-            return old.verdict
-
-        checked = judge_trees(self._trees, self._results, options, judge)
+        self._last_judge = RememberingJudge(self._last_judge)
+        checked = judge_trees(self._trees, self._results, options, self._last_judge)
         self._place(zip(checked.report.packages, checked.results, strict=True))
 
     def _place(self, reports: Iterable[tuple[PackageReport, PackageResult | None]]) -> None:
