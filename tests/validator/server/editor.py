@@ -2,8 +2,9 @@
 
 import asyncio
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from functools import wraps
+from io import BytesIO
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
@@ -100,6 +101,13 @@ class Editor(LanguageClient):
         context = types.CodeActionContext([], only)
         params = types.CodeActionParams(types.TextDocumentIdentifier(uri_of(file)), where, context)
         return await self.text_document_code_action_async(params)
+
+    @contextmanager
+    def in_one_burst(self):
+        writer, self.protocol.writer = self.protocol.writer, BytesIO()
+        yield
+        writer.write(self.protocol.writer.getvalue())
+        self.protocol.writer = writer
 
     def send_bytes(self, data):
         self.protocol.writer.write(data)

@@ -64,11 +64,10 @@ async def test_an_edit_publishes_its_own_file_and_what_changed_elsewhere(tmp_pat
         assert await editor.codes(second) == ["name-clash"]
         editor.open(first)
         assert await editor.settle() == [first.as_uri()]
-        for letters in range(1, 200):
-            editor.change(first, SKILL.replace("name: notes", "name: notes" + "s" * (letters % 9)))
-        published = await editor.settle()
-        assert set(published) == {first.as_uri(), second.as_uri()}
-        assert len(published) < 199
+        with editor.in_one_burst():
+            for letters in range(1, 11):
+                editor.change(first, SKILL.replace("name: notes", "name: notes" + "s" * letters))
+        assert await editor.settle() == [first.as_uri(), second.as_uri()]
         assert await editor.codes(second) == []
         editor.close(first)
         assert await editor.codes(second) == ["name-clash"]
@@ -157,7 +156,7 @@ async def test_no_input_ends_it(tmp_path):
             await ask(skill, 1, far)
         assert not await editor.actions(skill, span(far, 0, 0, far))
         editor.change(skill, SKILL + "é" * 5_000_000)
-        assert await editor.codes(skill) == ["limit-exceeded"]
+        assert await editor.codes(tmp_path / "a/manifest.yaml") == ["limit-exceeded"]
         assert not await editor.definitions(skill, 1, 1)
         editor.change(skill, SKILL)
         shutil.rmtree(tmp_path)

@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 from seraph_validator import settings
+from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import Judge, check_package, check_targets
 from seraph_validator.server import project
 from seraph_validator.server.workspace import Workspace
 from tests.validator.packages import SERAPH_MANIFEST, SKILL, amadeus_package, scaffold, seraph_package, write_files
+from tests.validator.seraph.test_format_2 import plain
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 needs_links = pytest.mark.skipif(os.name == "nt", reason="needs links")
@@ -57,6 +59,16 @@ def test_a_tree_is_related_again_only_if_facts_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(Judge, "relate", None)
     workspace.open(str(tmp_path / "b/skills/notes.md"), SKILL + "More.")
     assert rules(workspace, tmp_path) == {"b/skills/notes.md": ["name-clash"]}
+
+
+def test_a_dependency_follows_the_content_that_it_pins(tmp_path):
+    base = write_files(tmp_path / "base", plain("acme.demo", "acme.base") | {"README.md": "One."})
+    digest = inspect_one(str(base), Options()).description.digests["content"]
+    write_files(tmp_path / "user", plain(more=f'dependencies: [{{id: acme.base, digest: "{digest}"}}]\n'))
+    workspace = workspace_of(tmp_path)
+    assert "unmet-dependency" not in rules(workspace, tmp_path)["user/manifest.yaml"]
+    workspace.open(str(base / "README.md"), "Two.")
+    assert "unmet-dependency" in rules(workspace, tmp_path)["user/manifest.yaml"]
 
 
 def test_a_package_that_was_never_saved(tmp_path):
@@ -165,12 +177,14 @@ def test_installed_packages_outside_the_folder_are_looked_at_on_save(tmp_path):
 
 @needs_links
 def test_an_edit_reaches_a_package_through_its_link(tmp_path):
-    package = amadeus_package(tmp_path / "pack")
-    (package / "skills").rename(tmp_path / "shared")
-    (package / "skills").symlink_to(tmp_path / "shared")
+    package = seraph_package(tmp_path / "pack")
+    (package / "manifest.yaml").rename(shared := tmp_path / "shared.yaml")
+    (package / "manifest.yaml").symlink_to(shared)
     workspace = workspace_of(tmp_path)
-    owner, location = workspace.package_of(skill := str(tmp_path / "shared/notes/SKILL.md"))
-    assert owner.name_in(location, skill) == "skills/notes/SKILL.md"
+    workspace.open(str(shared), SERAPH_MANIFEST.replace("local", "locl"))
+    assert "invalid-value" in rules(workspace, tmp_path)["shared.yaml"]
+    owner, location = workspace.package_of(str(shared))
+    assert owner.name_in(location, str(shared)) == "manifest.yaml"
 
 
 SETTINGS = [

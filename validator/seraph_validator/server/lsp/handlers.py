@@ -1,6 +1,5 @@
 """Which message does what."""
 
-import io
 import logging
 import os
 import signal
@@ -15,7 +14,6 @@ from seraph_validator.server.lsp import assistance
 from seraph_validator.server.lsp.code_actions import FIX_ALL, QUICK_FIX, code_actions
 from seraph_validator.server.lsp.positions import Positions
 from seraph_validator.server.lsp.session import Document, Session, path_of
-from seraph_validator.server.lsp.transport import Input
 
 
 def serve() -> int:
@@ -31,7 +29,7 @@ def serve() -> int:
     os.chdir(os.sep)
     output = sys.stdout.buffer
     with redirect_stdout(sys.stderr), open(os.dup(output.fileno()), "wb") as protocol_output:
-        session.start_io(Input(io.FileIO(sys.stdin.fileno(), closefd=False)), protocol_output)
+        session.start_io(session.input, protocol_output)
     return 0 if session.protocol.was_shut_down else 1
 
 

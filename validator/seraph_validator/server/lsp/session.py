@@ -15,12 +15,12 @@ from seraph_validator.core.files.paths import is_within
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.server.lsp.diagnostics import SOURCE, diagnostic_for
 from seraph_validator.server.lsp.positions import Positions
-from seraph_validator.server.lsp.transport import Protocol
+from seraph_validator.server.lsp.transport import Input, Protocol
 from seraph_validator.server.workspace import Workspace
 from seraph_validator.version import __version__
 
-_PAUSE = 0.003
-"""Seconds without a message before a check begins: enough for those that queued up during the last check."""
+_PAUSE = 0.002
+"""Seconds before a check begins, in which the messages that came during the last check are read."""
 
 
 @dataclass
@@ -36,6 +36,7 @@ class Session(LanguageServer):
 
     def __init__(self) -> None:
         super().__init__(SOURCE, __version__, protocol_cls=Protocol)
+        self.input = Input()
         self.model = Workspace()
         self.positions = Positions()
         self.documents: dict[str, Document] = {}
@@ -64,7 +65,7 @@ class Session(LanguageServer):
             self._touched.add(document.path)
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self.check_now)
+        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._check_when_idle)
 
     def check_now(self) -> None:
         if self._timer:
@@ -100,6 +101,13 @@ class Session(LanguageServer):
         where = "".join(f" in {os.path.basename(each.filename)}, line {each.lineno}" for each in frames)
         message = f"seraph-kit could not handle a message ({type(error).__name__}{where})"
         self.window_log_message(types.LogMessageParams(types.MessageType.Error, message))
+
+    def _check_when_idle(self) -> None:
+        """A burst of edits gets one check."""
+        if self.input.is_drained:
+            self.check_now()
+        else:
+            self.check_soon()
 
     def _open_uris(self, path: str) -> list[str]:
         return [uri for uri, document in self.documents.items() if document.path == path]
