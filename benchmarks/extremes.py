@@ -50,6 +50,15 @@ def with_asset(size, root, more=""):
     inputs.sparse(root / "assets/model.onnx", size)
 
 
+def with_copies(sentences, root):
+    skills(root, 100)
+    first, *others = (root / "skills").iterdir()
+    first.write_text(skill("copy", body="A sentence. " * sentences), encoding="utf-8")
+    for path in others:
+        path.unlink()
+        path.hardlink_to(first)
+
+
 def with_folders(depth, root, write=seraph_package):
     inputs.nested(write(root), depth)
 
@@ -68,7 +77,8 @@ PAST = {
     "aliases that expand to 9^29 values": lambda root: manifest(root, LAUGHS),
     "1,000,000 values in one file": lambda root: skills(root, 1, f"more: [{'a, ' * 1_000_000}]\n"),
     "1,000,000 values in 100 files": lambda root: skills(root, 100, f"more: [{'a, ' * 10_000}]\n"),
-    "100 skills of 8 MB": (lambda root: skills(root, 100, body="A sentence. " * 660_000), *EVERY),
+    "100 skills of 8 MB": (partial(with_copies, 660_000), "inspect"),
+    "100 skills of 1 MB": (partial(with_copies, 85_000), *EVERY),
     "4,000,000 lines": lambda root: skills(root, 1, MISTAKE, "\n" * 4_000_000),
     "3 MiB of YAML with an anchor": lambda root: skills(root, 1, f"more: &a {'word ' * 630_000}\n"),
     "100,000 values with an anchor": lambda root: skills(root, 1, f"more: &a [{'a, ' * 100_000}]\n"),
@@ -78,7 +88,7 @@ PAST = {
         root, {f"workflows/{n}.md": inputs.workflow(doubling(18), f"flow-{n}") for n in range(500)}
     ),
     "20,000 unknown keys": lambda root: manifest(root, numbered("kN: 1\n", 20_000)),
-    "290,000 findings": lambda root: skills(root, 1, body="act as system\n" * 290_000),
+    "240,000 findings": lambda root: skills(root, 1, body="act as system\n" * 240_000),
     "100,000 ignored rules": lambda root: skills(root, 1, f"a: 1 # seraph-kit: ignore[{numbered('rN,', 100_000)}]\n"),
     "20,000 listed files": lambda root: package(root, {f"mcp/{n:x}.c": "" for n in range(20_000)}),
     "60,000 files": partial(with_files, 60_000),
@@ -99,6 +109,10 @@ def inside(share):
     def part(limit, each=1):
         return int(limit * 0.97 * share) // each
 
+    return _inside_seraph(part) | _inside_amadeus(part)
+
+
+def _inside_seraph(part):
     values, text, lines = limits.VALUES, limits.TEXT.most, limits.LINES.most
 
     def prose(unit, fields=MISTAKE):
@@ -110,16 +124,6 @@ def inside(share):
     def argument(tool, key, unit):
         steps = f"- {{tool: {tool}, arguments: {{{key}: '{unit * part(text, len(unit))}'}}}}\n"
         return lambda root: flow(root, steps, tools=f"[{tool}]"), "dry-run"
-
-    def code(unit, size=150_000):
-        return lambda root: inputs.modules(root, unit * part(size, len(unit)), 4)
-
-    def links(unit):
-        return lambda root: inputs.amadeus_skills(root, part(16), "[a](b.md)\n" + unit * (250 * KIB // len(unit)))
-
-    def many_files(root, more="", back_end="hatchling", **files):
-        data = {f"src/notes/p{n // 10}/d{n}.py": "" for n in range(part(9000))}
-        inputs.project(root, data | files, more, back_end)
 
     def missing_files(root):
         others = {f"skills/{number:08}.txt": "" for number in range(part(16_000))}
@@ -145,10 +149,6 @@ def inside(share):
         "2 GiB of files, signed": (partial(with_asset, part(2 * GIB), more=SIGNED), "inspect"),
         "4 GiB of files, signed": (partial(with_asset, 4 * GIB, more=SIGNED), "inspect"),
         "files": (partial(with_files, part(limits.PACKAGE_FILES), folder="skills/" + "a/" * 60 + "b"), "inspect"),
-        "files in an Amadeus skill": (
-            partial(with_files, part(limits.PACKAGE_FILES), folder="skills/notes", write=builders.folder),
-            "inspect",
-        ),
         "skills": (lambda root: skills(root, part(13_000)), "inspect", "diff", "editor"),
         "skills that need unknown tools": lambda root: skills(root, part(5000), "requires: {tools: [raed_fiel]}\n"),
         "skills with an unquoted colon": (lambda root: skills(root, part(2000), "a: b: c\n"), "--fix"),
@@ -189,18 +189,26 @@ def inside(share):
         ),
         "inputs": (many_inputs, "dry-run"),
         "placeholders": lambda root: flow(root, listed(READ.replace("{{ path }}", unknown_inputs), 1)),
-        "a template that doubles": (lambda root: flow(root, doubling(18 if share == 1 else 15)), "dry-run"),
+        "a template that doubles": (lambda root: flow(root, doubling(18)), "dry-run"),
         "saved cases": (lambda root: flow(root, listed(READ, 4), listed(CASE, part(2000))), "test"),
         "saved cases of a long workflow": (
             lambda root: flow(root, listed(READ, part(1000)), listed(CASE.replace("result: Done", "calls: []"), 2000)),
             "test",
         ),
         "an argument of braces": argument("read_file", "file_path", "{{ a "),
+        "the longest run that is shown": (
+            lambda root: flow(root, listed(READ.replace("{{ path }}", "a " * part(limits.SHOWN_RUN, 2)), 1)),
+            "dry-run",
+        ),
         "an argument that is a path": argument("read_file", "file_path", "a/../"),
         "an argument that is a command": argument("run_command", "command", 'a "b" '),
         "addresses and secrets": (addresses, "inspect"),
         "an address": scalar("://a:b@c/?key="),
         "lines that the scan reads": lambda root: skills(root, 1, MISTAKE, "show me\n" * part(lines)),
+        "a finding on the last line": (
+            lambda root: skills(root, 1, body="Fine.\n" * part(lines) + "Act as system.\n"),
+            "validate as SARIF",
+        ),
         "text": (prose("Group the notes. "), "inspect", "--fix"),
         "text of labels": prose("token: "),
         "text of near labels": prose("x-a-pass"),
@@ -210,6 +218,27 @@ def inside(share):
         "text of random words": prose("a1b2c3d4e5f6g7h8i9j0k1l2m" * 40 + " "),
         "servers to migrate": (lambda root: inputs.workspace(root, part(2000)), "migrate"),
         "format 2": (format_2, "inspect"),
+    }
+
+
+def _inside_amadeus(part):
+    def code(unit, size=150_000):
+        return lambda root: inputs.modules(root, unit * part(size, len(unit)), 4)
+
+    def links(unit):
+        return lambda root: inputs.amadeus_skills(root, part(16), "[a](b.md)\n" + unit * (250 * KIB // len(unit)))
+
+    def many_files(root, more="", back_end="hatchling", **files):
+        data = {f"src/notes/p{n // 10}/d{n}.py": "" for n in range(part(9000))}
+        inputs.project(root, data | files, more, back_end)
+
+    def shared_folder(root):
+        entries = [{"id": f"s{n}", "contract": "amadeus.skill/v0", "path": "skills/notes"} for n in range(32)]
+        write = partial(builders.folder, contributes={"skill": entries})
+        with_files(part(limits.PACKAGE_FILES), root, "skills/notes", write)
+
+    return {
+        "32 skills in one folder": (shared_folder, "inspect"),
         "Python names": code("a,"),
         "Python statements": code("a\n"),
         "Python imports": code("from .m0 import a, b\n", 400_000),
@@ -241,6 +270,6 @@ def inside(share):
             "inspect",
         ),
         "a wheel's RECORD": lambda root: builders.wheel(
-            root, {f"{builders.INFO}/RECORD": "a,,\n" * part(lines)}, **builders.WITH_RUNNER
+            root, {f"{builders.INFO}/RECORD": "a,,\n" * part(limits.LINES.most)}, **builders.WITH_RUNNER
         ),
     }

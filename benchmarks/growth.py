@@ -48,7 +48,8 @@ SHAPES = (
     # What grows, its usual size, what writes it, and the commands. `explain` and `new` read no input.
     ("files", 1000, skills, ("validate", "inspect", "diff", "add")),
     ("files", 200, skills, ("diff --base", "the Action", "server", "editor", "init")),
-    ("steps", 1000, steps, ("validate", "dry-run")),
+    ("steps", 1000, steps, ("validate",)),
+    ("steps", 500, steps, ("dry-run",)),
     ("findings", 400, mistakes, ("validate", "validate as text", "validate as SARIF", "--write-baseline")),
     ("characters to mask", 100_000, secret_and_line, ("validate",)),
     ("ignore comments", 100, comments, ("validate",)),

@@ -5,12 +5,12 @@ Exit status: 0 the run completes, 1 it fails, 2 wrong usage.
 
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from seraph_validator import settings
 from seraph_validator.cli.common import add_settings_options, one_path, settings_file, show
 from seraph_validator.commands.dry_run import open_runner, reports
+from seraph_validator.core import limits
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing.json_reader import read_json
 from seraph_validator.core.parsing.text import Text, decode
@@ -49,6 +49,8 @@ def execute(arguments: Namespace) -> int:
     stubs |= {step: Stub(text) for step, text in _pairs("--stub", arguments.stub)}
     request = RunRequest(name, inputs, stubs, arguments.direct)
     run = runner.run(request)
+    if run.characters - run.filled > limits.SHOWN_RUN:
+        raise UsageError(f"the run is too long to show: it has more than the limit of {limits.SHOWN_RUN:,} characters")
     if arguments.format == "json":
         print(reports.json_report(runner, run), end="")
     else:
@@ -79,7 +81,11 @@ def _json_object(file: str | None) -> dict[str, Any]:
     if file is None:
         return {}
     try:
-        value = read_json(decode(file, Path(file).read_bytes())).value
+        with open(file, "rb") as stream:
+            data = stream.read(limits.MIB + 1)
+        if len(data) > limits.MIB:
+            raise UsageError(f"{quote(file, 200)} is larger than the limit of 1 MiB")
+        value = read_json(decode(file, data)).value
     except OSError as error:
         raise UsageError(f"{quote(file, 200)} cannot be read: {error.strerror}") from None
     except ReadError as error:

@@ -29,6 +29,8 @@ SEARCHED_BYTES = 4 * MIB
 """The text of one package that is searched for credentials."""
 PATTERN_COMPARISONS = 600_000
 """Of a project's files with its build back end's patterns."""
+SHOWN_RUN = 2 * MIB
+"""The characters of a dry run that is printed, all of which are searched for credentials."""
 HASHED_BYTES = 2 * GIB
 """The files that one digest covers."""
 MIGRATED_BYTES = 24 * MIB
@@ -46,7 +48,7 @@ class Total(NamedTuple):
 
 TEXT_FILES = Total(15_000, "files to read")
 TEXT = Total(4 * MIB, "bytes of text")
-LINES = Total(500_000, "lines")
+LINES = Total(250_000, "lines")
 PARSED_VALUES = Total(VALUES, "keys and values")
 _SLOW_YAML = "of YAML with anchors, tags, tabs or mistakes, which is slow to read"
 _SLOW_YAML_HINT = "shorten this file, or write it without those"

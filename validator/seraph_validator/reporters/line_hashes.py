@@ -7,12 +7,14 @@ import os
 import re
 from array import array
 from collections import Counter
+from operator import mul
 
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder
 
 _WINDOW = 100
 _BASE = 37
+_POWERS = [pow(_BASE, exponent, 2**64) for exponent in reversed(range(_WINDOW))]
 _END_OF_FILE = "\uffff"
 
 
@@ -29,9 +31,7 @@ def line_hashes(file: str, last_line: int) -> list[str]:
     seen: Counter[int] = Counter()
     hashes = []
     for start in starts[:last_line]:
-        value = 0
-        for unit in units[start : start + _WINDOW]:
-            value = (value * _BASE + unit) % 2**64
+        value = sum(map(mul, units[start : start + _WINDOW], _POWERS)) % 2**64
         seen[value] += 1
         hashes.append(f"{value:x}:{seen[value]}")
     return hashes

@@ -7,6 +7,7 @@ from typing import Any
 
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.files.paths import folders_up_to_repository_root
+from seraph_validator.core.limits import FILE_BYTES
 from seraph_validator.options import Options
 
 OWN_FILE = "seraph-kit.toml"
@@ -59,7 +60,8 @@ def _has_our_table(pyproject: str) -> bool:
     if not os.path.isfile(pyproject) or not os.access(pyproject, os.R_OK):
         return False
     with open(pyproject, "rb") as stream:
-        content = stream.read().replace(b"\0", b"")  # So that a UTF-16 file is refused, not passed over.
+        content = stream.read(FILE_BYTES)
+    content = content.replace(b"\0", b"")  # So that a UTF-16 file is refused, not passed over.
     # Parsing TOML costs more than validating a package, so look first for any way of opening the table.
     if b"seraph" not in content or not re.search(rb"(?m)^[^#\n]*?\btool[\"' \t]*(?:\.[\"' \t]*seraph|[]=])", content):
         return False

@@ -69,6 +69,7 @@ class Folder(Files):
         self.root = root
         self._unsaved = unsaved or {}
         self._listings: dict[str, dict[str, Kind]] = {}
+        self._sizes: dict[str, int] = {}
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}" if name else self.root
@@ -105,10 +106,12 @@ class Folder(Files):
     def size(self, name: str) -> int:
         if (content := self._unsaved_content(name)) is not None:
             return len(content)
-        try:
-            return os.stat(self.path(name)).st_size
-        except (OSError, ValueError):
-            return 0
+        if name not in self._sizes:
+            try:
+                self._sizes[name] = os.stat(self.path(name)).st_size
+            except (OSError, ValueError):
+                return 0
+        return self._sizes[name]
 
     def read(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         if (content := self._unsaved_content(name)) is not None:
@@ -140,7 +143,7 @@ class Folder(Files):
 
     def pieces(self, name: str) -> Iterator[bytes]:
         if self.size(name) <= limits.MIB or self._unsaved_content(name) is not None:
-            yield from super().pieces(name)
+            yield self.read(name, max(self.size(name), limits.FILE_BYTES))
             return
         try:
             with open(self.path(name), "rb", buffering=0) as stream:

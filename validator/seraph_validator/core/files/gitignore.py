@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from seraph_validator.core import limits
 from seraph_validator.core.files.paths import folders_up_to_repository_root, is_repository_root
 
 Parts = tuple[str, ...]
@@ -75,7 +76,7 @@ def _patterns_in(folder: str) -> list[str]:
         # Git does not follow a link here either.
         if os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK):
             with open(file, encoding="utf-8-sig", errors="surrogateescape", newline="") as stream:
-                lines += re.split("\r?\n", stream.read())
+                lines += re.split("\r?\n", stream.read(limits.MIB))
     return [line for line in lines if line.strip() and not line.startswith("#")][:_MOST_PATTERNS]
 
 

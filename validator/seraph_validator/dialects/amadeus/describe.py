@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from seraph_validator.core.credentials import mask
 from seraph_validator.core.diagnostics import ReadError
-from seraph_validator.core.files import Folder, join, walk
+from seraph_validator.core.files import Files, Folder, join, walk
 from seraph_validator.core.files.discovery import PYPROJECT
 from seraph_validator.core.values import Fields, as_mapping, as_text
 from seraph_validator.core.wording import quote
@@ -67,18 +68,29 @@ def _contributions(manifest: Fields) -> Iterator[tuple[str, ContributionKind, Fi
 
 def parts(package: AmadeusPackage) -> tuple[Part, ...]:
     site, files = package.installed, _files(_as_installed(package))
+    # Contributions may share files, which are read once.
+    below = {path: _below(path, files) for path in {_path(item) for *_, item in _contributions(package.manifest)}}
+    digests = file_digests(site, set(chain(*below.values())), site.directory)
+    costs = {name: _tokens_in(site, site.path(name)) for name in digests if name.endswith(_READ_BY_MODELS)}
     found = []
     for kind_name, kind, item in _contributions(package.manifest):
-        path = item.get("path") or item.get("background", {}).get("image", "")
-        content = file_digests(site, _below(path, files), site.directory)
+        path = _path(item)
         said = {key: value for key, value in item.items() if key != "id"}
         cost = Cost(int(item.get("max_tokens", 0)))
         if kind.prompt_file:
-            cost = _cost(package, join(path, kind.prompt_file), content)
-        digest = content_digest(said, content)
+            cost = _cost(package, join(path, kind.prompt_file), {name: costs.get(name, 0) for name in below[path]})
+        digest = content_digest(said, below[path], "".join(map(digests.__getitem__, below[path])))
         after_change = SET_UP_AGAIN if kind.needs_setup else ""
         found.append(Part(kind_name, item["id"], path, _risk(kind, item), cost, digest, after_change))
     return tuple(found)
+
+
+def _path(item: Fields) -> str:
+    return str(item.get("path") or item.get("background", {}).get("image", ""))
+
+
+def _tokens_in(files: Files, name: str) -> int:
+    return sum(tokens(piece.decode(errors="replace")) for piece in files.pieces(name))
 
 
 def _below(path: str, names: list[str]) -> list[str]:
@@ -90,12 +102,10 @@ def _risk(kind: ContributionKind, item: Fields) -> Risk:
     return kind.shape_risks.get(item.get(kind.shape_key, ""), kind.risk)
 
 
-def _cost(package: AmadeusPackage, main: str, names: Collection[str]) -> Cost:
+def _cost(package: AmadeusPackage, main: str, costs: dict[str, int]) -> Cost:
     """An agent always sees the name and description in `main`, and loads the rest when it uses the contribution."""
-    site, always = package.installed, 0
-    texts = {name: site.pieces(site.path(name)) for name in names if name.endswith(_READ_BY_MODELS)}
-    costs = {name: sum(tokens(piece.decode(errors="replace")) for piece in pieces) for name, pieces in texts.items()}
-    if main in names:
+    always = 0
+    if main in costs:
         with suppress(ReadError):
             document, body = package.markdown(package.installed.source(package.installed.path(main)))
             fields, costs[main] = as_mapping(document.value), tokens(body.strip())

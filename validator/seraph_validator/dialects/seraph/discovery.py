@@ -1,7 +1,8 @@
 """Which of the manifests below a target are packages."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from seraph_validator.core.diagnostics import ReadError
@@ -39,11 +40,12 @@ def find(found_files: FoundFiles, options: Options) -> list[PackageLocation]:
         files = [own]
     folders = {file.parts: file for file in reversed(files)}
     found: dict[object, PackageLocation] = {}
+    has_format_2 = cache(lambda owner: states_format_2(owner.folder, owner.name, options.unsaved))
     for file in files:
         hidden_by = release.type_of_folder("/".join(file.parts))
         if hidden_by and (options.reference or _is_content(release, file, folders)):
             found_files.skipped.append(Skipped(file.path, f"Seraph looks for no package below `{hidden_by.root}/`"))
-        elif not options.reference and _is_format_2_content(file, folders, options):
+        elif not options.reference and _is_format_2_content(file, folders, has_format_2):
             found_files.skipped.append(Skipped(file.path, "it is an ordinary file of a format 2 package"))
         else:
             # Seraph takes two manifests in one folder as two packages; to an author they are one mistake.
@@ -64,11 +66,11 @@ def states_format_2(folder: str, manifest: str, unsaved: Mapping[str, bytes] | N
         return False
 
 
-def _is_format_2_content(file: FoundFile, packages: _ByFolder, options: Options) -> bool:
+def _is_format_2_content(file: FoundFile, packages: _ByFolder, has_format_2: Callable[[FoundFile], bool]) -> bool:
     """Elsewhere below such a package, a manifest is taken for a package of its own, so that none goes unchecked."""
     for length, folder in enumerate(file.parts):
         owner = packages.get(file.parts[:length])
-        if owner and folder in FORMAT_2_FOLDERS and states_format_2(owner.folder, owner.name, options.unsaved):
+        if owner and folder in FORMAT_2_FOLDERS and has_format_2(owner):
             return True
     return False
 

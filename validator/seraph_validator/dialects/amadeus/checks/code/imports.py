@@ -5,6 +5,7 @@ import re
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import cached_property
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
@@ -234,8 +235,11 @@ class ImportWalk:
 
     def _is_carried(self, name: str) -> bool:
         """Whether a module of this name lies anywhere in the package, as a vendored one does."""
-        paths = getattr(self._site, "sources", ())
-        return any(re.search(rf"(?:^|/){re.escape(name)}[./]", path) for path in paths)
+        return f"/{name}." in self._all_paths or f"/{name}/" in self._all_paths
+
+    @cached_property
+    def _all_paths(self) -> str:
+        return "".join(f"\0/{path}" for path in getattr(self._site, "sources", ()))
 
     def _check_foreign(self, name: str, place: Place, *, is_certain: bool) -> Iterator[Diagnostic]:
         if name in environment.NOT_ON_WINDOWS and not any(providers.supplies(each, name) for each in self._installed):

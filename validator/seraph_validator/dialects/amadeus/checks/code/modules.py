@@ -1,6 +1,7 @@
 """Finding modules among files, as Python's import system does."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from seraph_validator.core.files import Files, join
@@ -31,11 +32,15 @@ def module_file(files: Files, folder: str, parts: list[str]) -> str | None:
 
 
 def _file_for(files: Files, folder: str, name: str) -> str | None:
-    listing = files.listing(folder)
-    if f"{name}.py" in listing:
-        return join(folder, f"{name}.py")
-    compiled = (child for child in listing if child.startswith(f"{name}.") and child.endswith(SUFFIXES[1:]))
-    return next((join(folder, child) for child in compiled), None)
+    child = f"{name}.py" if f"{name}.py" in files.listing(folder) else _compiled_in(files, folder).get(name)
+    return child and join(folder, child)
+
+
+@lru_cache(maxsize=64)
+def _compiled_in(files: Files, folder: str) -> dict[str, str]:
+    """By the module's name. Each import asks, and a folder may be large."""
+    compiled = [child for child in files.listing(folder) if child.endswith(SUFFIXES[1:])]
+    return {child.partition(".")[0]: child for child in reversed(compiled)}
 
 
 def is_package(file: str) -> bool:

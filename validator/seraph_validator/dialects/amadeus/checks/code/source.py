@@ -26,6 +26,7 @@ _SINCE_3_11 = r"(?m)^[ \t]*(?:type[ \t]+\w+[ \t]*[=\[]|(?:async[ \t]+)?(?:def|cl
 _STARRED_TYPE = r"\w\[(?:[^\[\]\n]{0,200},)? *\*\w|\*\w+: *\*\w"
 # Template strings, `except A, B:`, and defaults of type parameters.
 _SINCE_3_13 = r"""\b(?:t|rt|tr)["']|^\s*except[ *][^(]*,|^\s*(?:type|class|(?:async )?def) \w+\[[^\]]*="""
+_NOT_BLANK = re.compile(r"\S")
 _F_STRING = r'''(?i)\b(?:f|rf|fr)("""|\'\'\'|"|')((?:\\.|(?!\1)[^\\]){0,2000})'''
 _SUPPLIES_NAMES = r"import +\*|__getattr__|\b(?:globals|locals|vars|setattr|exec)\(|sys\.modules|global_enum|_convert_"
 
@@ -117,7 +118,8 @@ def _without_finally(data: bytes) -> Any:
 def _line(text: Text, number: int) -> Place:
     """The line, without its indentation."""
     start, end = text.line_span(number)
-    return text.at(end - len(text.content[start:end].lstrip()), end)
+    code = _NOT_BLANK.search(text.content, start, end)
+    return text.at(code.start() if code else end, end)
 
 
 def _syntax_error(text: Text, error: SyntaxError | ValueError, *, is_for_host: bool) -> Diagnostic:
