@@ -103,5 +103,5 @@ def test_quick_fixes_remove_the_findings_of_a_case(tmp_path, case):
 @pytest.mark.slow
 @pytest.mark.parametrize("vector", [each for each in VECTORS if not each.symlinks], ids=name_of)
 def test_quick_fixes_remove_the_findings_of_a_vector(tmp_path, vector):
-    vector.write(tmp_path)
+    vector.write(tmp_path / "package")
     assert_offers_work(tmp_path)
