@@ -18,12 +18,15 @@ class Replace(NamedTuple):
 
 
 class Declare(NamedTuple):
-    """Make a YAML file hold a flag, or a list with these names, at `route`. Missing keys are created."""
+    """Make a YAML or JSON file hold a value at `route`. Missing keys are created."""
 
     file: str
     route: tuple[str, ...]
-    value: tuple[str, ...] | bool
+    value: Any
+    """A tuple stands for items of a list. Anything else takes the place of what is there."""
     summary: str
+    adds_files: bool = False
+    """Whether the items are files that the host will load from then on."""
 
 
 class DropByteOrderMark(NamedTuple):

@@ -24,6 +24,7 @@ COMMANDS = {
     "validate": "check packages: will they install and work?",
     "init": "set a repository up: settings, workflow, hook and editor files",
     "new": "scaffold a package",
+    "add": "add a skill, a workflow or another contribution to a package",
     "dry-run": "walk through a workflow, calling no tool",
     "test": "run the saved cases of packages' workflows",
     "inspect": "show a package's contents, permissions, risk, digests and prompt cost",

@@ -1,6 +1,5 @@
 """`validate --fix` and `validate --diff`: save or show the fixed files, and say what was done."""
 
-import difflib
 import os
 import re
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from seraph_validator.cli.common import show
 from seraph_validator.commands.fix import Draft, Drafts, FileNote, fix_package
+from seraph_validator.commands.fix.line_diff import lines_of, unified_diff
 from seraph_validator.core.credentials import mask_source
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import counted, escape_ci_commands, printable
@@ -26,18 +26,25 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
     report, results = check_targets(targets, options, parallel_map)
     preview: bool = arguments.diff
     drafts: Drafts = {}
+    drafts_below: dict[Path, Drafts] = {}
     secrets: set[str] = set()
     fixed: list[FileNote] = []
     left = [FileNote(f.archive, "an archive is never edited") for f in report.findings if f.fix and f.archive]
     notes: list[FileNote] = []
+    real_targets = {Path(os.path.realpath(target)) for target in targets}
     for package, result in zip(report.packages, results, strict=True):
         if not result or result.location.is_archive or not any(finding.fix for finding in package.findings):
             continue
-        if _is_linked_from_elsewhere(result.location.root, targets):
+        if _is_linked_from_elsewhere(result.location.root, package.target, real_targets):
             left.append(FileNote(result.location.root, "it links to a folder elsewhere; name it to have it fixed"))
             continue
-        outcome = fix_package(result.location, open_files(result.location, options), options, drafts)
-        drafts = outcome.drafts
+        # Packages may overlap, so each starts from the drafts below its own folder.
+        earlier = drafts_below.get(Path(result.location.root).resolve(), {})
+        outcome = fix_package(result.location, open_files(result.location, options), options, dict(earlier))
+        drafts |= outcome.drafts
+        for real_path, draft in outcome.drafts.items():
+            for folder in Path(real_path).parents:
+                drafts_below.setdefault(folder, {})[real_path] = draft
         secrets |= outcome.secrets
         fixed += outcome.fixed
         left += outcome.left
@@ -59,13 +66,13 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
     return report if preview or not drafts else validate_targets(targets, options, parallel_map)
 
 
-def _is_linked_from_elsewhere(root: str, targets: Sequence[str]) -> bool:
+def _is_linked_from_elsewhere(root: str, target: str, real_targets: set[Path]) -> bool:
     """Whether a search came on this package through a link that leaves every target."""
     real_root = Path(root).resolve()
-    if any(real_root.is_relative_to(os.path.realpath(target)) for target in targets):
+    if not real_targets.isdisjoint((real_root, *real_root.parents)):
         return False
     # A target may be a file of the package, which names the package too.
-    return not any(Path(os.path.abspath(target)).is_relative_to(os.path.abspath(root)) for target in targets)
+    return not Path(os.path.abspath(target)).is_relative_to(os.path.abspath(root))
 
 
 def _save(draft: Draft) -> str | None:
@@ -92,8 +99,7 @@ def _preview(draft: Draft, secrets: set[str]) -> tuple[str, bool]:
 
 
 def _diff(name: str, old: str, new: str) -> str:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
-    lines = difflib.unified_diff(before, after, name, name)
+    lines = unified_diff(name, lines_of(old), lines_of(new))
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 

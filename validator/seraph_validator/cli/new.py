@@ -21,9 +21,12 @@ def configure(parser: ArgumentParser) -> None:
     add_identity(parser)
     add("--with", dest="types", action="append", default=[], metavar="TYPE", help="a type to start with; repeatable")
     add("--trust", choices=("local", "bundled", "verified"), help="Seraph's `trust` field (default: local)")
+    parser.epilog = f"{list_types()} The default is one skill; `--with all` gives every type."
+
+
+def list_types() -> str:
     types = {each.title: ", ".join(dialects.load(name).starter_types) for name, each in DIALECTS.items()}
-    parser.epilog = " ".join(f"{title} types: {names}." for title, names in types.items() if names)
-    parser.epilog += " The default is one skill; `--with all` gives every type."
+    return " ".join(f"{title} types: {names}." for title, names in types.items() if names)
 
 
 def add_identity(parser: ArgumentParser) -> None:

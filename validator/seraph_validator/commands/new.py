@@ -1,7 +1,7 @@
 """A new package: its files from the dialect's scaffold, put on disk whole or not at all, and never over anything."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def create_package(folder: str, files: Mapping[str, str | bytes], executables: I
     """Write `files` in order. The folder may exist, and may hold other things. Raises `UsageError`."""
     if not folder:
         raise UsageError("the folder's name is empty: write `.` for the current folder")
-    _require_room(Path(folder), files)
+    require_room(Path(folder), (*dialects.manifest_names(), *files), "choose another folder")
     create_files(folder, files, executables)
 
 
@@ -57,7 +57,7 @@ def create_files(folder: str, files: Mapping[str, str | bytes], executables: Ite
     with sigterm_deferred(), ExitStack() as undo:
         try:
             for name, content in files.items():
-                _create(Path(folder, name), content.encode() if isinstance(content, str) else content, undo)
+                create_file(Path(folder, name), content.encode() if isinstance(content, str) else content, undo)
             for file in (Path(folder, name) for name in executables):
                 mode = file.stat().st_mode
                 file.chmod(mode | (mode & 0o444) >> 2)
@@ -67,18 +67,18 @@ def create_files(folder: str, files: Mapping[str, str | bytes], executables: Ite
         undo.pop_all()
 
 
-def _require_room(root: Path, files: Mapping[str, object]) -> None:
-    for name in (*dialects.manifest_names(), *files):
+def require_room(root: Path, files: Collection[str], remedy: str) -> None:
+    for name in files:
         if os.path.lexists(root / name):
             path = quote((root / name).as_posix(), 200)
-            raise UsageError(f"{path} already exists, and nothing is overwritten: choose another folder")
+            raise UsageError(f"{path} already exists, and nothing is overwritten: {remedy}")
     for inner in {parent for name in files for parent in Path(name).parents if parent.name}:
         if os.path.islink(root / inner):
             path = quote((root / inner).as_posix(), 200)
-            raise UsageError(f"{path} is a link, so files would land elsewhere: choose another folder")
+            raise UsageError(f"{path} is a link, so files would land elsewhere: {remedy}")
 
 
-def _create(file: Path, content: bytes, undo: ExitStack) -> None:
+def create_file(file: Path, content: bytes, undo: ExitStack) -> None:
     for folder in reversed(file.parents):
         if not os.path.isdir(folder):
             folder.mkdir()

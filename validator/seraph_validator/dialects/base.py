@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.migration import LooseFiles, Migration, Source
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
-    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
+    from seraph_validator.dialects.scaffolding import Addition, FixFiles, Identity, NewPackage
 
 Package = TypeVar("Package")
 """A dialect's model of a package whose manifest can be used."""
@@ -182,6 +182,10 @@ class Dialect(ABC, Generic[Package]):
     def scaffold(self, identity: Identity, types: Sequence[str], options: Mapping[str, Any]) -> NewPackage:
         """Raises `UsageError` for an id or a name that the host would refuse."""
         raise UsageError("this format has no scaffold")
+
+    def addition(self, package: Package, files: Files, type_key: str, name: str) -> Addition:
+        """One of `starter_types`, under a name of lower-case words and hyphens. Raises `UsageError` if it is taken."""
+        raise UsageError("this format has no starters to add")
 
     def migrate(
         self, source: Source, folder: str, identity: Identity, options: Mapping[str, Any], fix: FixFiles

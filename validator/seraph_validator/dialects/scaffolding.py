@@ -12,7 +12,7 @@ from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.schema import schema_errors
 from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.options import UsageError
-from seraph_validator.results import Finding
+from seraph_validator.results import Finding, Fix
 
 FIRST_VERSION = "0.1.0"
 _LONGEST_SLUG = 56
@@ -49,6 +49,16 @@ class NewPackage(NamedTuple):
     """By relative path, the manifest last."""
     notes: Sequence[str] = ()
     """What the author should know, a sentence each."""
+
+
+class Addition(NamedTuple):
+    """What one more contribution changes in a package. Paths are relative to the package."""
+
+    files: Mapping[str, str]
+    """The new ones."""
+    edits: Sequence[Fix]
+    """To the manifest, and to any other file that is there already."""
+    notes: Sequence[str] = ()
 
 
 class FixedFiles(NamedTuple):

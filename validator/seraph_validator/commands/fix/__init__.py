@@ -1,24 +1,32 @@
 """`validate --fix`, in memory: apply a package's safe fixes and judge it again, until none is left."""
 
-import codecs
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.commands.fix import edits
+from seraph_validator.commands.fix.harm import blameless, harm_done, lists_a_file
+from seraph_validator.commands.fix.syntax_errors import syntax_fixes
+from seraph_validator.core.credentials import Masker, mask_source
 from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.diagnostics.rules import YAML_SYNTAX
 from seraph_validator.core.files import Files, join
 from seraph_validator.core.files.memory import MemoryFiles
+from seraph_validator.core.parsing.text import decode
+from seraph_validator.core.wording import printable
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.dialects.scaffolding import FixedFiles
 from seraph_validator.options import Options
 from seraph_validator.pipeline import LoadedPackage, load_package
-from seraph_validator.results import Declare, DropByteOrderMark, Finding, Fix, Replace
+from seraph_validator.results import Declare, Finding, Fix, Replace
 
-# A parser stops at its first error, so each of those takes a round.
-_MOST_ROUNDS = 1000
+# Each try checks the whole package again. A few suffice unless fixes do harm, and these bounds keep that case linear.
+_SURE_TRIES, _MOST_TRIES = 24, 200
+_MOST_WORK = 256 * 1024
+"""Bytes of edited files."""
+_FEW_FIXES = 16
 
 
 class Draft(NamedTuple):
@@ -56,11 +64,10 @@ class FixResult(NamedTuple):
 
 def fix_package(location: PackageLocation, files: Files, options: Options, drafts: Drafts) -> FixResult:
     fixer = _Fixer(location, files, options, drafts)
-    was_sound = not fixer.errors(fixer.loaded)
-    for _ in range(_MOST_ROUNDS):
-        if not fixer.advance():
-            break
-    if was_sound and fixer.errors(fixer.loaded):
+    was_sound = not fixer.has_errors
+    while fixer.advance():
+        pass
+    if was_sound and fixer.has_errors:
         fixer = _Fixer(location, files, options, drafts)
     fixed = list(dict.fromkeys(fixer.fixed))
     return FixResult(fixer.drafts, fixed, fixer.left(), fixer.notes(), fixer.loaded, fixer.secrets)
@@ -92,15 +99,16 @@ class _Fixer:
         self._files = files
         self._options = options
         self._root = location.root
+        self._why_not_editable = cache(files.why_not_editable)
         self.drafts = drafts
         self.fixed: list[FileNote] = []
         self.secrets: set[str] = set()
         self.loaded = self._load(drafts)
+        self._tries = self._work = 0
 
-    def errors(self, loaded: LoadedPackage) -> list[Finding]:
-        """A signature cannot survive any edit, so it is reported apart."""
-        apart = self._dialect.rules_broken_by_any_edit
-        return [each for each in loaded.report.findings if each.severity == "error" and each.rule not in apart]
+    @property
+    def has_errors(self) -> bool:
+        return any(each.severity == "error" for each in self._findings(self.loaded))
 
     def notes(self) -> list[FileNote]:
         with suppress(ReadError):
@@ -111,99 +119,101 @@ class _Fixer:
 
     def advance(self) -> bool:
         """Make some fixes, if any can be made."""
-        offered = [
-            each for each in self.loaded.report.findings if each.fix and not self._files.why_not_editable(each.fix.file)
-        ]
-        # Permissions come last: they are derived from the text, and go under a key that may still be misspelt.
-        textual = [each for each in offered if not isinstance(each.fix, Declare)]
-        return self._try_some(textual) or self._try_some([each for each in offered if isinstance(each.fix, Declare)])
+        stages: dict[tuple[bool, ...], list[Finding]] = {}
+        for each in self.loaded.report.findings:
+            if each.fix and not self._why_not_editable(each.fix.file):
+                # Permissions come late: they are derived from the text, and go under a key that may still be misspelt.
+                stage = lists_a_file(each), isinstance(each.fix, Declare), each.severity != "error"
+                stages.setdefault(stage, []).append(each)
+        return any(self._try_some(stages[stage]) for stage in sorted(stages))
 
     def left(self) -> list[FileNote]:
-        unsafe = "it would add an error or change another value"
         notes = (
-            FileNote(join(self._root, fix.file), f"{self._files.why_not_editable(fix.file) or unsafe} ({finding.rule})")
+            FileNote(join(self._root, finding.fix.file), f"{self._why_left(finding, finding.fix)} ({finding.rule})")
             for finding in self.loaded.report.findings
-            if (fix := finding.fix)
+            if finding.fix
         )
         return list(dict.fromkeys(notes))
 
-    def _try_some(self, findings: Sequence[Finding]) -> bool:
-        """All at once, or else the first part of them that does no harm."""
-        if len(findings) < 2:
-            return bool(findings) and self.try_fixes(findings)
-        half = len(findings) // 2
-        return self.try_fixes(findings) or self._try_some(findings[:half]) or self._try_some(findings[half:])
+    def try_fixes(self, findings: Sequence[Finding], *, whole_files: bool = False) -> list[Finding] | None:
+        """Make all of these fixes and return None, or make none and return the harm that they would do.
 
-    def try_fixes(self, findings: Sequence[Finding]) -> bool:
-        drafts = dict(self.drafts)
-        files = _edited(self._files, drafts)
-        by_file: dict[str, list[Fix]] = {}
-        for fix in filter(None, (finding.fix for finding in findings)):
-            by_file.setdefault(files.real_path(fix.file), []).append(fix)
+        With `whole_files`, the fix of a syntax error comes with those of the errors that it would reveal.
+        """
+        self._tries += 1
+        drafts, files = dict(self.drafts), _edited(self._files, self.drafts)
+        real_path = cache(files.real_path)
+        by_file: dict[str, list[Finding]] = {}
+        for finding in findings:
+            if finding.fix:
+                by_file.setdefault(real_path(finding.fix.file), []).append(finding)
         fixed: list[FileNote] = []
-        for real_path, fixes in by_file.items():
-            path, current = join(self._root, fixes[0].file), files.read(fixes[0].file)
+        for key, group in by_file.items():
+            fixes = [each.fix for each in group if each.fix]
+            name = fixes[0].file
+            path, current = join(self._root, name), files.read(name)
+            self._work += len(current)
+            if whole_files and group[0].rule == YAML_SYNTAX.id:
+                fixes = self._with_later_errors(current, fixes)
             try:
-                edited, made = apply_fixes(current, fixes)
+                edited, made = edits.apply(current, fixes)
             except edits.UnsafeEdit:
-                return False
+                return []
             if edited != current:
-                drafts[real_path] = drafts.get(real_path, Draft(path, current, current, fixes[0].file))._replace(
-                    edited=edited
-                )
+                drafts[key] = Draft(path, drafts[key].saved if key in drafts else current, edited, name)
                 fixed += [FileNote(path, fix.summary) for fix in made]
         if not fixed:
-            return False
+            return []
         after = self._load(drafts)
-        if any(_is_caused(error, findings) for error in _new_errors(self.errors(self.loaded), self.errors(after))):
-            return False
+        harm = harm_done(findings, self._findings(self.loaded), self._findings(after))
+        if harm or (lists_a_file(findings[0]) and after.report.suppressed > self.loaded.report.suppressed):
+            return harm
         self.drafts, self.loaded = drafts, after
         self.fixed += fixed
-        return True
+        return None
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._tries >= _MOST_TRIES or (self._tries >= _SURE_TRIES and self._work > _MOST_WORK)
+
+    def _try_some(self, findings: Sequence[Finding]) -> bool:
+        """All at once, or else a part of them that does no harm."""
+        if not findings or self._is_spent:
+            return False
+        harm = self.try_fixes(findings, whole_files=True)
+        if harm is None or len(findings) == 1:
+            return harm is None
+        others = blameless(findings, harm, self._root)
+        if len(others) < len(findings) and self._try_some(others):
+            return True
+        if not others and len(findings) > _FEW_FIXES:
+            return False
+        half = len(findings) // 2
+        return self._try_some(findings[:half]) or self._try_some(findings[half:])
+
+    def _with_later_errors(self, data: bytes, fixes: list[Fix]) -> list[Fix]:
+        text = decode(fixes[0].file, data)
+        found = syntax_fixes(text, *edits.yaml_span(text))
+        if not isinstance(first := fixes[0], Replace) or first[:-1] not in {each[:-1] for each in found}:
+            return fixes
+        # These summaries have not been through the masking that a finding gets.
+        masker = Masker(self.secrets | mask_source(text.content, self.secrets)[1])
+        return [each._replace(summary=printable(masker.mask(each.summary))) for each in found]
+
+    def _why_left(self, finding: Finding, fix: Fix) -> str:
+        if reason := self._why_not_editable(fix.file):
+            return reason
+        if self._is_spent:
+            return "there are too many fixes that must be tried one by one; run this again"
+        if lists_a_file(finding):
+            return "listing a file would add a warning or an error"
+        return "it would add an error or change another value"
+
+    def _findings(self, loaded: LoadedPackage) -> list[Finding]:
+        """A signature cannot survive any edit, so it is reported apart."""
+        return [each for each in loaded.report.findings if each.rule not in self._dialect.rules_broken_by_any_edit]
 
     def _load(self, drafts: Drafts) -> LoadedPackage:
         loaded = load_package(self._location, _edited(self._files, drafts), self._options)
         self.secrets |= loaded.secrets
         return loaded
-
-
-def apply_fixes(data: bytes, fixes: list[Fix]) -> tuple[bytes, list[Fix]]:
-    """The edited file, and the fixes that changed it."""
-    if replacements := [fix for fix in fixes if isinstance(fix, Replace)]:
-        data = edits.replace(data, replacements)
-    made: list[Fix] = []
-    for fix in dict.fromkeys(fixes):
-        before = data
-        if isinstance(fix, Declare):
-            data = edits.declare(data, fix)
-        elif isinstance(fix, DropByteOrderMark):
-            data = data.removeprefix(codecs.BOM_UTF8)
-        if data != before or isinstance(fix, Replace):
-            made.append(fix)
-    return data, made
-
-
-def _new_errors(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
-    """Those that no later round will fix. One whose wording merely moved with the text is not new."""
-    old, new = ([error for error in errors if not error.fix] for errors in (before, after))
-    grown = Counter((error.rule, error.file) for error in new) - Counter((error.rule, error.file) for error in old)
-    known = {(error.file, error.message) for error in old}
-    return [error for error in new if (error.rule, error.file) in grown and (error.file, error.message) not in known]
-
-
-def _is_caused(error: Finding, fixed: Iterable[Finding]) -> bool:
-    """Fixing an error may uncover others that it hid, such as those in a file that could not be read.
-
-    It may not put another error in its own place, and fixing a warning may lead to none at all.
-    """
-    return any(
-        finding.severity != "error"
-        or (isinstance(finding.fix, Replace) and finding.pointer is not None and _place(finding) == _place(error))
-        for finding in fixed
-    )
-
-
-def _place(finding: Finding) -> tuple[str, str | None]:
-    """The items of a list count as one place: fixing one can make it repeat another."""
-    parent, _, last = (finding.pointer or "").rpartition("/")
-    return finding.file, parent if last.isdigit() else finding.pointer

@@ -3,23 +3,55 @@
 import codecs
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from seraph_validator.commands.fix.yaml_edits import Edit, ways_to_declare
+from seraph_validator.commands.fix.yaml_edits import Edit, lacking, ways_to_declare
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.json_reader import read_json
-from seraph_validator.core.parsing.text import decode
+from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
-from seraph_validator.results import Declare, Replace
+from seraph_validator.results import Declare, DropByteOrderMark, Fix, Replace
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class UnsafeEdit(Exception):
     """The edit would do more than its fix says."""
+
+
+def apply(data: bytes, fixes: Sequence[Fix]) -> tuple[bytes, list[Fix]]:
+    """The edited file, and the fixes that changed it."""
+    made: list[Fix] = []
+    if replacements := [fix for fix in fixes if isinstance(fix, Replace)]:
+        data = replace(data, replacements)
+        made += replacements
+    by_route: dict[tuple[str, ...], list[Declare]] = {}
+    for fix in fixes:
+        if isinstance(fix, Declare):
+            by_route.setdefault(fix.route, []).append(fix)
+        elif isinstance(fix, DropByteOrderMark) and data.startswith(codecs.BOM_UTF8):
+            data = data.removeprefix(codecs.BOM_UTF8)
+            made.append(fix)
+    for group in by_route.values():
+        # Each declaration reads the file twice, so those for one list are made together.
+        items = tuple(item for fix in group if isinstance(fix.value, tuple) for item in fix.value)
+        before, data = data, declare(data, group[0]._replace(value=items) if items else group[0])
+        if data != before:
+            made += _adding_something(group)
+    return data, made
+
+
+def _adding_something(group: list[Declare]) -> Iterator[Declare]:
+    """Two files may need the same permission, and it is added once."""
+    seen: set[str] = set()
+    for fix in group:
+        items = set(map(repr, fix.value if isinstance(fix.value, tuple) and fix.value else [fix.value]))
+        if not items <= seen:
+            yield fix
+        seen |= items
 
 
 def splice(data: bytes, edits: Iterable[Edit]) -> bytes:
@@ -33,7 +65,7 @@ def splice(data: bytes, edits: Iterable[Edit]) -> bytes:
         start, end = (offset + bisect_left(pairs, offset) for offset in (edit.start, edit.end))
         if start < done:
             raise UnsafeEdit
-        ending = _LINE_END.search(raw, end)
+        ending = _LINE_END.search(raw, end) if "\n" in edit.text else None
         pieces += [raw[done:start], edit.text.replace("\n", ending[0] if ending else last_ending)]
         done = end
     return mark + "".join([*pieces, raw[done:]]).encode()
@@ -51,6 +83,7 @@ def replace(data: bytes, fixes: Sequence[Replace]) -> bytes:
 
 
 def declare(data: bytes, fix: Declare) -> bytes:
+    """Raises `UnsafeEdit` if no way to write it leaves the rest as it is."""
     document = read_values(data)
     if document is None:
         raise UnsafeEdit
@@ -71,20 +104,25 @@ def read_values(data: bytes) -> Document | None:
         text = decode("", data)
         with suppress(ReadError):
             return read_json(text)
-        closing = text.content.find("\n---") if text.content.startswith("---") else -1
-        return read_yaml(text, len("---"), closing + 1) if closing > 0 else read_yaml(text)
+        return read_yaml(text, *yaml_span(text))
     return None
 
 
-def _declared(current: Any, route: Sequence[str], value: tuple[str, ...] | bool) -> Any:
+def yaml_span(text: Text) -> tuple[int, int]:
+    """The front matter, if there is any, or else the whole text."""
+    closing = text.content.find("\n---") if text.content.startswith("---") else -1
+    return (len("---"), closing + 1) if closing > 0 else (0, len(text.content))
+
+
+def _declared(current: Any, route: Sequence[str], value: Any) -> Any:
     """What the file must hold afterwards."""
     if route and isinstance(current, dict | None):
         fields = current or {}
         return fields | {route[0]: _declared(fields.get(route[0]), route[1:], value)}
-    if not route and isinstance(value, bool):
+    if not route and not isinstance(value, tuple):
         return value
-    if not route and isinstance(value, tuple) and isinstance(current, list | None):
-        return [*(current or ()), *(name for name in dict.fromkeys(value) if name not in (current or ()))]
+    if not route and isinstance(current, list | None):
+        return [*(current or ()), *lacking(current or (), value)]
     raise UnsafeEdit
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from seraph_validator.commands.fix.yaml_edits import Edit
 
+_CONTEXT = 3
+
 
 class Change(NamedTuple):
     """The lines `old[start:end]` became `new[new_start:new_end]`."""
@@ -41,6 +43,35 @@ def changed_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[Change]:
         done, at = done + 1, at + 1
     if done < len(old) or at < len(new):
         yield Change(done, len(old), at, len(new))
+
+
+def unified_diff(path: str, old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    """As `difflib.unified_diff`."""
+    hunks: list[list[Change]] = []
+    for change in changed_lines(old, new):
+        if not hunks or change.start - hunks[-1][-1].end > 2 * _CONTEXT:
+            hunks.append([change])
+        elif change.start == hunks[-1][-1].end:
+            hunks[-1][-1] = hunks[-1][-1]._replace(end=change.end, new_end=change.new_end)
+        else:
+            hunks[-1].append(change)
+    if hunks:
+        yield from (f"--- {path}\n", f"+++ {path}\n")
+    for hunk in hunks:
+        first, last = hunk[0], hunk[-1]
+        above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.end)
+        done = first.start - above
+        yield f"@@ -{_range(done, last.end + below)} +{_range(first.new_start - above, last.new_end + below)} @@\n"
+        for change in hunk:
+            yield from (f" {line}" for line in old[done : change.start])
+            yield from (f"-{line}" for line in old[change.start : change.end])
+            yield from (f"+{line}" for line in new[change.new_start : change.new_end])
+            done = change.end
+        yield from (f" {line}" for line in old[done : done + below])
+
+
+def _range(start: int, end: int) -> str:
+    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
 
 
 def edits_between(before: str, after: str) -> list[Edit]:

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from seraph_validator import dialects
-from seraph_validator.commands.fix import Drafts, apply_fixes, fix_finding, fix_package
-from seraph_validator.commands.fix.edits import UnsafeEdit, differences, read_values, splice
+from seraph_validator.commands.fix import Drafts, fix_finding, fix_package
+from seraph_validator.commands.fix.edits import UnsafeEdit, apply, differences, read_values, splice
 from seraph_validator.commands.fix.line_diff import edits_between
 from seraph_validator.commands.fix.respelling import respellings
 from seraph_validator.commands.fix.yaml_edits import Edit
@@ -97,7 +97,7 @@ class _Offers:
                 yield QuickFix(f"Change {quote(guess.written)} to {quote(guess.meant)}", "guess", {self._name: [edit]})
         elif guess:
             data = self._files.read(guess.file)
-            if edits := _between(data, apply_fixes(data, [guess])[0]):
+            if edits := _between(data, apply(data, [guess])[0]):
                 yield QuickFix(_title(guess.summary), "guess", {guess.file: edits})
 
     def ignore(self) -> Iterator[QuickFix]:

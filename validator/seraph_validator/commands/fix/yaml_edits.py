@@ -1,8 +1,8 @@
-"""Where and how to add a flag or names to a YAML or JSON text, in the style that the text already has."""
+"""Where and how to add a value or items to a YAML or JSON text, in the style that the text already has."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from seraph_validator.core.parsing.document import Document, Node
@@ -17,7 +17,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def ways_to_declare(document: Document, route: Sequence[str], value: tuple[str, ...] | bool) -> Iterator[list[Edit]]:
+def ways_to_declare(document: Document, route: Sequence[str], value: Any) -> Iterator[list[Edit]]:
     """Candidate edits, the most natural first. Anchors and block text can spoil any of them, so read each back."""
     writer = Writer(document)
     key, node, current = None, document.root, document.value
@@ -26,15 +26,21 @@ def ways_to_declare(document: Document, route: Sequence[str], value: tuple[str, 
         in_flow = bool(node.style)
         (key, node), current = node.entries[route[depth]], current[route[depth]]
         depth += 1
-    missing: Any = value if isinstance(value, bool) else list(dict.fromkeys(value))
+    missing: Any = lacking((), value) if isinstance(value, tuple) else value
     for step in reversed(route[depth:]):
         missing = {step: missing}
     if node.entries is not None and isinstance(missing, dict):
         yield from writer.add_entries(node, missing)
     elif node.items is not None and isinstance(missing, list):
-        yield writer.add_items(node, [name for name in missing if name not in current])
+        yield writer.add_items(node, lacking(current, missing))
     elif key is not None:
         yield writer.set_scalar(key, node, missing, in_flow=in_flow)
+
+
+def lacking(current: Iterable[Any], wanted: Iterable[Any]) -> list[Any]:
+    """The items that a list does not have yet, each once. They go by their text, since a mapping has no hash."""
+    present = set(map(repr, current))
+    return [item for text, item in {repr(item): item for item in wanted}.items() if text not in present]
 
 
 class Writer:
@@ -50,28 +56,32 @@ class Writer:
         pairs = list((mapping.entries or {}).values())
         if mapping.style:
             last = (pairs[-1][0].start, pairs[-1][1].end) if pairs else None
-            written = [f"{self._flow(key)}: {self._flow(value)}" for key, value in entries.items()]
+            indent = self._own_indent(mapping, last)
+            written = [f"{self._flow(key)}: {self._spread(value, indent)}" for key, value in entries.items()]
             yield self._extend_flow(mapping, last, written)
             return
         # A mapping that holds only an empty merge has no entry.
         last_key = pairs[-1][0].start if pairs else mapping.start
-        indent = self._column(last_key)
-        lines = self._block(entries, indent)
-        yield [_insert(self._block_end(last_key, indent), lines)]
-        yield [_insert(last_key - indent, lines[1:] + "\n")]
+        column = self._column(last_key)
+        lines = self._block(entries, column)
+        yield [_insert(self._block_end(last_key, column), lines)]
+        yield [_insert(last_key - column, lines[1:] + "\n")]
 
-    def add_items(self, sequence: Node, names: list[str]) -> list[Edit]:
+    def add_items(self, sequence: Node, names: list[Any]) -> list[Edit]:
         last = sequence.items[-1] if sequence.items else None
         written = [self._flow(name, last.style if last else "") for name in names]
         if sequence.style or last is None:
-            return self._extend_flow(sequence, (last.start, last.end) if last else None, written)
+            span = (last.start, last.end) if last else None
+            if self._document.syntax == "json":
+                written = [self._spread(name, self._own_indent(sequence, span)) for name in names]
+            return self._extend_flow(sequence, span, written)
         hyphen = re.compile(r"^ *- +", re.MULTILINE).search(self._content, self._line(sequence.start)[0])
         opening = hyphen[0] if hyphen else "- "
         end = self._block_end(hyphen.start() if hyphen else last.start, opening.index("-"), items=True)
         return [_insert(end, "".join(f"\n{opening}{item}" for item in written))]
 
     def set_scalar(self, key: Node, node: Node, value: Any, *, in_flow: bool) -> list[Edit]:
-        """For a value that is empty, null or a flag."""
+        """For a value that is empty, or a scalar."""
         head, _, lines = self._block_value(value, self._column(key.start)).partition("\n")
         if in_flow or not lines:
             text = self._flow(value) if in_flow else head.lstrip()
@@ -83,15 +93,29 @@ class Writer:
     def _extend_flow(self, collection: Node, last: tuple[int, int] | None, written: list[str]) -> list[Edit]:
         if last is None:
             return [_insert(self._content.index(collection.style, collection.start) + 1, ", ".join(written))]
-        start, end = last
-        indent, line_end = self._content[self._line(start)[0] : start], self._line(end)[1]
-        if indent.strip() or collection.end <= line_end:
+        indent, end = self._own_indent(collection, last), last[1]
+        line_end = self._line(end)[1]
+        if indent is None:
             return [_insert(end, "".join(f", {item}" for item in written))]
         # One to a line. A comment stays with its item, and a trailing comma stays trailing.
         lines = ",".join(f"\n{indent}{item}" for item in written)
         if self._content[end:line_end].lstrip().startswith(","):
             return [_insert(line_end, f"{lines},")]
         return [_insert(end, ","), _insert(line_end, lines)]
+
+    def _own_indent(self, collection: Node, last: tuple[int, int] | None) -> str | None:
+        """The indentation of a bracketed collection's last member, if that has its lines to itself."""
+        if last is None:
+            return None
+        indent = self._content[self._line(last[0])[0] : last[0]]
+        return None if indent.strip() or collection.end <= self._line(last[1])[1] else indent
+
+    def _spread(self, value: Any, indent: str | None) -> str:
+        """JSON goes over several lines where its neighbours do."""
+        if indent is None or self._document.syntax != "json":
+            return self._flow(value)
+        step = re.search(r"\n([ \t]+)", self._content)
+        return json.dumps(value, indent=step[1] if step else "").replace("\n", f"\n{indent}")
 
     def _flow(self, value: Any, quotes: str = "") -> str:
         if self._document.syntax == "json" or isinstance(value, bool):

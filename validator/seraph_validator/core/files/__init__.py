@@ -7,6 +7,7 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Literal, TypeVar
 
 from seraph_validator.core import limits, wording
@@ -87,6 +88,8 @@ class Folder(Files):
         if self.leads_outside(name):
             return "a link puts it outside the package"
         path = self.path(name)
+        if self._unsaved_content(name) is not None and not os.path.exists(path):
+            return None
         # Root has access to everything, so the file's own marking counts too.
         return None if os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222 else "it is read-only"
 
@@ -157,7 +160,18 @@ class Folder(Files):
     def _unsaved_in(self, folder: str) -> dict[str, Kind]:
         if not self._unsaved or "\0" in folder:
             return {}
-        return unsaved_in(self.real_path(folder), self._unsaved)
+        return dict(self._unsaved_listings.get(self.real_path(folder), {}))
+
+    @cached_property
+    def _unsaved_listings(self) -> dict[str, dict[str, Kind]]:
+        """By real path. `--fix` may hold thousands of drafts, and each file that is read asks here."""
+        listings: dict[str, dict[str, Kind]] = {}
+        for path in self._unsaved:
+            found: Kind = "file"
+            while (split := os.path.split(path))[1]:
+                path, name = split
+                listings.setdefault(path, {})[name], found = found, "folder"
+        return listings
 
 
 def is_file(path: str, unsaved: Mapping[str, bytes]) -> bool:

@@ -69,7 +69,9 @@ def explain(error: Any, text: Text, start: int, end: int) -> ReadError:
     offset = min(start + error.problem_mark.index, end)
     context = start + error.context_mark.index if error.context_mark else offset
     said = f"{error.context or ''} {error.problem}"
-    if read_error := _tab(text, offset) or damage(common.YAML_SYNTAX, text, context if "':'" in said else offset):
+    if read_error := refused_tab(text, offset) or damage(
+        common.YAML_SYNTAX, text, context if "':'" in said else offset
+    ):
         return read_error
     if read_error := _unclosed_quote(text, start, offset) or _needs_quotes(text, offset, end, said):
         return read_error
@@ -91,7 +93,7 @@ def explain(error: Any, text: Text, start: int, end: int) -> ReadError:
     return ReadError(common.YAML_SYNTAX, text.at(offset), message, "put the value in quotes, and check the indentation")
 
 
-def _tab(text: Text, offset: int) -> ReadError | None:
+def refused_tab(text: Text, offset: int) -> ReadError | None:
     if text.content[offset : offset + 1] != "\t":
         return None
     line_start, line_end = text.line_around(offset)

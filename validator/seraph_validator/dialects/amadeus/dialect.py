@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from seraph_validator.dialects.assisting import Guide
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.migration import Migration, Source
-    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
+    from seraph_validator.dialects.scaffolding import Addition, FixFiles, Identity, NewPackage
 
 
 class Amadeus(Dialect[AmadeusPackage]):
@@ -71,6 +71,11 @@ class Amadeus(Dialect[AmadeusPackage]):
         from seraph_validator.dialects.amadeus.scaffold import scaffold
 
         return scaffold(identity, types, **options)
+
+    def addition(self, package: AmadeusPackage, files: Files, type_key: str, name: str) -> Addition:
+        from seraph_validator.dialects.amadeus.addition import addition
+
+        return addition(package, type_key, name)
 
     def guide(self, cursor: Cursor) -> Guide | None:
         from seraph_validator.dialects.amadeus.assist import guide

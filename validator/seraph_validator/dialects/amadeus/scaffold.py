@@ -39,7 +39,7 @@ def _files(identity: Identity, types: Sequence[str], *, wheel: bool) -> Mapping[
     module = _module_name(identity.id)
     sources = [f"{each.module}.py" for each in starters.values() if each.module]
     is_project = wheel or bool(sources)
-    files = {"__init__.py": _init_module(starters.values())} if is_project else {}
+    files = {"__init__.py": init_module(starters.values())} if is_project else {}
     files |= {path: fill_starter(__file__, f"{path}.txt", module=module, version=FIRST_VERSION) for path in sources}
     for starter in starters.values():
         for path, template in starter.files.items():
@@ -111,7 +111,7 @@ def _merged(first: Any, second: Any) -> Any:
     return first | {key: _merged(first[key], value) if key in first else value for key, value in second.items()}
 
 
-def _init_module(starters: Iterable[Starter]) -> str:
+def init_module(starters: Iterable[Starter]) -> str:
     # The first context source gets every query, and a memory source is of no use without them.
     handlers = sorted((each for each in starters if each.registrations), key=lambda each: not each.companions)
     if not handlers:

@@ -23,9 +23,13 @@ if TYPE_CHECKING:
     from seraph_validator.dialects.description import Description, Part
     from seraph_validator.dialects.migration import LooseFiles, Migration, Source
     from seraph_validator.dialects.running import DryRun, RunRequest, ToolHelp, WorkflowOutline
-    from seraph_validator.dialects.scaffolding import FixFiles, Identity, NewPackage
+    from seraph_validator.dialects.scaffolding import Addition, FixFiles, Identity, NewPackage
     from seraph_validator.dialects.seraph.format2.model import Pack
 
+_NO_STARTERS = (
+    "this package is in Seraph's format 2 (`schema_version: 2`), for which there are no starters: "
+    "write the file, and list it under `contributes` yourself"
+)
 _NOT_RUNNABLE = (
     "dry runs and saved cases do not apply to format 2: "
     "Seraph ignores the arguments of such a workflow, and seraph-kit never runs an adapter"
@@ -114,12 +118,19 @@ class Seraph(Dialect["SeraphPackage | Pack"]):
             signed = package.signed_digest
             digest = signed and content_digest(files, package.manifest_path, package.fields)
         if signed != digest:
-            yield f"these fixes leave the signature stale: sign the package again, with the digest {digest}"
+            yield f"these edits leave the signature stale: sign the package again, with the digest {digest}"
 
     def scaffold(self, identity: Identity, types: Sequence[str], options: Mapping[str, Any]) -> NewPackage:
         from seraph_validator.dialects.seraph.scaffold import scaffold
 
         return scaffold(DEFAULT_RELEASE, identity, types, **options)
+
+    def addition(self, package: SeraphPackage | Pack, files: Files, type_key: str, name: str) -> Addition:
+        from seraph_validator.dialects.seraph.scaffold import addition
+
+        if not isinstance(package, SeraphPackage):
+            raise UsageError(_NO_STARTERS)
+        return addition(package, type_key, name)
 
     def migrate(
         self, source: Source, folder: str, identity: Identity, options: Mapping[str, Any], fix: FixFiles

@@ -13,14 +13,24 @@ from seraph_validator.core.parsing import yaml_writer
 from seraph_validator.core.parsing.text import Text
 from seraph_validator.core.parsing.yaml_reader import read_yaml
 from seraph_validator.core.values import slug
-from seraph_validator.dialects.scaffolding import FIRST_VERSION, Identity, NewPackage, fill_starter, require_sound
+from seraph_validator.core.wording import quote, series
+from seraph_validator.dialects.scaffolding import (
+    FIRST_VERSION,
+    Addition,
+    Identity,
+    NewPackage,
+    fill_starter,
+    require_sound,
+)
 from seraph_validator.dialects.seraph.checks.trust import check_id
 from seraph_validator.dialects.seraph.model.digests import governance_digest, signature_text
+from seraph_validator.dialects.seraph.model.package import SeraphPackage
 from seraph_validator.dialects.seraph.model.permissions import Permissions, derive_needs, least_permissions
 from seraph_validator.dialects.seraph.reading.manifest import read_manifest
 from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES, Release
 from seraph_validator.dialects.seraph.releases.derived import Need
 from seraph_validator.options import Options, UsageError
+from seraph_validator.results import Declare
 
 MANIFEST = MANIFEST_NAMES[0]
 _OLDEST_SERAPH = ">=2026.4.11"
@@ -33,6 +43,40 @@ def scaffold(
     require_installable(release, identity)
     # A case file named like the manifest would be a second one.
     name = next(candidate for candidate in identity.slugs if candidate not in {*_bundled_names(release), "manifest"})
+    files, contributes, needs = _starters(release, name, types)
+    manifest = manifest_fields(identity, contributes, least_permissions(needs)) | {"trust": trust, "kind": kind}
+    notes = []
+    if trust == "verified":
+        _sign(manifest, files)
+        notes.append("The signature matches these files. After an edit, `seraph-kit validate` gives the new digest.")
+    return NewPackage(files | {MANIFEST: manifest_text(release, manifest)}, notes)
+
+
+def addition(package: SeraphPackage, type_key: str, name: str) -> Addition:
+    release, row = package.release, package.release.types.get(type_key)
+    if row is None:
+        raise UsageError(f"this release of Seraph has no {quote(type_key)}")
+    if name in _bundled_names(release) or name == "manifest":
+        raise UsageError(f"Seraph itself uses the name {quote(name)}: choose another")
+    for each in package.contributions:
+        if each.type == type_key and slug(each.name.removeprefix("runbook:")) == name:
+            raise UsageError(f"{quote(each.path)} is already the {row.label} named {quote(name)}: choose another name")
+    files, contributes, needs = _starters(release, name, [type_key])
+    path, granted = package.manifest_path, package.manifest.permissions.granted()
+    wanted = least_permissions(need for need in needs if need.grant not in granted)
+    listed = tuple(contributes[type_key])
+    edits = [Declare(path, ("contributes", type_key), listed, f"listed {series(listed)} in `contributes.{type_key}`")]
+    for key, value in wanted._asdict().items():
+        if value:
+            said = "allowed the network" if value is True else f"added {series(value, 'and')} to `permissions.{key}`"
+            edits.append(Declare(path, ("permissions", key), value, said))
+    return Addition(files, edits)
+
+
+def _starters(
+    release: Release, name: str, types: Sequence[str]
+) -> tuple[dict[str, str], dict[str, list[str]], list[Need]]:
+    """The files, how a manifest lists them, and what they need."""
     values = _starter_values(name, types)
     files: dict[str, str] = {}
     contributes: dict[str, list[str]] = {}
@@ -45,12 +89,7 @@ def scaffold(
             needs += derive_needs(release, row, next(yaml.safe_load_all(text)))
     if "workflows" in types:
         files[f"tests/{name}.yaml"] = fill_starter(__file__, "workflow_cases.yaml", **values)
-    manifest = manifest_fields(identity, contributes, least_permissions(needs)) | {"trust": trust, "kind": kind}
-    notes = []
-    if trust == "verified":
-        _sign(manifest, files)
-        notes.append("The signature matches these files. After an edit, `seraph-kit validate` gives the new digest.")
-    return NewPackage(files | {MANIFEST: manifest_text(release, manifest)}, notes)
+    return files, contributes, needs
 
 
 def manifest_fields(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place
 from seraph_validator.core.diagnostics import rules as common
+from seraph_validator.core.spelling import proposing
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.amadeus.model import ranges
 from seraph_validator.dialects.amadeus.model.manifest import Manifest
@@ -165,7 +166,8 @@ def _read_dependency(context: Context, line: PlacedText, *, is_optional: bool) -
     if dependency.is_sdk and is_effective and (requirement.url or not requirement.specifier.contains(SDK_VERSION)):
         error = "must not come from a URL" if requirement.url else f"excludes {SDK_VERSION}"
         message = f"the Host supplies `{SDK_NAME}` {SDK_VERSION} itself, and this requirement {error}"
-        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, f"write `{SDK_NAME}>=0.1,<0.2`"))
+        hint = proposing(line.text, f"{SDK_NAME}>=0.1,<0.2")
+        context.report(Diagnostic(rules.WHEEL_DEPENDENCY, line.place, message, hint))
         return None
     if is_effective and not dependency.is_sdk and (requirement.url or "").startswith("file:"):
         message = f"{quote(requirement.name)} is required from a local path, so pip will not find it for other users"

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
+from seraph_validator.core.diagnostics import Diagnostic, Place, Proposal, ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Files, Kind, walk
 from seraph_validator.core.files.discovery import is_tool_folder
@@ -20,6 +20,7 @@ from seraph_validator.dialects.seraph.reading.source import PackageSource
 from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES
 from seraph_validator.dialects.seraph.releases.derived import file_stem
 from seraph_validator.dialects.seraph.rules import packages as rules
+from seraph_validator.results import Declare
 
 
 def check_layout(package: PackageSource) -> Iterator[Diagnostic]:
@@ -106,10 +107,18 @@ def _check_unlisted(package: PackageSource, type_key: str, names: list[str]) -> 
         missing = absent[0].diagnostics
         missing[0] = missing[0]._replace(hint=did_you_mean(absent[0].path, names[0]))
         return
+    from seraph_validator.dialects.seraph.checks.unlisted import safe_to_list
+
+    # Beside a missing file, any of them may be that one under another name.
+    safe, route = set() if absent else safe_to_list(package, type_key, names), ("contributes", type_key)
     for name in names:
         message = f"{quote(name)} is not listed in the manifest, so Seraph never loads it"
-        hint = f"add it to `contributes.{type_key}`, or remove the file"
-        yield Diagnostic(rules.UNLISTED_FILE, package.manifest.document.key_at("contributes", type_key), message, hint)
+        listing = Declare(
+            package.manifest.path, route, (name,), f"listed {quote(name)} in the manifest", adds_files=True
+        )
+        hint = Proposal(f"add it to `contributes.{type_key}`, or remove the file", listing)
+        place = package.manifest.document.key_at(*route)
+        yield Diagnostic(rules.UNLISTED_FILE, place, message, hint, listing if name in safe else None)
 
 
 def _looks_like(package: PackageSource, name: str) -> str | None:

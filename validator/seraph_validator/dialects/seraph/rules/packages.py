@@ -99,7 +99,8 @@ UNLISTED_FILE = seraph_rule(
     "warning",
     "A contribution's file is not in the manifest",
     "Seraph loads only what `contributes` lists. Hidden files, names that start with `_`, READMEs, and Markdown "
-    "without front matter beside skills and workflows are not reported.",
+    "without front matter beside skills and workflows are not reported. `--fix` lists a file that is sound, needs no "
+    "new permission, is no connector, and does not look like a draft or a copy.",
     _LOADERS,
     {"skills/agenda.md": "---\nname: agenda\ndescription: Draft an agenda\n---\nList the topics.\n"},
 )

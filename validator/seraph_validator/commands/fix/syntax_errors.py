@@ -1,0 +1,71 @@
+"""The fixes of all the syntax errors in a YAML text, found in one pass. A parser would stop at the first."""
+
+import re
+from contextlib import suppress
+
+import yaml
+
+from seraph_validator.core.diagnostics import ReadError
+from seraph_validator.core.parsing.text import Text
+from seraph_validator.core.parsing.yaml_errors import refused_tab
+from seraph_validator.core.parsing.yaml_full import read_full
+from seraph_validator.results import Replace
+
+# Only a line with one of these can have a value that needs quotes.
+_SUSPECT = re.compile(r"[:-][ \t]+[{@`%>!*]|:[ \t].*:(?:\s|$)")
+_HARMLESS_TABS = re.compile(r"^[ \w.-]+:[ \t]+")
+_NEXT_INDENT = re.compile(r"\n*( *)")
+
+
+def syntax_fixes(text: Text, start: int, end: int) -> list[Replace]:
+    """For the YAML between two offsets, as far as the first error that has no fix."""
+    fixes: list[Replace] = []
+    with suppress(yaml.YAMLError, ValueError, OverflowError):
+        scanner = _Scanner(text, start, end, fixes)
+        while scanner.get_token():
+            pass
+    return fixes
+
+
+class _Scanner(yaml.SafeLoader):
+    """Steps over each mistake that has a fix. It takes a scanner to tell a key's line from a line of block text."""
+
+    def __init__(self, text: Text, start: int, end: int, fixes: list[Replace]) -> None:
+        super().__init__(text.content[start:end])
+        self._text = text
+        self._start = start
+        self._fixes = fixes
+        self._tried_line = -1
+        self._quoting: Replace | None = None
+
+    def scan_to_next_token(self) -> None:
+        super().scan_to_next_token()
+        while fix := self._fix_at(self._start + self.index):
+            self._fixes.append(fix)
+            self.forward(fix.end - fix.start)
+            super().scan_to_next_token()
+
+    def _fix_at(self, offset: int) -> Replace | None:
+        if tab := refused_tab(self._text, offset):
+            return tab.diagnostic.fix if isinstance(tab.diagnostic.fix, Replace) else None
+        if self.line != self._tried_line:
+            self._tried_line = self.line
+            start, end = self._text.line_around(offset)
+            opens_line = not self.flow_level and not self._text.content[start:offset].strip()
+            self._quoting = self._quoting_fix(start, end) if opens_line else None
+        return self._quoting if self._quoting and self._quoting.start == offset else None
+
+    def _quoting_fix(self, start: int, end: int) -> Replace | None:
+        """What the reader says of this line alone, given how far the next one is indented."""
+        line = self._text.content[start:end].rstrip(" \t")
+        if not _SUSPECT.search(line):
+            return None
+        line = _HARMLESS_TABS.sub(lambda match: match[0].replace("\t", " "), line)
+        below = _NEXT_INDENT.match(self._text.content, end)
+        alone = Text(self._text.name, f"{line}\n{below[1] if below else ''}")
+        try:
+            read_full(alone, alone.content, 0)
+        except ReadError as error:
+            if isinstance(fix := error.diagnostic.fix, Replace):
+                return fix._replace(start=start + fix.start, end=start + fix.end)
+        return None
