@@ -52,7 +52,8 @@ def quick_fixes(finding: Finding, location: PackageLocation, files: Files, optio
     """The best first. `finding` must come from the text that `files` has now."""
     if location.is_archive:
         return []
-    offers, found = _Offers(finding, location, files, options), []
+    offers = _Offers(finding, location, files, options)
+    found: list[QuickFix] = []
     for offer in (offers.fix, offers.guess, offers.ignore):
         with suppress(ReadError, UnsafeEdit):
             found += offer()

@@ -24,7 +24,7 @@ def respellings(data: bytes, content: str, start: int, end: int, guess: Respell)
     node, value = scalar
     wanted = _respelt(value, guess) if isinstance(value, str) else [guess.meant]
     # Escapes or folding may hide the word, and then the whole value is written anew.
-    for span in spans or [None]:
+    for span in (*spans,) or (None,):
         for edit in _ways_to_write(document, node, span, guess, wanted):
             after = read_values(splice(data, [edit]))
             changed = after and differences(document.value, after.value) == 1 and _scalar_at(after, node.start)

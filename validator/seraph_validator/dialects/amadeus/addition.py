@@ -159,9 +159,10 @@ def _registering(source: Text, variable: str, starter: Starter, package: Amadeus
     ]
     is_beside = source.name.rpartition("/")[0] == package.directory
     line = f"from {'.' if is_beside else _import_name(package)} import {module}"
-    after = source.line_span((imports or [made])[-1].end_lineno or 1)[1]
+    after = source.line_span((imports[-1] if imports else made).end_lineno or 1)[1]
     summary = f"registered the handlers of {quote(module)}"
-    yield Replace(source.name, after, after, f"\n{line}", summary)
+    starts_group = not (imports and getattr(imports[-1], "level", 0))
+    yield Replace(source.name, after, after, "\n" * (1 + starts_group) + line, summary)
     end = len(source.content.rstrip())
     gap = "\n\n" if isinstance(tree.body[-1], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else ""
     yield Replace(
