@@ -14,6 +14,7 @@ from seraph_validator.results import Replace
 # Only a line with one of these can have a value that needs quotes.
 _SUSPECT = re.compile(r"[:-][ \t]+[{@`%>!*]|:[ \t].*:(?:\s|$)")
 _HARMLESS_TABS = re.compile(r"^[ \w.-]+:[ \t]+")
+_FILLED_LINE = re.compile(r"\n( *)(?! )[ \t]*\S.*")
 _NEXT_INDENT = re.compile(r"\n*( *)")
 
 
@@ -34,16 +35,39 @@ class _Scanner(yaml.SafeLoader):
         super().__init__(text.content[start:end])
         self._text = text
         self._start = start
+        self._end = end
         self._fixes = fixes
         self._tried_line = -1
         self._quoting: Replace | None = None
+        self._may_go_on = False
+        """Whether the last token was text that more lines can continue."""
 
     def scan_to_next_token(self) -> None:
         super().scan_to_next_token()
         while fix := self._fix_at(self._start + self.index):
             self._fixes.append(fix)
             self.forward(fix.end - fix.start)
+            if self._may_go_on and not fix.text:
+                # The tab cut that text short. Without it, the deeper lines below are a part of the text.
+                self._skip_deeper_lines(fix.end)
             super().scan_to_next_token()
+        self._may_go_on = False
+
+    def fetch_plain(self) -> None:
+        super().fetch_plain()
+        self._may_go_on = not self.flow_level
+
+    def fetch_block_scalar(self, style: str) -> None:
+        super().fetch_block_scalar(style)
+        self._may_go_on = True
+
+    def _skip_deeper_lines(self, line_end: int) -> None:
+        self._may_go_on, last = False, line_end
+        for line in _FILLED_LINE.finditer(self._text.content, line_end, self._end):
+            if len(line[1]) <= self.indent:
+                break
+            last = line.end()
+        self.forward(last - line_end)
 
     def _fix_at(self, offset: int) -> Replace | None:
         if tab := refused_tab(self._text, offset):
