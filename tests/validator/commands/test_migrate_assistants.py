@@ -284,6 +284,22 @@ def test_a_skill_with_a_credential_stays_behind(migrate, line):
     assert "line 7" in migrate({"a/SKILL.md": SKILL + line}).section("Not moved")
 
 
+def test_a_credential_is_recognised_behind_an_escape(migrate):
+    text = f'---\nname: a\ndescription: "\\x6f{SECRET[1:]}"\n---\n'
+    run = migrate({"a/SKILL.md": text, "a/.env": f"TOKEN={SECRET}"}, "seraph")
+    assert "its front matter holds" in run.section("Not moved")
+
+
+def test_what_vs_code_asks_for_becomes_a_setting(migrate):
+    inputs = [{"id": "region", "default": "eu\ud800"}, {"id": "word", "description": "Say it", "password": True}]
+    server = {"command": "npx", "args": ["${input:region}"], "env": {"WORD": "${input:word}"}}
+    run = migrate({".vscode/mcp.json": json.dumps({"inputs": inputs, "servers": {"a": server}})})
+    assert run.manifest["config"] == {
+        "a_region": {"type": "string", "title": "a: region", "default": "eu?"},
+        "a_word": {"type": "string", "title": "a: word", "description": "Say it", "required": True, "secret": True},
+    }
+
+
 def test_a_skill_with_an_id_in_a_link_is_moved_and_the_line_is_named(migrate):
     run = migrate({"a/SKILL.md": SKILL + "See https://doi.org/10.1038/s41586-021-03819-2\n### Basic text-to-image"})
     assert (run.status, "lines 7, 8" in run.section("To check")) == (0, True)

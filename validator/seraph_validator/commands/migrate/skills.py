@@ -15,7 +15,7 @@ from seraph_validator.core.limits import Meter
 from seraph_validator.core.other_assistants import SKILL_FILE, is_settings_name
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
-from seraph_validator.core.values import as_text
+from seraph_validator.core.values import as_text, leaves
 from seraph_validator.core.wording import in_quotes, quote, series
 from seraph_validator.dialects.migration import CannotMove, Remark, Skill
 
@@ -82,7 +82,10 @@ def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
     """Raises `CannotMove`."""
     folder, own = posixpath.split(path)
     content = files.read_to_copy(path)
-    fields, body, mended = parse_skill(path, content, files.meter)
+    fields, body, mended = _parse(path, content, files.meter)
+    # An escape hides a credential from the search of the file's text.
+    if any(any(files.known.spans(value)) for _, value in leaves(fields) if isinstance(value, str)):
+        raise CannotMove("its front matter holds what looks like a credential")
     name, description = _line(fields.get("name")), _line(fields.get("description"))
     if not name:
         is_named_by_folder = own.lower() == SKILL_FILE.lower()
@@ -101,7 +104,7 @@ def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
     return Skill(path, name, description, fields, body, original, beside.files, executables, read, remarks)
 
 
-def parse_skill(path: str, content: bytes, meter: Meter) -> tuple[dict[Any, Any], str, list[str]]:
+def _parse(path: str, content: bytes, meter: Meter) -> tuple[dict[Any, Any], str, list[str]]:
     """The front matter, the text after it, and what had to be mended. Raises `CannotMove`."""
     try:
         text = decode(path, content)

@@ -1,6 +1,7 @@
 """All the skills and servers of a source, each once."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from seraph_validator.commands.migrate.skills import SkillFolder, list_folder, r
 from seraph_validator.commands.migrate.source_files import SourceFiles
 from seraph_validator.commands.migrate.values import ValueReader
 from seraph_validator.core import credentials, limits
+from seraph_validator.core.files import join
 from seraph_validator.core.other_assistants import Places
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.migration import CannotMove, Remark, Server, Skill, Source, traceable
@@ -65,10 +67,10 @@ class SourceReader:
         for path, beside in folders.items():
             try:
                 skill = read_skill(self.files, path, beside)
+                sizes = [(name, self.files.folder.size(join(posixpath.dirname(path), name))) for name in skill.files]
+                content = skill.name, skill.description, skill.body, *sizes
                 # A project often has the same skill or server once for each assistant.
-                if (
-                    original := first.setdefault((skill.name, skill.description, skill.body, *skill.files), path)
-                ) != path:
+                if (original := first.setdefault(content, path)) != path:
                     raise CannotMove(f"it repeats {original}")
                 yield skill
             except CannotMove as reason:

@@ -134,8 +134,8 @@ class ValueReader:
         if self.holds_credential(name):
             return self._removed("", name)
         asked = self._inputs.get(name, {}) if match["scope"] == "input" else {}
-        default = match["default"] or as_text(asked.get("default"))[:4000]
-        description = as_text(asked.get("description"))[:500]
+        default = match["default"] or _storable(asked.get("default"))
+        description = _storable(asked.get("description"))
         is_secret = bool(asked.get("password") or is_secret_name(name) or any(self._spans(default)))
         if is_secret:
             self.note_secret(default)
@@ -146,6 +146,11 @@ class ValueReader:
             "" if is_secret or "${" in default else default,
             "" if self.holds_credential(description) else description,
         )
+
+
+def _storable(value: object) -> str:
+    """JSON can hold half a character, and UTF-8 cannot."""
+    return as_text(value)[:4000].encode(errors="replace").decode()
 
 
 def _label(text: str, start: int, end: int) -> str:
