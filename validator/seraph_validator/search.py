@@ -10,7 +10,7 @@ from seraph_validator import dialects
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.diagnostics import rules as common
 from seraph_validator.core.files import Folder, join
-from seraph_validator.core.files.discovery import FoundFiles, find_files
+from seraph_validator.core.files.discovery import FoundFile, FoundFiles, find_files
 from seraph_validator.core.files.paths import parents, shown_path
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.base import PackageLocation
@@ -31,7 +31,8 @@ def search(target: str, options: Options) -> SearchResult:
     names = [name for markers in wanted.values() for name in markers.manifests]
     suffixes = tuple(suffix for markers in wanted.values() for suffix in markers.archive_suffixes)
     found = find_files(target, frozenset(names), suffixes, options)
-    if found.is_file and not options.reference and (error := _not_a_manifest(found, names, suffixes, options)):
+    named = found.files if found.is_file and not options.reference else []
+    if named and _may_be_something_else(named[0], names, suffixes) and (error := _to_migrate(target, options)):
         return SearchResult(target, [], [error], found.skipped)
     packages: list[PackageLocation] = []
     for name, markers in wanted.items():
@@ -65,29 +66,26 @@ def _unreachable(found: FoundFiles, roots: set[str]) -> Iterator[Finding]:
             yield Finding(common.UNREADABLE_FILE.id, "error", message, hint, folder)
 
 
-def _not_a_manifest(found: FoundFiles, names: list[str], suffixes: tuple[str, ...], options: Options) -> Finding | None:
+def _may_be_something_else(file: FoundFile, names: list[str], suffixes: tuple[str, ...]) -> bool:
     """A named file may be taken for a manifest whatever it is called, which would give an mcp.json many errors."""
-    (file,) = found.files
     if file.name in names or file.name.lower().endswith(suffixes):
-        return None
+        return False
     with suppress(ReadError):
-        if not re.search(rb'(?m)(?:^|")contributes"?:', Folder(file.folder).read(file.name)):
-            is_own_skill = file.name.lower().endswith(".md") and _package_above(found.target, dialects.manifest_names())
-            return None if is_own_skill else _to_migrate(found.target, options, None)
-    return None
+        return not re.search(rb'(?m)(?:^|")(?:contributes|schema)"? *:', Folder(file.folder).read(file.name))
+    return False
 
 
-def _to_migrate(target: str, options: Options, code: str | None) -> Finding | None:
+def _to_migrate(target: str, options: Options, code: str | None = None) -> Finding | None:
+    """For what another assistant uses. The skills of a package look the same, and are not meant."""
     from seraph_validator.core.other_assistants import describe_contents, migrate_command
 
+    path, is_folder = shown_path(target), os.path.isdir(target)
+    may_be_skill = is_folder or path.lower().endswith(".md")
+    if may_be_skill and _package_above(join(path, "any"), dialects.manifest_names()):
+        return None
     if not (what := describe_contents(target)):
         return None
-    path = shown_path(target)
-    message = (
-        f"this folder holds no package, but it has {what}"
-        if os.path.isdir(target)
-        else f"this file is {what}, not a package"
-    )
+    message = f"this folder holds no package, but it has {what}" if is_folder else f"this file is {what}, not a package"
     hint = f"to make one, run {quote(migrate_command(path, options.dialect), 400)}"
     return Finding(common.NO_PACKAGE.id, "error", message, hint, path, upstream_code=code)
 

@@ -371,6 +371,13 @@ def test_validate_gives_the_command_that_migrates(kit, tmp_path, target):
     assert validate("my-package").ok
 
 
+@pytest.mark.parametrize("target", ["pack/skills", "pack/skills/notes/SKILL.md"])
+def test_validate_does_not_offer_to_migrate_a_packages_own_skill(migrate, target):
+    migrate({"a/SKILL.md": SKILL})
+    [finding] = validate(target).findings
+    assert "migrate" not in finding.hint
+
+
 def test_the_reference_profile_still_takes_a_named_file_for_a_manifest(tmp_path):
     write_files(tmp_path, servers(a={"url": URL}))
     assert [each.upstream_code for each in validate(tmp_path / ".mcp.json", "reference").findings] == ["schema"]

@@ -52,9 +52,8 @@ def find_places(path: str) -> Places:
         collections = ["skills", *(join(each, "skills") for each in hidden)]
         for name in collections:
             _find_skills(places, name, _DEEPEST_SKILL, seen)
-        _note_strays(
-            places, collections if os.path.isdir(places.folder.path("skills")) else [""] * holds_skills + collections
-        )
+        is_collection = holds_skills and not os.path.isdir(places.folder.path("skills"))
+        _note_strays(places, ["", *collections] if is_collection else collections)
     return places
 
 
@@ -72,15 +71,8 @@ def describe_contents(path: str) -> str | None:
 def migrate_command(path: str, dialect: str | None) -> str:
     """One that can be pasted into a shell."""
     # A package may not be made inside the skill that it is made of.
-    is_inside = os.path.isfile(SKILL_FILE)
-    words = [
-        "./" * path.startswith("-") + path,
-        "../" * is_inside + "my-package",
-        "--id",
-        "my.package",
-        "--name",
-        "My package",
-    ]
+    folder = "../my-package" if os.path.isfile(SKILL_FILE) else "my-package"
+    words = [f"./{path}" if path.startswith("-") else path, folder, "--id", "my.package", "--name", "My package"]
     words += ["--dialect", dialect] if dialect else []
     return "seraph-kit migrate " + (subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
 
@@ -133,9 +125,7 @@ def _note_strays(places: Places, collections: list[str]) -> None:
                 if _is_inside(places, path) and not _skill_file(places, path):
                     places.skipped[path] = f"it holds no `{SKILL_FILE}`"
             elif is_stray and name.endswith(".md") and folder != "skills":  # those are a host's own
-                places.skipped[path] = (
-                    f"a skill is a folder with a `{SKILL_FILE}`: to move this file, name it as the source"
-                )
+                places.skipped[path] = "a skill has a folder of its own: to move this file, name it as the source"
 
 
 def _skill_file(places: Places, folder: str) -> str | None:

@@ -74,10 +74,8 @@ def _try_as_package(release: Release, identity: Identity, items: dict[str, Item]
     files = {path: item.content for path, item in items.items()}
     listed = _listed(items)
     # What every server needs is granted at once, which spares the fixer a round.
-    granted = least_permissions(
-        derive_needs(release, release.types["mcp_servers"], {}) if "mcp_servers" in listed else ()
-    )
-    outcome = fix(files | {MANIFEST: _manifest(release, identity, items, granted)}, None)
+    needs = derive_needs(release, release.types["mcp_servers"], {}) if "mcp_servers" in listed else ()
+    outcome = fix(files | {MANIFEST: _manifest(release, identity, items, least_permissions(needs))}, None)
     refused: dict[str, str] = {}
     for error in (finding for finding in outcome.findings if finding.severity == "error"):
         if error.rule == LIMIT_EXCEEDED.id and (surplus := _surplus(release, identity, items, error, fix)):
