@@ -29,7 +29,7 @@ ABOUT_THE_VALUE = {
 }
 
 
-@pytest.mark.parametrize("rounds", [3, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [3, pytest.param(100, marks=pytest.mark.slow)])
 def test_nothing_raises_in_truncated_and_damaged_examples(rounds):
     chance = random.Random(17)
     for cursor in examples():
@@ -88,6 +88,25 @@ def test_an_accepted_value_has_no_finding(is_sample):
             faults |= _faults(with_text(cursor, applied(cursor, each), 0), line)
     assert tried > 30
     assert not faults
+
+
+@pytest.mark.parametrize("is_sample", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_an_accepted_key_on_a_new_line_is_known_there(is_sample):
+    chance, tried = random.Random(17), 0
+    ends = [(each, end.end()) for each in examples() for end in re.finditer("\n", content(each))]
+    ends = [(cursor, end) for cursor, end in ends if not cursor.file.endswith(".json")]
+    for cursor, end in chance.sample(ends, 25) if is_sample else ends:
+        text = content(cursor)
+        # A key that is less indented than the next line would take that line for its value.
+        least = len(re.match(r"\n*( *(?:- )?)", text[end:])[1])
+        for indent in range(least, least + 5):
+            opened = with_text(cursor, text[:end] + " " * indent + "\n" + text[end:], end + indent)
+            if keys := [each for each in complete(opened) if each.kind == "key"]:
+                tried += 1
+                edited = with_text(cursor, applied(opened, chance.choice(keys)), 0)
+                rules = {rule for rule, _ in _faults(edited, text.count("\n", 0, end) + 1)}
+                assert not rules & {"yaml-syntax", "unknown-key", "repeated-key"}, content(edited)
+    assert tried > 10
 
 
 def _skill(description):

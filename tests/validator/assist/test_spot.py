@@ -93,8 +93,10 @@ def test_front_matter(text, role):
     assert spot(text, "front matter").role == role
 
 
-@pytest.mark.parametrize("text", ["a:\n §  b: 1", "a: [x]§", 'a: ["x" §]'])
-def test_nothing_can_be_written_in_indentation_or_after_a_value(text):
+@pytest.mark.parametrize(
+    "text", ["a:\n §  b: 1", "a: 1\n  §", "a:\n    b: 1\n  c§", "a:\n   §\n  b: 1", "a: [x]§", 'a: ["x" §]']
+)
+def test_nothing_can_be_written_out_of_line_or_after_a_value(text):
     assert spot(text) is None
 
 

@@ -134,7 +134,9 @@ class _Builder:
         elif token.kind != SCALAR:
             self._begin(token, token.kind)
         elif top and isinstance(top.value, dict) and token.begins_line and (is_aligned or not wants_value):
-            self._add_key(token)
+            # No key can be added out of line, but one that stands there still has its value.
+            if is_aligned or token.is_key:
+                self._add_key(token)
         elif token.is_key and may_open_block:
             self._begin(token, ":")
             self._add_key(token)
@@ -155,7 +157,11 @@ class _Builder:
         node = Node(token.start, token.end, opener if opener in "[{" else "")
         value: Any = {} if opener in "{:" else []
         node.entries, node.items = ({}, None) if opener in "{:" else (None, [])
-        self.open.append(_Open(value, node, self._store(value, node), token.column))
+        route = self._store(value, node)
+        self.open.append(_Open(value, node, route, token.column))
+        if self.spot and self._marked and self.spot.may_open_block and self.spot.route == route:
+            # The cursor is above the first entry, and may be out of line with it.
+            self.spot = self.spot if self._marked.column <= token.column else None
 
     def _add_key(self, token: Token) -> None:
         top, key = self.open[-1], self._text(token)
