@@ -22,20 +22,18 @@ _STEP_FIELDS = {
 
 
 def placeholder_at(spot: Spot, release: Release) -> Fragment | None:
-    is_template = spot.route == ("result",) or (spot.route[:3:2] == ("steps", "arguments") and len(spot.route) > 3)
+    is_argument = len(spot.route) > 3 and (spot.route[0], spot.route[2]) == ("steps", "arguments")
+    if spot.role != "value" or not (is_argument or spot.route == ("result",)):
+        return None
     content = spot.document.text.content
     opening = content.rfind("{{", spot.start, spot.offset)
     typed = _OPEN.fullmatch(content, opening, spot.offset) if opening >= 0 else None
-    if (
-        spot.role != "value"
-        or not is_template
-        or not typed
-        or not (rest := _REST.match(content, spot.offset, spot.end))
-    ):
+    rest = _REST.match(content, spot.offset, spot.end)
+    if typed is None or rest is None:
         return None
     start, end, padding = typed.start(2), rest.end(), " " * bool(typed[1])
     after = content[end : spot.end]
-    closing = padding if after.startswith("}}") else "" if after.lstrip().startswith("}}") else f"{padding}}}}}"
+    closing = padding if after.startswith("}}") else "" if after.lstrip().startswith("}}") else padding + "}}"
     paths = _Paths(spot, read_workflow(as_mapping(spot.document.value), release))
     written = paths.term(tuple(content[start:end].split(".")))
     return Fragment(start, end, [*paths.offered(), *([written._replace(is_offered=False)] if written else [])], closing)
