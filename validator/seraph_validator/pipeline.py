@@ -14,6 +14,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from seraph_validator import dialects
+from seraph_validator.core import limits
 from seraph_validator.core.context import Context
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError
 from seraph_validator.core.diagnostics import rules as common
@@ -67,6 +68,8 @@ class LoadedPackage(NamedTuple):
     """The dialect's model, or None if the manifest cannot be used."""
     secrets: set[str]
     ignore_comments: tuple[IgnoreComment, ...] = ()
+    share: float = 0
+    """The largest part of any limit that the package uses."""
 
 
 class _Judged(NamedTuple):
@@ -194,7 +197,8 @@ def _load(location: PackageLocation, context: Context, files: Files | None = Non
     result, package = _check(location, context)
     found = SearchResult(location.root, [location], [], [])
     [judged] = _judge_target(found, [result], [], context.options, Judge(), files)
-    return LoadedPackage(judged.verdict.report, package, result.secrets, result.ignore_comments)
+    context.meter.note(len(result.findings) / limits.FINDINGS)
+    return LoadedPackage(judged.verdict.report, package, result.secrets, result.ignore_comments, context.meter.share)
 
 
 def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, Any]:

@@ -41,6 +41,7 @@ def _search(
     sizes |= {name: context.files.size(name) for name in unread}
     # Smallest first, so that one large file cannot crowd out a `.env`.
     names, left = sorted(sizes, key=sizes.__getitem__), limits.SEARCHED_BYTES
+    context.meter.note(len(names) / limits.PACKAGE_FILES)
     for index, name in enumerate(names):
         left -= sizes[name]
         if left < 0:

@@ -70,6 +70,7 @@ class Meter:
         self._owner = owner
         self.excess: Diagnostic | None = None
         self._used: dict[Total, int] = {}
+        self._other_share = 0.0
 
     def add(self, total: Total, amount: int, file: str) -> None:
         """Raises a `ReadError` if this passes the limit, or if any other was passed before."""
@@ -83,6 +84,11 @@ class Meter:
     def left(self, total: Total) -> int:
         return total.most - self._used.get(total, 0)
 
-    def has_room_for(self, times: int) -> bool:
-        """Whether so many times the work so far would stay inside every limit."""
-        return all(used * times <= total.most for total, used in self._used.items())
+    def note(self, share: float) -> None:
+        """For work that has a limit of its own: the part of that limit which it used."""
+        self._other_share = max(self._other_share, share)
+
+    @property
+    def share(self) -> float:
+        """The largest part of any limit that has been used, which tells what checking the package again would cost."""
+        return max([self._other_share, *(used / total.most for total, used in self._used.items())])

@@ -26,6 +26,8 @@ from seraph_validator.results import Declare, Finding, Fix, Replace
 _SURE_TRIES, _MOST_TRIES = 24, 200
 _MOST_WORK = 256 * 1024
 """Bytes of edited files."""
+_MOST_SHARES = 1.5
+"""All the tries together may cost as much as checking so many packages that are at a limit."""
 _FEW_FIXES = 16
 
 
@@ -103,6 +105,7 @@ class _Fixer:
         self.drafts = drafts
         self.fixed: list[FileNote] = []
         self.secrets: set[str] = set()
+        self._shares = 0.0
         self.loaded = self._load(drafts)
         self._tries = self._work = 0
 
@@ -174,6 +177,8 @@ class _Fixer:
 
     @property
     def _is_spent(self) -> bool:
+        if self._shares > _MOST_SHARES:
+            return True
         return self._tries >= _MOST_TRIES or (self._tries >= _SURE_TRIES and self._work > _MOST_WORK)
 
     def _try_some(self, findings: Sequence[Finding]) -> bool:
@@ -216,4 +221,5 @@ class _Fixer:
     def _load(self, drafts: Drafts) -> LoadedPackage:
         loaded = load_package(self._location, _edited(self._files, drafts), self._options)
         self.secrets |= loaded.secrets
+        self._shares += min(loaded.share, 1)
         return loaded

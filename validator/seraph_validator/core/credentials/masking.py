@@ -11,6 +11,7 @@ _SHORTEST = 4
 _SHORTEST_WORD = 6
 _SHORTEST_CUT = 8
 _PIECE = 32
+_FEW_COMPARISONS = 5000
 
 
 def mask(text: str) -> str:
@@ -52,9 +53,14 @@ class Masker:
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         if not self._pieces:
             return
+        comparisons_left = _FEW_COMPARISONS + len(text) // 8
         for start in range(len(text)):
             if text[start : start + _SHORTEST] not in self._lengths:
                 continue
+            if (comparisons_left := comparisons_left - 1) < 0:
+                # In no text that a person wrote do so many places start like a secret. Masking the rest is quicker.
+                yield start, len(text)
+                return
             if length := self._matching_length(text[start : start + _PIECE + len("...")]):
                 yield start, start + length
 

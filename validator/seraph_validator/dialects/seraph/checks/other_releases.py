@@ -25,7 +25,7 @@ def check_range(package: PackageSource, own: Sequence[Diagnostic], judge: Judge)
     # A link that leaves the package has its warning already.
     known |= {(rules.FORBIDDEN_FILE.id, each.place) for each in own if each.rule is rules.ESCAPING_LINK}
     causes: dict[tuple[str, Place], tuple[str, Diagnostic]] = {}
-    refusing, has_room = [], package.context.meter.has_room_for(len(RELEASES))
+    refusing, has_room = [], package.context.meter.share * len(RELEASES) <= 1
     for index, other in enumerate(RELEASES):
         if other is package.release or not other.has_packages:
             continue

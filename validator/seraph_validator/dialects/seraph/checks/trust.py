@@ -114,7 +114,7 @@ def _signed_line_ending(package: PackageSource, digest: str) -> str | None:
     endings = {"LF": b"\n", "CRLF": b"\r\n"}
     files, model = package.context.files, package.model
     # This only improves a message, and takes two more digests, with the files in memory.
-    if sum(map(files.size, digested_files(files))) > limits.TEXT.most or not package.context.meter.has_room_for(10):
+    if sum(map(files.size, digested_files(files))) > limits.TEXT.most or package.context.meter.share > 0.1:
         return None
     return next((name for name in endings if governance_digest(files, model, endings[name]) == digest), None)
 
