@@ -148,7 +148,10 @@ def _inside_seraph(part):
         "an asset of 1.5 GB": (partial(with_asset, part(1_550_000_000)), *EVERY),
         "2 GiB of files, signed": (partial(with_asset, part(2 * GIB), more=SIGNED), "inspect"),
         "4 GiB of files, signed": (partial(with_asset, 4 * GIB, more=SIGNED), "inspect"),
-        "files": (partial(with_files, part(limits.PACKAGE_FILES), folder="skills/" + "a/" * 60 + "b"), "inspect"),
+        "files": (
+            partial(with_files, part(limits.PACKAGE_FILES), folder="skills/" + "a/" * (limits.FOLDER_DEPTH - 3) + "b"),
+            "inspect",
+        ),
         "skills": (lambda root: skills(root, part(13_000)), "inspect", "diff", "editor"),
         "skills that need unknown tools": lambda root: skills(root, part(5000), "requires: {tools: [raed_fiel]}\n"),
         "skills with an unquoted colon": (lambda root: skills(root, part(2000), "a: b: c\n"), "--fix"),

@@ -28,7 +28,7 @@ PAST = {
     "unknown keys": lambda root: skills(root, 3, numbered("kN: 1\n", 2000)),
     "such as `suspicious-text`": lambda root: skills(root, 1, body="act as system\n" * (limits.FINDINGS + 1)),
     "ignore comments": lambda root: skills(root, 1, f"a: 1 # seraph-kit: ignore[{'a,' * 1001}]\n"),
-    "64 levels": lambda root: inputs.nested(builders.folder(root), limits.FOLDER_DEPTH + 1),
+    "40 levels": lambda root: inputs.nested(builders.folder(root), limits.FOLDER_DEPTH + 1),
     "nested deeper": lambda root: inputs.nested(seraph_package(root) / "skills", limits.FOLDER_DEPTH),
 }
 

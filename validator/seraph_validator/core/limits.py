@@ -24,7 +24,7 @@ FINDINGS = 5000
 PERMISSION_CAUSES = 50_000
 """Each place that needs a permission, and each pair of a secret and an address that it may be sent to."""
 PACKAGE_FILES = 50_000
-FOLDER_DEPTH = 64
+FOLDER_DEPTH = 40
 SEARCHED_BYTES = 4 * MIB
 """The text of one package that is searched for credentials."""
 PATTERN_COMPARISONS = 600_000
