@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from seraph_validator import validate
+from seraph_validator.core import limits
 from tests.validator.commands.trees import manifest_of, skill, snapshot
 from tests.validator.packages import write_files
 from tests.validator.tokens import fill
@@ -221,10 +222,10 @@ def test_what_does_not_fit_an_amadeus_package_is_listed(migrate):
 
 
 def test_what_does_not_fit_a_seraph_package_is_listed(migrate):
-    long = SKILL + "\n" * 200_000
+    long = SKILL + "\n" * (limits.LINES.most * 2 // 5)
     run = migrate({f"skills/{name}/SKILL.md": long.replace("notes", name) for name in "abcd"}, "seraph")
     assert manifest_of(run.folder)["contributes"] == {"skills": ["skills/a.md", "skills/b.md"]}
-    assert run.section("Not moved").count("500,000 lines") == 2
+    assert run.section("Not moved").count(f"{limits.LINES.most:,} lines") == 2
 
 
 @pytest.mark.parametrize(
