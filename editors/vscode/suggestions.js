@@ -5,7 +5,7 @@ const { CompletionRequest } = require("vscode-languageclient/node");
 
 const PAUSE_MS = 50;
 // Opening the list takes the keyboard's focus, so a late answer could pull the user back from somewhere else.
-const TOO_LATE_MS = 400;
+const TOO_LATE_MS = 1000;
 
 function suggestWhileTyping(client, selector) {
   let timer;
