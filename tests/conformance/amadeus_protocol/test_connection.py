@@ -43,6 +43,6 @@ def test_exit_ends_a_wait_and_keeps_the_end_of_stderr(connect):
     connection = connect(code, on_stderr=logged.append)
     with pytest.raises(NoAnswer, match="exited with status 7"):
         connection.wait(connection.request("$/ping"), 60)
-    assert connection.stderr.endswith("line\nlast words")
+    assert connection.stderr.splitlines()[-2:] == ["line", "last words"]
     assert len(connection.stderr) <= 65536
     assert all(text.startswith("l") and text.endswith("\n") for text in logged[:-1])
