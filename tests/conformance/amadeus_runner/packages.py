@@ -1,11 +1,11 @@
 """Packages for the puppet to serve, and the options that put it under the suite."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 
 from seraph_conformance.amadeus_protocol import constants
+from seraph_conformance.core.command_lines import join_command
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[2] / "examples" / "amadeus"
@@ -59,5 +59,5 @@ def write_package(folder, kinds="tts", deployment="local", code=None, **members)
 
 
 def puppet_options(folder, patches=None, kinds="tts", **package):
-    command = shlex.join([sys.executable, "-S", str(HERE / "launch_puppet.py"), *filter(None, [patches])])
+    command = join_command([sys.executable, "-S", str(HERE / "launch_puppet.py"), *filter(None, [patches])])
     return [f"--amadeus-runner={write_package(folder, kinds, **package)}", f"--amadeus-runner-command={command}"]

@@ -1,8 +1,9 @@
 """Naming a package, choosing its Runner, and giving it values."""
 
 import json
-import shlex
+import os
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from seraph_conformance.amadeus_protocol.package import RunnerManifest
 from seraph_conformance.amadeus_runner import reference
 from seraph_conformance.amadeus_runner.target.launcher import parse_command
 from seraph_conformance.amadeus_runner.target.resolve import most_remote_calls
+from seraph_conformance.core.command_lines import join_command
 from tests.conformance.amadeus_runner.packages import EXAMPLES, puppet_options, write_package
 from tests.validator.packages import amadeus_package, write_files
 
@@ -186,13 +188,15 @@ def test_remote_backend_gets_no_more_than_announced_and_nothing_long(run_conform
         ("./start --model=tts/voice.bin absent.txt", "HERE/start --model=HERE/tts/voice.bin absent.txt"),
         ("sh start .", "sh HERE/start HERE"),
         ("python -m tts", "python -m tts"),
-        ("sh -c 'exec node runner.js 2>log; echo tts'", "sh -c exec node HERE/runner.js 2>log; echo tts"),
+        ('sh -c "exec node runner.js 2>log; echo tts"', "sh -c exec node HERE/runner.js 2>log; echo tts"),
     ],
 )
 def test_relative_paths_in_a_command(typed, meant, tmp_path):
     write_files(tmp_path, {"runner.js": "", "start": "", "tts/voice.bin": ""})
     command = parse_command(typed, tmp_path)
-    assert " ".join(command.words) == meant.replace("HERE", str(tmp_path))
+    # In a shell's script, a path with backslashes is quoted.
+    words = " ".join(command.words).replace(os.sep, "/").replace("'", "")
+    assert words == meant.replace("HERE", tmp_path.as_posix())
     assert command.variables == ({"PYTHONPATH": str(tmp_path)} if "-m" in command.words else {})
 
 
@@ -205,6 +209,8 @@ def test_write_beside_the_users_own_script_is_seen_but_a_log_of_the_run_is_not(r
                 print("running", file=log, flush=True)
 
         assert run_conformance(package, command, "-k", "RPC-35", plugins=[Logger()]).outcome("RPC-35") == "passed"
-    script = f"touch {shlex.quote(str(tmp_path))}/puppet/state; exec {command.partition('=')[2]}"
-    run = run_conformance(package, f"--amadeus-runner-command=sh -c {shlex.quote(script)}", "-k", "RPC-35")
+    script = f"import subprocess, sys; open({str(tmp_path / 'puppet/state')!a}, 'w'); subprocess.run(sys.argv[1:])"
+    (tmp_path / "start.py").write_text(script)
+    start = join_command([sys.executable, "-S", str(tmp_path / "start.py")])
+    run = run_conformance(package, command.replace("=", f"={start} ", 1), "-k", "RPC-35")
     assert "`state` in the package's folder" in run.requirements["RPC-35"]["reason"]

@@ -83,11 +83,12 @@ def test_mixed_line_endings_a_harmless_mark_and_the_mode_are_kept(kit, tmp_path)
     text = head.replace("VERSION", "1.10") + "permissions:\r\n  network: true\r\nsummary: Hi\n"
     write_files(tmp_path, SEARCHING | {"manifest.yaml": text})
     (tmp_path / "manifest.yaml").chmod(0o640)
+    mode = (tmp_path / "manifest.yaml").stat().st_mode
     kit("validate", "--fix")
     added = "  network: true\r\n  tools: [web_search]\r\n  execution_boundaries: [external_read]\r\n"
     expected = head.replace("VERSION", '"1.10"') + f"permissions:\r\n{added}summary: Hi\n"
     assert (tmp_path / "manifest.yaml").read_bytes() == expected.encode()
-    assert (tmp_path / "manifest.yaml").stat().st_mode & 0o777 == 0o640
+    assert (tmp_path / "manifest.yaml").stat().st_mode == mode
 
 
 def test_the_preview_shows_every_round_masks_secrets_and_writes_nothing(kit, tmp_path):

@@ -25,7 +25,7 @@ def costly_tree(root):
     for name, words in (("small", 100), ("large", 1000)):
         files = {"manifest.yaml": f"id: acme.{name}\n", "skills/notes.md": skill(name=name, body="abc " * words)}
         seraph_package(root / name, files)
-    return str(root)
+    return root.as_posix()
 
 
 def test_digests_are_those_that_seraph_gives(kit_json, tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import sys
 import pytest
 import yaml
 
+from seraph_conformance.core.command_lines import split_command
 from seraph_validator import validate
 from seraph_validator.core import limits
 from tests.validator.commands.trees import manifest_of, skill, snapshot
@@ -368,7 +368,7 @@ def test_validate_gives_the_command_that_migrates(kit, tmp_path, target):
     write_files(tmp_path / "my project", {**settings, "x.json": settings[".mcp.json"], "a/SKILL.md": SKILL})
     [finding] = validate(target).findings
     assert finding.rule == "no-package"
-    assert kit(*shlex.split(finding.hint.split("`")[1])[1:]).status == 0
+    assert kit(*split_command(finding.hint.split("`")[1])[1:]).status == 0
     assert validate("my-package").ok
 
 

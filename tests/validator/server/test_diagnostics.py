@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -109,6 +110,30 @@ async def test_files_keep_the_names_by_which_the_editor_knows_them(tmp_path):
         await editor.settle()
         assert list(editor.shown) == [spelt]
         editor.change(spelt, SERAPH_MANIFEST)
+        await editor.settle()
+        assert editor.shown == {}
+
+
+@in_event_loop
+async def test_a_crlf_file_under_the_uri_that_vs_code_gives_it(tmp_path):
+    """On Windows that is `file:///c%3A/...`, which Python spells `file:///C:/...`."""
+
+    def spelt(path):
+        return re.sub(r"^file:///(\w):", lambda drive: f"file:///{drive[1].lower()}%3A", path.as_uri())
+
+    manifest = seraph_package(tmp_path / "my 包", {"manifest.yaml": "summary: 1.10\n"}) / "manifest.yaml"
+    text = manifest.read_text().replace("\n", "\r\n")
+    manifest.write_bytes(text.encode())
+    line, uri = text.count("\n") - 1, spelt(manifest)
+    async with editing(spelt(tmp_path)) as editor:
+        [[found]] = editor.shown.values()
+        assert found.range == span(line, 9, line, 13)
+        editor.open(uri, text)
+        await editor.settle()
+        assert editor.shown == {uri: [found]}
+        action, *_ = await editor.actions(uri, found.range)
+        assert uri in str(action.edit)
+        editor.change(uri, '"1.10"', found.range)
         await editor.settle()
         assert editor.shown == {}
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from seraph_validator.cli.common import show
+from seraph_validator.cli.common import one_path, show
 from seraph_validator.cli.new import list_types
 from seraph_validator.commands.add import find_package, plan, write
 from seraph_validator.core.files import join
@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("type", metavar="TYPE", help="the type of contribution, such as skill")
     add("name", metavar="NAME", help="its name, such as meeting-notes")
-    add("--package", metavar="DIR", help="the package's folder (default: the package that the current folder is in)")
+    add("--package", type=one_path, metavar="DIR", help="the package's folder (default: the one that you are in)")
     parser.epilog = f"{list_types()} The singular and the plural both work."
 
 

@@ -5,7 +5,7 @@ The source is left as it is, and no credential is copied. Exit status: 0 created
 
 from argparse import ArgumentParser, Namespace
 
-from seraph_validator.cli.common import show
+from seraph_validator.cli.common import one_path, show
 from seraph_validator.cli.new import add_identity, print_created, print_verdict
 from seraph_validator.commands.migrate import migrate
 from seraph_validator.commands.new import create_package
@@ -23,7 +23,7 @@ _HEADINGS = {
 
 def configure(parser: ArgumentParser) -> None:
     what = "a skill, a folder of skills, a file such as mcp.json, a project that has those, or Seraph's workspace"
-    parser.add_argument("source", metavar="SOURCE", help=what)
+    parser.add_argument("source", type=one_path, metavar="SOURCE", help=what)
     add_identity(parser)
 
 

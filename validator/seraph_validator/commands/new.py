@@ -62,7 +62,7 @@ def create_files(folder: str, files: Mapping[str, str | bytes], executables: Ite
                 mode = file.stat().st_mode
                 file.chmod(mode | (mode & 0o444) >> 2)
         except OSError as error:
-            where = quote(error.filename or folder, 200)
+            where = quote(Path(error.filename or folder).as_posix(), 200)
             raise UsageError(f"{where} cannot be created: {error.strerror}; nothing was written") from None
         undo.pop_all()
 

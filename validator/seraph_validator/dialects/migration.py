@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from seraph_validator.core import credentials, limits
-from seraph_validator.core.values import slug
+from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.dialects.scaffolding import NewPackage
 
 _SHORTEST_TRACEABLE = 8
@@ -132,8 +132,7 @@ def count_migrated(meter: limits.Meter, name: str, content: bytes) -> None:
 def short_slug(text: str, fallback: str, separator: str = "-") -> str:
     """One that leaves room for a number in 64 characters, and that Windows can name a file."""
     name = slug(text, separator)[:56].rstrip(separator) or fallback
-    is_device = name in ("con", "prn", "aux", "nul") or (name[:-1] in ("com", "lpt") and name[-1].isdigit())
-    return f"{name}{separator}{fallback}" if is_device else name
+    return f"{name}{separator}{fallback}" if is_device_name(name) else name
 
 
 def settings_in(value: Value) -> list[Setting]:

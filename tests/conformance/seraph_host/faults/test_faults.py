@@ -1,12 +1,12 @@
 """Proof that the Seraph host suite can fail: each requirement's check catches a host that breaks it."""
 
 import re
-import shlex
 import socket
 import sys
 
 import pytest
 
+from seraph_conformance.core.command_lines import join_command
 from seraph_conformance.seraph_host.checks import random_lifecycles, robustness
 from seraph_conformance.seraph_host.options import PROCESS
 from seraph_conformance.seraph_host.reference import create_app
@@ -55,7 +55,7 @@ def run_with(run_conformance, server, tmp_path, monkeypatch, pytestconfig):
             port = probe.getsockname()[1]
         monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
         command = [sys.executable, "-m", faulty_host.__name__, fault.id, f"--port={port}", f"--workspace={workspace}"]
-        target = [f"--seraph-host=http://127.0.0.1:{port}", f"--seraph-host-command={shlex.join(command)}"]
+        target = [f"--seraph-host=http://127.0.0.1:{port}", f"--seraph-host-command={join_command(command)}"]
         return run_conformance(*target, *options, *fault.arguments)
 
     return lambda fault: in_its_own_process(fault) if fault.requirement in NEED_A_PROCESS else in_this_process(fault)
