@@ -31,8 +31,8 @@ def loads(monkeypatch):
         ("k#:\n  - @a\n  - >=1\n", 'k#:\n  - "@a"\n  - ">=1"\n'),
         ("k#:\ta: b\t\n\t\n", 'k#: "a: b"\n\n'),
         ("t#:\t|\n  x: a: b\t\nk#: a: b\n", 't#: |\n  x: a: b\t\nk#: "a: b"\n'),
-        ("t#: |\n  one\n\t\n  x: a: b\nk#: a: b\n", 't#: |\n  one\n\n  x: a: b\nk#: "a: b"\n'),
-        ("t#: one\t\n  - @a\nk#: a: b\n", 't#: one\n  - @a\nk#: "a: b"\n'),
+        ("t#: |\n  one\n\t\n  x: a: b\t\n\t\n  y\nk#: a: b\n", 't#: |\n  one\n\n  x: a: b\t\n\n  y\nk#: "a: b"\n'),
+        ("t#: one\t\n  - @a\t\nk#: a: b\n", 't#: one\n  - @a\nk#: "a: b"\n'),
         ("t#: 'one\nx: a: b\n'\nk#: a: b  # why\n", "t#: 'one\nx: a: b\n'\nk#: \"a: b\"  # why\n"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Literal
 
 import yaml
 
@@ -14,7 +15,7 @@ from seraph_validator.results import Replace
 # Only a line with one of these can have a value that needs quotes.
 _SUSPECT = re.compile(r"[:-][ \t]+[{@`%>!*]|:[ \t].*:(?:\s|$)")
 _HARMLESS_TABS = re.compile(r"^[ \w.-]+:[ \t]+")
-_FILLED_LINE = re.compile(r"\n( *)(?! )[ \t]*\S.*")
+_LINE = re.compile(r"\n(.*)")
 _NEXT_INDENT = re.compile(r"\n*( *)")
 
 
@@ -39,39 +40,49 @@ class _Scanner(yaml.SafeLoader):
         self._fixes = fixes
         self._tried_line = -1
         self._quoting: Replace | None = None
-        self._may_go_on = False
-        """Whether the last token was text that more lines can continue."""
+        self._open_text: Literal["plain", "block"] | None = None
+        """Set while the last token is a text that more lines can continue."""
 
     def scan_to_next_token(self) -> None:
         super().scan_to_next_token()
         while fix := self._fix_at(self._start + self.index):
             self._fixes.append(fix)
             self.forward(fix.end - fix.start)
-            if self._may_go_on and not fix.text:
-                # The tab cut that text short. Without it, the deeper lines below are a part of the text.
-                self._skip_deeper_lines(fix.end)
+            if self._open_text and not fix.text:
+                self._skip_rest_of_text(fix.end)
             super().scan_to_next_token()
-        self._may_go_on = False
+        self._open_text = None
 
     def fetch_plain(self) -> None:
         super().fetch_plain()
-        self._may_go_on = not self.flow_level
+        self._open_text = None if self.flow_level else "plain"
 
     def fetch_block_scalar(self, style: str) -> None:
         super().fetch_block_scalar(style)
-        self._may_go_on = True
+        self._open_text = "block"
 
-    def _skip_deeper_lines(self, line_end: int) -> None:
-        self._may_go_on, last = False, line_end
-        for line in _FILLED_LINE.finditer(self._text.content, line_end, self._end):
-            if len(line[1]) <= self.indent:
+    def _skip_rest_of_text(self, line_end: int) -> None:
+        """A tab cut the text short. Without it, the deeper lines below are a part of the text."""
+        last = line_end
+        for line in _LINE.finditer(self._text.content, line_end, self._end):
+            filled, is_shallow = line[1].rstrip(" \t"), len(line[1]) - len(line[1].lstrip(" ")) <= self.indent
+            if filled and is_shallow:
                 break
             last = line.end()
+            # Within a block or a comment, a tab is a character like any other.
+            is_refused = is_shallow or (self._open_text == "plain" and "#" not in filled)
+            if is_refused and (tab := line[1].find("\t", len(filled))) >= 0:
+                self._fixes += filter(None, [self._tab_fix(line.start(1) + tab)])
         self.forward(last - line_end)
+        self._open_text = None
+
+    def _tab_fix(self, offset: int) -> Replace | None:
+        error = refused_tab(self._text, offset)
+        return error.diagnostic.fix if error and isinstance(error.diagnostic.fix, Replace) else None
 
     def _fix_at(self, offset: int) -> Replace | None:
-        if tab := refused_tab(self._text, offset):
-            return tab.diagnostic.fix if isinstance(tab.diagnostic.fix, Replace) else None
+        if self.peek() == "\t":
+            return self._tab_fix(offset)
         if self.line != self._tried_line:
             self._tried_line = self.line
             start, end = self._text.line_around(offset)
