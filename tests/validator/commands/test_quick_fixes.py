@@ -239,3 +239,13 @@ def test_listing_a_file_that_needs_more_is_only_a_guess(tmp_path):
         ("guess", "List `skills/agenda.md` in the manifest"),
         ("ignore", "Ignore `unlisted-file` on this line"),
     ]
+
+
+@pytest.mark.parametrize("listed", ["read_fiel", "' read_file'"])
+def test_a_guess_may_edit_another_place_than_the_findings(tmp_path, listed):
+    workflow(tmp_path, "{file_path: '{{ topic }}'}")
+    file = tmp_path / "workflows/plan.md"
+    file.write_bytes(file.read_bytes().replace(b"[read_file]", f"[{listed}]".encode()))
+    editor = Editor.of(tmp_path)
+    [offer] = editor.offers(editor.finding("step-tool"), "guess")
+    assert editor.after(offer).findings == ()

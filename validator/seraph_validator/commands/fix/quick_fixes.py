@@ -148,7 +148,7 @@ class _Offers:
 def _ignoring(text: Text, line: int, rule: str) -> Edit:
     start, end = text.line_span(line)
     for comment in COMMENT.finditer(text.content, start, end):
-        if comment[1] is not None and not text.content[comment.end() : end].strip().startswith(("'", '"')):
+        if comment[1] is not None:
             names = comment[1].rstrip(", \t")
             return Edit(comment.start(1) + len(names), comment.end(1), f", {rule}" if names else rule)
     return Edit(start + len(text.content[start:end].rstrip(" ")), end, f"  # seraph-kit: ignore[{rule}]")

@@ -161,7 +161,7 @@ def _registering(source: Text, variable: str, starter: Starter, package: Amadeus
     line = f"from {'.' if is_beside else _import_name(package)} import {module}"
     after = source.line_span((imports[-1] if imports else made).end_lineno or 1)[1]
     summary = f"registered the handlers of {quote(module)}"
-    starts_group = not (imports and getattr(imports[-1], "level", 0))
+    starts_group = not any(isinstance(each, ast.ImportFrom) and each.level for each in imports)
     yield Replace(source.name, after, after, "\n" * (1 + starts_group) + line, summary)
     end = len(source.content.rstrip())
     gap = "\n\n" if isinstance(tree.body[-1], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else ""

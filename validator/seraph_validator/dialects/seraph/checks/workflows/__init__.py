@@ -104,7 +104,7 @@ def check_required_tools(source: ContributionSource) -> Iterator[Diagnostic]:
 
 def _respelling(source: ContributionSource, written: str, meant: str, hint: str) -> str:
     """For a name in `requires.tools`, which is not where the finding points."""
-    route = next(route for route, name in names_at(source.fields, "requires", "tools") if name == written)
+    route = ("requires", "tools", source.fields["requires"]["tools"].index(written))
     return Proposal(hint, source.document.rewrite(route, meant, f"changed {quote(written)} to {quote(meant)}"))
 
 
