@@ -59,7 +59,7 @@ def read_plain(text: Text, source: str, offset: int) -> Document | None:
 
 class _Reader:
     def __init__(self, source: str, offset: int) -> None:
-        self._next: Any = yaml.cyaml.CParser(source).get_event
+        self._next: Any = yaml.cyaml.CParser(source).get_event  # type: ignore[attr-defined]
         self._offset = offset
         self.values = 0
 
