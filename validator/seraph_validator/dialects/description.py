@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from seraph_validator.core.credentials import Masker, mask
@@ -189,13 +189,20 @@ def content_digest(*values: object) -> str:
 
 def digest_of(files: Files, paths: Iterable[str], below: str = "", instead: Mapping[str, bytes] | None = None) -> str:
     """Of the files at `paths` within the folder `below`, with their names. `instead` replaces the content of some."""
+    return digests_of(files, paths, below, [instead or {}])[0]
 
-    def pieces() -> Iterator[bytes]:
-        for path in sorted(_within_limit(files, paths, below), key=lambda path: path.split("/")):
-            yield path.encode(errors="surrogateescape") + b"\0"
-            yield from [instead[path]] if instead and path in instead else files.pieces(join(below, path))
 
-    return _hashed(pieces())
+def digests_of(files: Files, paths: Iterable[str], below: str, variants: Sequence[Mapping[str, bytes]]) -> list[str]:
+    """As `digest_of` for each of several `instead`, reading each file once."""
+    digests = [(hashlib.sha256(), instead) for instead in variants]
+    for path in sorted(_within_limit(files, paths, below), key=lambda path: path.split("/")):
+        for digest, instead in digests:
+            digest.update(path.encode(errors="surrogateescape") + b"\0" + instead.get(path, b""))
+        if reading := [digest for digest, instead in digests if path not in instead]:
+            for piece in files.pieces(join(below, path)):
+                for digest in reading:
+                    digest.update(piece)
+    return [digest.hexdigest() for digest, _ in digests]
 
 
 def _hashed(pieces: Iterable[bytes]) -> str:

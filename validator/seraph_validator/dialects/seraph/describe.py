@@ -41,7 +41,8 @@ _KIND_OF_LIST = {
 def describe(package: SeraphPackage, files: Files) -> Description:
     manifest = package.manifest
     causes = (cause for each in package.contributions for cause in _causes(package.release.types[each.type], each))
-    governance, whole = digests.governance_digest(files, package), digests.package_digest(files)
+    paths = digests.digested_files(files)
+    whole, governance = digests.package_and_governance_digests(files, paths, package)
     return Description(
         dialect="seraph",
         id=manifest.id,
@@ -61,7 +62,7 @@ def describe(package: SeraphPackage, files: Files) -> Description:
         signature=manifest.signature and digests.signature_status(manifest.signature, governance),
         overrides_bundled=manifest.id in package.release.core_packages,
         # Seraph's digest does not mark where a file ends.
-        content=content_digest(whole, [(name, files.size(name)) for name in digests.digested_files(files)]),
+        content=content_digest(whole, [(name, files.size(name)) for name in paths]),
     )
 
 

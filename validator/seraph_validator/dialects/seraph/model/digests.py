@@ -12,7 +12,7 @@ import yaml
 
 from seraph_validator.core import limits
 from seraph_validator.core.files import Files, walk
-from seraph_validator.dialects.description import digest_of
+from seraph_validator.dialects.description import digest_of, digests_of
 from seraph_validator.dialects.seraph.model.package import SIGNATURE_ALGORITHM, SeraphPackage, Signature
 from seraph_validator.dialects.seraph.model.permissions import Permissions
 from seraph_validator.dialects.seraph.releases import MANIFEST_NAMES
@@ -32,14 +32,24 @@ def governance_digest(files: Files, package: SeraphPackage | None = None, line_e
     that the package would have if its text files had those.
     """
     paths = digested_files(files)
+    return digest_of(files, paths, instead=_as_signed(files, paths, package, line_ending))
+
+
+def package_and_governance_digests(files: Files, paths: list[str], package: SeraphPackage) -> list[str]:
+    """Both, from one reading of the `digested_files`."""
+    return digests_of(files, paths, "", [{}, _as_signed(files, paths, package, b"")])
+
+
+def _as_signed(files: Files, paths: list[str], package: SeraphPackage | None, line_ending: bytes) -> dict[str, bytes]:
+    """The files that a signature covers in another form than they have."""
     name = next((name for name in MANIFEST_NAMES if name in paths), "")
     manifest = package.fields if package and package.manifest_path == name else name and _parsed(files.read(name))
     if not isinstance(manifest, dict):
-        return digest_of(files, paths)
+        return {}
     if isinstance(governance := manifest.get("governance"), dict):
         manifest = manifest | {"governance": {key: value for key, value in governance.items() if key != "signature"}}
     converted = _with_line_ending(files, paths, line_ending) if line_ending else {}
-    return digest_of(files, paths, instead=converted | {name: yaml.safe_dump(manifest).encode()})
+    return converted | {name: yaml.safe_dump(manifest).encode()}
 
 
 def permission_fingerprint(permissions: Permissions) -> str:
