@@ -115,7 +115,7 @@ def test_the_boundaries_that_are_offered_are_the_releases(name, path):
 def test_the_theme_tokens_and_grants_that_are_offered_are_the_hosts(name):
     tokens = field(name, "contributes.theme.*.tokens")["properties"]
     assert list(tokens) == [*palettes.COLOUR_TOKENS, *palettes.FONT_TOKENS]
-    for token, (light, dark) in palettes._SETTABLE.items():
+    for token, (light, dark) in palettes.SETTABLE.items():
         assert tokens[token]["description"] == f"By default {light} (light) or {dark} (dark)."
     assert field("kit/settings", "policy.grants.*")["examples"] == field(name, "permissions.host.*.capability")["enum"]
 
