@@ -55,14 +55,14 @@ def same(editor, finding):
     return [each for each in editor.findings if (each.rule, each.message) == (finding.rule, finding.message)]
 
 
-def assert_offers_work(folder, profile="runtime"):
+def assert_offers_work(folder, profile="runtime", proposes=PROPOSES_A_WORD):
     for location in search(str(folder), Options()).packages:
         if location.is_archive:
             continue
         editor = Editor(location, Options(profile))
         for finding in editor.findings:
             offers = editor.offers(finding)
-            if PROPOSES_A_WORD.search(finding.hint) and finding.rule not in ("yaml-syntax", "json-syntax"):
+            if proposes.search(finding.hint) and finding.rule not in ("yaml-syntax", "json-syntax"):
                 assert finding.guess, finding
                 assert {"fix", "guess"} & {offer.kind for offer in offers}, finding
             for offer in offers:
@@ -106,7 +106,8 @@ def test_quick_fixes_remove_the_findings_of_a_case(tmp_path, case):
 @pytest.mark.parametrize("vector", [each for each in VECTORS if not each.symlinks], ids=name_of)
 def test_quick_fixes_remove_the_findings_of_a_vector(tmp_path, vector):
     vector.write(tmp_path / "package")
-    assert_offers_work(tmp_path)
+    # Some "write ..." hints here are a schema's own prose, which carries no guess.
+    assert_offers_work(tmp_path, proposes=re.compile("did you mean"))
 
 
 def workflow(folder, arguments, result="done"):

@@ -11,6 +11,8 @@ from seraph_validator.dialects.seraph.reading.contribution import read_contribut
 from seraph_validator.dialects.seraph.reading.source import ContributionSource, Listing, PackageSource
 from seraph_validator.dialects.seraph.releases.derived import file_stem
 
+# How much of one type is read. The rest waits for a later round of fixes.
+_JUDGED_BYTES, _LEAST_BYTES = limits.MIB, 512
 _SET_ASIDE = re.compile(
     r"(?:^|[-_])(?:archived?|backup|bak|copy|deprecated|disabled|draft|example|new|old|orig|sample|scratch|temp|template"
     r"|test|tmp|todo|unused|v?\d+|wip)(?:[-_]|$)"
@@ -28,13 +30,13 @@ def safe_to_list(package: PackageSource, type_key: str, names: list[str]) -> set
     apart = Context(context.root, context.options, lambda: nullcontext(context.files))
     # A name in a comment of the manifest was taken off the list on purpose.
     mentioned = set(re.findall(r"[\w.-]+", manifest.document.text.content))
-    sources, room = [], limits.SEARCHED_BYTES
+    sources, room = [], _JUDGED_BYTES
     for name in names:
         base = name.removeprefix(f"{row.root}/")
         is_plain = re.fullmatch(rf"[\w-]+{re.escape(row.suffix)}", base) and not _SET_ASIDE.search(
             file_stem(base).lower()
         )
-        if is_plain and base not in mentioned and (room := room - max(context.files.size(name), limits.KIB)) >= 0:
+        if is_plain and base not in mentioned and (room := room - max(context.files.size(name), _LEAST_BYTES)) >= 0:
             sources.append(read_contribution(apart, manifest, Listing(type_key, name, 0), checks_for(row)))
     holders = Counter(each.model.name for each in (*listed, *sources) if each.type is row)
     return {each.path for each in sources if holders[each.model.name] == 1 and _is_ready(package, each)}
