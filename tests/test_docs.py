@@ -40,6 +40,12 @@ def test_the_page_can_be_followed(page, tmp_path):
     follow(text_of(page), tmp_path)
 
 
+@pytest.mark.parametrize("name", ["docs/tutorial.md", "docs/tutorial-amadeus.md"])
+def test_every_block_of_a_tutorial_is_run(name):
+    assert ROOT / name in [each.values[0] for each in pages_to_follow()]
+    assert [block.line for block in blocks(text_of(ROOT / name)) if not block.runs] == []
+
+
 def test_python_compiles_even_where_it_is_not_run():
     for page in PAGES:
         for block in blocks(text_of(page)):
