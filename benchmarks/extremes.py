@@ -154,7 +154,7 @@ def _inside_seraph(part):
         ),
         "skills": (lambda root: skills(root, part(13_000)), "inspect", "diff", "editor"),
         "skills that need unknown tools": lambda root: skills(root, part(5000), "requires: {tools: [raed_fiel]}\n"),
-        "skills with an unquoted colon": (lambda root: skills(root, part(2000), "a: b: c\n"), "--fix"),
+        "skills with an unquoted colon": (lambda root: skills(root, part(1000), "a: b: c\n"), "--fix"),
         "unquoted colons in one file": (lambda root: inputs.colons(root, part(5000)), "--fix"),
         "missing files, among others": missing_files,
         "unknown keys on one line": (
@@ -188,7 +188,7 @@ def _inside_seraph(part):
         "steps with unknown paths": lambda root: flow(root, listed(unknown_path, part(5000))),
         "steps with unknown tools": lambda root: flow(root, listed("{tool: tool_N}", part(2500))),
         "workflows": lambda root: package(
-            root, {f"workflows/{n}.md": inputs.workflow(listed(READ, 1), f"flow-{n}") for n in range(part(values, 32))}
+            root, {f"workflows/{n}.md": inputs.workflow(listed(READ, 1), f"flow-{n}") for n in range(part(values, 36))}
         ),
         "inputs": (many_inputs, "dry-run"),
         "placeholders": lambda root: flow(root, listed(READ.replace("{{ path }}", unknown_inputs), 1)),

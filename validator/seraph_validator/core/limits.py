@@ -52,6 +52,7 @@ LINES = Total(250_000, "lines")
 PARSED_VALUES = Total(VALUES, "keys and values")
 _SLOW_YAML = "of YAML with anchors, tags, tabs or mistakes, which is slow to read"
 _SLOW_YAML_HINT = "shorten this file, or write it without those"
+SLOW_YAML_FILES = Total(1000, f"files {_SLOW_YAML}")
 SLOW_YAML_TEXT = Total(MIB, f"characters {_SLOW_YAML}", _SLOW_YAML_HINT)
 SLOW_YAML_VALUES = Total(25_000, f"keys and values {_SLOW_YAML}", _SLOW_YAML_HINT)
 FILLED_TEXT = Total(4 * MIB, "characters filled into templates", "insert less, or less often")

@@ -36,6 +36,7 @@ def _compose(text: Text, source: str, offset: int) -> tuple[Composer, Any]:
     # Without libyaml all YAML is slow, which must not change a verdict.
     meter = text.meter if yaml.__with_libyaml__ else None
     if meter:
+        meter.add(limits.SLOW_YAML_FILES, 1, text.name)
         meter.add(limits.SLOW_YAML_TEXT, len(source), text.name)
     composer, parser = Composer(text, offset, meter), yaml.SafeLoader(source)
     try:
