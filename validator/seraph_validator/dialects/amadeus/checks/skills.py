@@ -1,6 +1,7 @@
 """Checks of skills: the folder, and `SKILL.md` as the Host and the Agent Skills format read it."""
 
 from collections.abc import Generator, Iterator
+from functools import lru_cache
 from typing import Any
 
 from seraph_validator.core.diagnostics import Diagnostic, Place, ReadError, Route
@@ -64,13 +65,21 @@ def _check_folder(manifest: Manifest, route: Route, path: str) -> Iterator[Diagn
     if found != "file" and not is_linked:
         yield from not_installed(manifest, _no_skill_file(manifest, route, folder), join(folder, SKILL_FILE))
         return
-    contents = list(walk(files, folder))
-    if link := next((name for name, kind in contents if kind == "link"), None):
+    link, size = _link_and_size(files, folder)
+    if link:
         yield from check_link(manifest, route, link)
-    elif (size := sum(files.size(name) for name, kind in contents if kind == "file")) > _MAX_FOLDER_BYTES:
+    elif size > _MAX_FOLDER_BYTES:
         message = f"the skill's files have {size:,} bytes in all, and the limit is 16 MiB"
         hint = "move large files out of the skill's folder"
         yield Diagnostic(rules.TOO_LARGE, manifest.at(*route), message, hint, upstream="P2.skill_too_large")
+
+
+@lru_cache(maxsize=4)
+def _link_and_size(files: Files, folder: str) -> tuple[str | None, int]:
+    """The first link below a folder, and the bytes in its files. Several entries may name one large folder."""
+    contents = list(walk(files, folder))
+    link = next((name for name, kind in contents if kind == "link"), None)
+    return link, sum(files.size(name) for name, kind in contents if kind == "file")
 
 
 def _no_skill_file(manifest: Manifest, route: Route, folder: str) -> Diagnostic:
