@@ -246,7 +246,9 @@ class PackageBuilder:
 
     def host_path(self, path: Path) -> str:
         """What the host calls a path in the shared folder."""
-        return f"{self.host_root}/{path.relative_to(self.root).as_posix()}"
+        named = f"{self.host_root}/{path.relative_to(self.root).as_posix()}"
+        # A host on Windows gives a path back with its own separators.
+        return named.replace("/", "\\") if "\\" in self.host_root else named
 
     def empty(self, **fields: Any) -> SamplePackage:
         """A package with a manifest that contributes nothing yet."""

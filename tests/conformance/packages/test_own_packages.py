@@ -81,3 +81,13 @@ def test_each_saved_case_is_a_test(run_conformance, mine):
     results = run.requirements["PKG-03"]["checks"]
     assert [each["outcome"] for each in results] == ["passed", "failed"]
     assert results[1]["reason"].endswith("tests/wrong.yaml:4: returns the text of the file fails")
+
+
+def test_options_take_wildcards(run_conformance, pytestconfig):
+    examples = pytestconfig.rootpath / "examples"
+    run = run_conformance(f"--extension-packages={examples}/seraph/*-pack", "--collect-only", report=False)
+    assert [name in run.output for name in ("research-pack", "example.issue-tracker", "weekly")] == [True, True, False]
+    nothing = run_conformance(f"--extension-packages={examples}/*.whl")
+    assert (nothing.status, "does not exist" in nothing.output) == (4, True)
+    several = run_conformance(f"--amadeus-runner={examples}/amadeus/*")
+    assert (several.status, "must name one path" in several.output) == (4, True)

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+import pytest
+
+from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from tests.conformance.seraph_host.hosts import live_host
 
 MANUAL = Path(__file__).parents[3] / "docs" / "seraph-hosts.md"
@@ -44,3 +47,10 @@ def test_clean_up_uses_up_an_approval_and_denies_the_pending(tmp_path):
         assert host.operator.pending_approvals() == []
         assert host.operator.find(approved) is None
         assert host.operator.install(approved).paused
+
+
+@pytest.mark.parametrize(
+    ("host_root", "named"), [("/srv/kit", "/srv/kit/a/b"), (r"D:\shared/kit", r"D:\shared\kit\a\b")]
+)
+def test_a_path_has_the_separators_of_the_host(tmp_path, host_root, named):
+    assert PackageBuilder(tmp_path, host_root, "kit").host_path(tmp_path / "a/b") == named

@@ -126,7 +126,7 @@ async def test_a_crlf_file_under_the_uri_that_vs_code_gives_it(tmp_path):
     manifest.write_bytes(text.encode())
     line, uri = text.count("\n") - 1, spelt(manifest)
     async with editing(spelt(tmp_path)) as editor:
-        [[found]] = editor.shown.values()
+        [found] = editor.shown[uri]
         assert found.range == span(line, 9, line, 13)
         editor.open(uri, text)
         await editor.settle()

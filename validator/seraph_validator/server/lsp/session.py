@@ -6,6 +6,7 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -41,7 +42,7 @@ class Session(LanguageServer):
         self.positions = Positions()
         self.documents: dict[str, Document] = {}
         self._folders: dict[str, str] = {}
-        """Each folder's real path, and the path by which the editor knows it."""
+        """Each folder's real path, and the URI by which the editor knows it."""
         self._published: dict[str, dict[str, list[types.Diagnostic]]] = {}
         """By real path, then by URI."""
         self._touched: set[str] = set()
@@ -49,7 +50,7 @@ class Session(LanguageServer):
 
     def read_folders(self, *, or_root: bool = False) -> None:
         uris = [each.uri for each in self.workspace.folders.values()] or [self.workspace.root_uri or ""] * or_root
-        self._folders = {os.path.realpath(path): path for path in map(path_of, uris) if path}
+        self._folders = {os.path.realpath(path): uri for uri in uris if (path := path_of(uri))}
         self.model.set_folders(self._folders)
 
     def capability(self, name: str) -> Any:
@@ -79,11 +80,12 @@ class Session(LanguageServer):
             self.report_server_error(error, None)
 
     def uri_of(self, path: str) -> str:
-        """As the editor spells it, which may be through a link."""
+        """As the editor spells it, which may be through a link, and with `C:`, `c:` or `c%3A` for a drive."""
         if uris := self._open_uris(path):
             return uris[0]
         if folder := max((each for each in self._folders if is_within(path, each)), key=len, default=None):
-            return Path(self._folders[folder], os.path.relpath(path, folder)).as_uri()
+            below = "".join(f"/{quote(os.fsencode(part))}" for part in Path(path).relative_to(folder).parts)
+            return self._folders[folder].removesuffix("/") + below
         return Path(path).as_uri()
 
     def text_at(self, uri: str, path: str) -> Text:
