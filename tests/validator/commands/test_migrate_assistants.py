@@ -13,7 +13,7 @@ from seraph_conformance.core.command_lines import split_command
 from seraph_validator import validate
 from seraph_validator.core import limits
 from tests.validator.commands.trees import manifest_of, skill, snapshot
-from tests.validator.packages import write_files
+from tests.validator.packages import scaffold, write_files
 from tests.validator.tokens import fill
 
 URL = "https://mcp.example.com/mcp"
@@ -382,3 +382,85 @@ def test_validate_does_not_offer_to_migrate_a_packages_own_skill(migrate, target
 def test_the_reference_profile_still_takes_a_named_file_for_a_manifest(tmp_path):
     write_files(tmp_path, servers(a={"url": URL}))
     assert [each.upstream_code for each in validate(tmp_path / ".mcp.json", "reference").findings] == ["schema"]
+
+
+@pytest.mark.parametrize("name", ["credentials.json", "auth/token.json", "client_secret_1.json", "secrets.yaml"])
+def test_a_file_that_is_named_for_credentials_stays_behind(migrate, name):
+    run = migrate({"SKILL.md": SKILL, name: '{"value": "hunter2"}', "secrets.py": "", "tokens.json": "{}"})
+    assert f"`{name}`: a file of this name is meant for credentials" in run.section("Lost in the move")
+    assert sorted(each.name for each in run.folder.glob("skills/notes/*")) == ["SKILL.md", "secrets.py", "tokens.json"]
+
+
+@pytest.mark.parametrize("name", ["CHAT_WEBHOOK", "webhookUrl"])
+def test_the_address_of_a_webhook_is_a_secret(migrate, name):
+    run = migrate(servers(chat={"command": "npx", "env": {name: "https://hooks.example.com/hunter2"}}))
+    assert [field["secret"] for field in run.manifest["config"].values()] == [True]
+
+
+@pytest.mark.parametrize(("dialect", "file"), [("seraph", "skills/notes.md"), ("amadeus", "skills/notes/SKILL.md")])
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("Fix issue #12 and others", "Fix issue #12 and others"),
+        ("Post to #general", "Post to #general"),
+        ("Tidy notes # a comment", "Tidy notes"),
+    ],
+)
+def test_no_part_of_a_description_is_taken_for_a_comment(migrate, dialect, file, written, kept):
+    run = migrate({"SKILL.md": SKILL.replace("Tidy notes", written)}, dialect)
+    assert run.yaml(file)["description"] == kept
+    assert bool(run.section("Changed in the copy")) == (written == kept)
+
+
+def test_a_name_loses_its_accents_and_keeps_its_letters(migrate):
+    run = migrate({"SKILL.md": SKILL.replace("name: notes", "name: Résumé")})
+    assert run.yaml("skills/resume/SKILL.md")["name"] == "resume"
+
+
+@both
+def test_what_a_monorepo_holds_further_down_is_listed_and_can_be_named(migrate, kit, dialect):
+    inner = {
+        "apps/web/.claude/skills/notes/SKILL.md": SKILL,
+        "apps/web/.mcp.json": servers(a={"url": URL})[".mcp.json"],
+    }
+    others = {".claude/commands/go.md": "Go.", "node_modules/x/.mcp.json": "{}", ".github/workflows/ci.yml": ""}
+    run = migrate({".claude/skills/notes/SKILL.md": SKILL} | servers(b={"url": URL}) | inner | others, dialect)
+    left = [line.split()[1].rstrip(":") for line in run.section("Not moved").splitlines()]
+    assert left == [".claude/commands", "apps/web/.mcp.json", "apps/web/.claude/skills"]
+    for number, path in enumerate(left[1:]):
+        assert kit("migrate", f"project/{path}", f"inner{number}", "--id=acme.inner", "--name=Inner").status == 0
+    assert "- commands: slash commands" in kit("migrate", "project/.claude", "own", "--id=acme.own", "--name=Own").out
+
+
+@both
+@pytest.mark.parametrize("is_package", [True, False])
+def test_a_source_that_is_a_package_is_not_taken_for_wholly_moved(migrate, dialect, is_package):
+    files = scaffold("acme.notes", "Notes", ["skills", "mcp_servers"])
+    run = migrate({**files, **({} if is_package else {"manifest.yaml": "kind: Deployment\n"})}, dialect)
+    assert ("manifest.yaml: the source is a package already" in run.section("Not moved")) == is_package
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        servers(a={"url": URL}, b={"url": f"{URL}/b"})
+        | {".claude/settings.local.json": '{"disabledMcpjsonServers": ["a"]}', ".claude/settings.json": "{broken"},
+        {
+            ".gemini/settings.json": json.dumps(
+                {"mcp": {"excluded": ["a"]}, "mcpServers": {"a": {"httpUrl": URL}, "b": {"httpUrl": f"{URL}/b"}}}
+            )
+        },
+    ],
+    ids=["claude", "gemini"],
+)
+def test_a_server_that_a_list_switches_off_stays_off(migrate, files):
+    run = migrate(files, "seraph")
+    assert [run.yaml(f"mcp/{name}.yaml").get("enabled") for name in "ab"] == [False, None]
+
+
+@both
+def test_what_a_skill_relies_on_outside_its_folder_is_mentioned(migrate, dialect):
+    text = f"{SKILL}Tidy $ARGUMENTS as ../style.txt says, and never write ../elsewhere.txt.\n"
+    run = migrate({".claude/skills/notes/SKILL.md": text, ".claude/skills/style.txt": "Short."}, dialect)
+    assert "it refers to `../style.txt`, outside its own folder" in run.section("To check")
+    assert "`$ARGUMENTS`" in run.out

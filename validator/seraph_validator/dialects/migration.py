@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -11,6 +13,7 @@ from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.dialects.scaffolding import NewPackage
 
 _SHORTEST_TRACEABLE = 8
+_FILLED_IN = r"\$ARGUMENTS|\$\{CLAUDE_\w{1,40}\}|\{baseDir\}|(?<!\S)!`[^`\n]{1,200}`"
 
 
 class CannotMove(Exception):
@@ -131,8 +134,14 @@ def count_migrated(meter: limits.Meter, name: str, content: bytes) -> None:
 
 def short_slug(text: str, fallback: str, separator: str = "-") -> str:
     """One that leaves room for a number in 64 characters, and that Windows can name a file."""
-    name = slug(text, separator)[:56].rstrip(separator) or fallback
+    unaccented = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    name = slug(unaccented, separator)[:56].rstrip(separator) or fallback
     return f"{name}{separator}{fallback}" if is_device_name(name) else name
+
+
+def placeholders_in(skill: Skill) -> list[str]:
+    """What another assistant fills in before the model reads the skill."""
+    return list(dict.fromkeys(each.replace("`", "") for each in re.findall(_FILLED_IN, skill.body)))
 
 
 def settings_in(value: Value) -> list[Setting]:

@@ -11,6 +11,7 @@ from typing import Any
 from seraph_validator import dialects
 from seraph_validator.commands.fix import fix_in_memory
 from seraph_validator.commands.migrate.source import SourceReader
+from seraph_validator.commands.migrate.unread import unread
 from seraph_validator.commands.new import require_own_options
 from seraph_validator.core import credentials, limits
 from seraph_validator.core.other_assistants import SKILL_FILE, Places, find_places
@@ -31,7 +32,7 @@ def migrate(source: str, folder: str, dialect: str, identity: Identity, **option
     _require_apart(places, source, folder)
     is_one_skill = any(not posixpath.dirname(path) for path in places.skills)
     workspace = source if os.path.isdir(source) and not is_one_skill else None
-    left = list(_add_loose_files(places, target)) if workspace else []
+    left = [*_add_loose_files(places, target), *unread(places)] if workspace else []
     reader = SourceReader(places)
     with _within_limits(reader.meter):
         found, fix = reader.read(workspace), partial(fix_in_memory, dialect)

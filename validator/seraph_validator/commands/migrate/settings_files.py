@@ -44,6 +44,13 @@ def read_settings(name: str, content: bytes) -> SettingsFile:
     return SettingsFile(servers, {as_text(each.get("id")): each for each in asked}, repeated)
 
 
+def switched_off(name: str, content: bytes) -> list[str]:
+    """The servers that Claude Code's or Gemini's settings turn off by name. Raises `CannotMove` and `ReadError`."""
+    fields = as_mapping(_parse(decode(name, content))[0])
+    names = [*as_list(fields.get("disabledMcpjsonServers")), *as_list(as_mapping(fields.get("mcp")).get("excluded"))]
+    return [as_text(each) for each in names]
+
+
 def _parse(text: Text) -> tuple[Any, list[str]]:
     is_toml = text.name.lower().endswith(".toml")
     try:

@@ -13,8 +13,10 @@ from seraph_validator.core.files import walk
 from seraph_validator.core.files.discovery import is_tool_folder
 from seraph_validator.core.limits import Meter
 from seraph_validator.core.other_assistants import SKILL_FILE, is_settings_name
+from seraph_validator.core.parsing.document import Document
 from seraph_validator.core.parsing.text import Text, decode
 from seraph_validator.core.parsing.yaml_reader import read_yaml
+from seraph_validator.core.parsing.yaml_surprises import lost_text
 from seraph_validator.core.values import as_text, leaves
 from seraph_validator.core.wording import in_quotes, quote, series
 from seraph_validator.dialects.migration import CannotMove, Remark, Skill
@@ -100,8 +102,16 @@ def read_skill(files: SourceFiles, path: str, beside: SkillFolder) -> Skill:
     paths = {each: files.folder.path(posixpath.join(folder, each)) for each in beside.files}
     executables = frozenset(each for each in paths if os.name != "nt" and os.access(paths[each], os.X_OK))
     remarks = [*(Remark("changed", path, each) for each in mended), *beside.remarks]
+    if outside := _files_outside(files, folder, body):
+        remarks.append(Remark("to check", path, f"it refers to {series(outside, 'and')}, outside its own folder"))
     original, read = None if mended else content, files.reader_in(folder)
     return Skill(path, name, description, fields, body, original, beside.files, executables, read, remarks)
+
+
+def _files_outside(files: SourceFiles, folder: str, body: str) -> list[str]:
+    """Skills often share a file, which is a part of none of them."""
+    named = dict.fromkeys(re.findall(r"(?<![\w./])\.\./[\w./-]{0,200}\w", body))
+    return [each for each in named if os.path.isfile(files.folder.path(posixpath.join(folder, each)))]
 
 
 def _parse(path: str, content: bytes, meter: Meter) -> tuple[dict[Any, Any], str, list[str]]:
@@ -137,8 +147,22 @@ def _fields(text: Text, mended: list[str], *, may_quote: bool = True) -> dict[An
         return _fields(quoted, mended, may_quote=False)
     if not isinstance(document.value, dict | None):
         raise CannotMove("its front matter is not a mapping of fields")
+    if (whole := _with_lost_text(document)) != text.content:
+        mended.append("quoted the values of which YAML would drop a part, such as all after ` #`")
+        return _fields(Text(text.name, whole, text.meter), mended, may_quote=False)
     mended += [each.message for each in document.diagnostics if each.is_error]
     return document.value or {}
+
+
+def _with_lost_text(document: Document) -> str:
+    """In `Fix issue #12`, YAML takes the number for a comment."""
+    keys = {each.place.route for each in lost_text(document)}
+
+    def whole(field: re.Match[str]) -> str:
+        is_cut = (field[1].partition(":")[0],) in keys and field[2][0] not in '"\u201c\u2018\u201e'
+        return field[1] + in_quotes(field[2].rstrip()) if is_cut else field[0]
+
+    return re.sub(_ONE_LINE_FIELD, whole, document.text.content)
 
 
 def _quoted(field: re.Match[str]) -> str:

@@ -3,18 +3,26 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from seraph_validator.commands.migrate.servers import ServerReader
-from seraph_validator.commands.migrate.settings_files import read_settings
+from seraph_validator.commands.migrate.settings_files import read_settings, switched_off
 from seraph_validator.commands.migrate.skills import SkillFolder, list_folder, read_skill
 from seraph_validator.commands.migrate.source_files import SourceFiles
 from seraph_validator.commands.migrate.values import ValueReader
 from seraph_validator.core import credentials, limits
+from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import join
 from seraph_validator.core.other_assistants import Places
 from seraph_validator.core.wording import quote
 from seraph_validator.dialects.migration import CannotMove, Remark, Server, Skill, Source, traceable
+
+_SWITCHES = {
+    ".mcp.json": (".claude/settings.json", ".claude/settings.local.json"),
+    ".gemini/settings.json": (".gemini/settings.json",),
+}
+"""For a list of servers, the files that may turn some of them off."""
 
 
 class _Entry(NamedTuple):
@@ -52,7 +60,16 @@ class SourceReader:
                 continue
             self.left += [Remark("left", path, f"the first {key}, which a second one hides") for key in found.repeated]
             self.meter.add(limits.MIGRATED_ITEMS, len(found.servers), path)
-            yield from (_Entry(path, name, fields, found.inputs) for name, fields in found.servers)
+            off = set(self._switched_off(path))
+            for name, fields in found.servers:
+                is_off = name in off and isinstance(fields, dict)
+                yield _Entry(path, name, fields | {"disabled": True} if is_off else fields, found.inputs)
+
+    def _switched_off(self, path: str) -> Iterator[str]:
+        for name in _SWITCHES.get(path, ()):
+            # The assistant, too, does without settings that are absent or broken.
+            with suppress(CannotMove, ReadError):
+                yield from switched_off(name, self.files.read(name))
 
     def _skill_folders(self) -> Iterator[tuple[str, SkillFolder]]:
         values = ValueReader({}, self.files.known, self._secrets)

@@ -12,7 +12,11 @@ from seraph_validator.core.parsing.text import decode_for_display
 from seraph_validator.dialects.migration import CannotMove, Remark, count_migrated, likely
 
 _ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"\n]*)|'([^'\n]*)|(\S*))"""
-_KEY_FILE = r"(?i)(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)|\.netrc|\.npmrc|\.pypirc|\.pgpass)$|\.(?:key|p12|pfx|jks)$"
+_KEY_FILE = (
+    r"(?i)(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
+    r"|\.?(?:credentials|secrets?|token|client_secret[^/]*|cookies)(?:\.(?:json|ya?ml|toml|ini|txt|pickle))?)$"
+    r"|\.(?:key|p12|pfx|jks)$"
+)
 _LABEL = r"""(?:[=:]\s*(?:\*\* )?["'`]?(?:\w+ )?|Bearer +|--[\w-]+ +["']?)$"""
 
 

@@ -29,7 +29,9 @@ _SECRET_WORD = (
 _ABOUT_A_SECRET = (
     r"(?i)(?:mode|type|method|url|uri|host|file|path|dir|name|user|enabled|limit|endpoint|ttl|client.?id)$"
 )
-_HOLDS_A_PASSWORD = r"(?i)dsn$|connection_?string|(?:database|db|redis|mongo|postgres|mysql|amqp|webhook)_ur[li]$"
+_HOLDS_A_PASSWORD = (
+    r"(?i)dsn$|connection_?string|(?:database|db|redis|mongo|postgres|mysql|amqp)_ur[li]$|webhook(?:[_-]?ur[li])?$"
+)
 _PASSWORD_IN_ADDRESS = r"(?<![\w.%+-])[\w.%+-]{0,200}:(?!//)([^\s/]{1,400})@(?=[\w(\[])"
 _TO_FILL_IN = r"<[\w .-]{1,100}>"
 

@@ -10,7 +10,7 @@ from seraph_validator.core.values import slug
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.amadeus.migrate.part import Part
 from seraph_validator.dialects.amadeus.model.protocol import MANIFEST, SKILL_FILE
-from seraph_validator.dialects.migration import CannotMove, Names, Remark, Skill, short_slug
+from seraph_validator.dialects.migration import CannotMove, Names, Remark, Skill, placeholders_in, short_slug
 
 _LONGEST_DESCRIPTION = 1024
 _DESCRIPTIVE_FIELDS = ("name", "description", "license", "compatibility", "metadata", "version", "author", "tags")
@@ -33,6 +33,9 @@ def skill_part(skill: Skill, names: Names) -> Part:
         except CannotMove as reason:
             losses.append(f"{quote(path)}: {reason}")
     remarks += [Remark("lost", skill.source, each) for each in losses]
+    if filled := placeholders_in(skill):
+        said = f"{series(filled, 'and')}: not a part of Amadeus's format, so the model may see this as written"
+        remarks.append(Remark("to check", skill.source, said))
     entry = {"id": name if name[0].isalpha() else f"skill_{name}", "contract": "amadeus.skill/v0", "path": folder}
     return Part("skill", entry, remarks, files, [f"{folder}/{path}" for path in skill.executables])
 

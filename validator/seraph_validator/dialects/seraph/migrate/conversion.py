@@ -18,6 +18,7 @@ from seraph_validator.dialects.migration import (
     Skill,
     Source,
     Value,
+    placeholders_in,
     traceable,
 )
 from seraph_validator.dialects.seraph.migrate.contents import Contents, Item
@@ -25,7 +26,6 @@ from seraph_validator.dialects.seraph.releases import Release
 
 _SWITCHES = ("user_invocable", "enabled")
 _SKILL_FIELDS = ("name", "description", "user-invocable", "disable-model-invocation", "allowed-tools")
-_FILLED_IN = r"\$ARGUMENTS|\$\{CLAUDE_\w{1,40}\}|\{baseDir\}|(?<!\S)!`[^`\n]{1,200}`"
 
 
 def add_converted(release: Release, source: Source, contents: Contents) -> None:
@@ -86,7 +86,7 @@ def _skill_losses(skill: Skill, kept: dict[str, Any]) -> Iterator[str]:
         yield "`allowed-tools`: Seraph's tools have other names, so list those that it needs under `requires.tools`"
     if others := [key for key in skill.fields if key not in _SKILL_FIELDS and key not in kept]:
         yield f"{series(others, 'and', most=len(others))}: Seraph does not read this"
-    if filled := dict.fromkeys(each.replace("`", "") for each in re.findall(_FILLED_IN, skill.body)):
+    if filled := placeholders_in(skill):
         yield f"{series(filled, 'and')}: Seraph fills in nothing, so the model sees this as written"
 
 
