@@ -59,7 +59,8 @@ def execute(arguments: Namespace) -> int:
     else:
         report = validate_targets(targets, options, parallel_map)
     if not arguments.diff:
-        print(_render(report, "statistics" if arguments.statistics else arguments.format), end="")
+        output_format = "statistics" if arguments.statistics else arguments.format
+        print(_render(report, output_format, after_fix=arguments.fix), end="")
     return 0 if report.ok else 1
 
 
@@ -96,9 +97,9 @@ def _write_baseline(file: str, targets: list[str], options: Options, parallel_ma
     return validate_targets(targets, options._replace(baseline=load_baseline(file)), parallel_map)
 
 
-def _render(report: Report, output_format: str) -> str:
+def _render(report: Report, output_format: str, *, after_fix: bool) -> str:
     if output_format == "text":
         from seraph_validator.reporters import text
 
-        return text.render(report, colour=wants_colour(), fold=True)
+        return text.render(report, colour=wants_colour(), fold=True, offer_fix=not after_fix)
     return reporters.render(report, output_format)

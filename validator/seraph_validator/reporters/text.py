@@ -20,7 +20,7 @@ _FOLDED_FROM = 5
 _LISTED_REPEATS = 3
 
 
-def render(report: Report, *, colour: bool = False, fold: bool = False) -> str:
+def render(report: Report, *, colour: bool = False, fold: bool = False, offer_fix: bool = True) -> str:
     """With `fold`, a finding that many packages share is shown once."""
 
     def paint(style: str, text: str) -> str:
@@ -35,7 +35,8 @@ def render(report: Report, *, colour: bool = False, fold: bool = False) -> str:
     if lines and lines[-1]:
         lines.append("")
     lines.append(paint("ok" if report.ok else "error", summary(report)))
-    if fixable := sum(finding.fix is not None and finding.archive is None for finding in report.findings):
+    fixable = sum(finding.fix is not None and finding.archive is None for finding in report.findings)
+    if fixable and offer_fix:
         lines.append(f"`seraph-kit validate --fix` can mend {counted(fixable, 'finding')}.")
     return escape_ci_commands("\n".join(lines)) + "\n"
 

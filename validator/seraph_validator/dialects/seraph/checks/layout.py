@@ -107,18 +107,19 @@ def _check_unlisted(package: PackageSource, type_key: str, names: list[str]) -> 
         missing = absent[0].diagnostics
         missing[0] = missing[0]._replace(hint=did_you_mean(absent[0].path, names[0]))
         return
-    from seraph_validator.dialects.seraph.checks.unlisted import safe_to_list
+    from seraph_validator.dialects.seraph.checks.unlisted import doubts_about
 
-    # Beside a missing file, any of them may be that one under another name.
-    safe, route = set() if absent else safe_to_list(package, type_key, names), ("contributes", type_key)
+    renamed = dict.fromkeys(names, "it may be a missing file under another name")
+    doubts, route = renamed if absent else doubts_about(package, type_key, names), ("contributes", type_key)
     for name in names:
         message = f"{quote(name)} is not listed in the manifest, so Seraph never loads it"
         listing = Declare(
             package.manifest.path, route, (name,), f"listed {quote(name)} in the manifest", adds_files=True
         )
-        hint = Proposal(f"add it to `contributes.{type_key}`, or remove the file", listing)
+        why = f"; `--fix` leaves that to you, since {doubts[name]}" if name in doubts else ""
+        hint = Proposal(f"add it to `contributes.{type_key}`, or remove the file{why}", listing)
         place = package.manifest.document.key_at(*route)
-        yield Diagnostic(rules.UNLISTED_FILE, place, message, hint, listing if name in safe else None)
+        yield Diagnostic(rules.UNLISTED_FILE, place, message, hint, None if name in doubts else listing)
 
 
 def _looks_like(package: PackageSource, name: str) -> str | None:
