@@ -173,3 +173,12 @@ def test_a_failed_write_takes_back_the_earlier_ones(kit, tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "replace", full_disk)
     assert_refused(kit, tmp_path, "No space left", "observer", "log")
+
+
+def test_a_refusal_names_the_mistake_and_the_package(kit, tmp_path):
+    folder = write_files(tmp_path / "notes", scaffold("acme.notes", "Notes"))
+    assert_refused(kit, folder, "as in `resume`", "skill", "Résumé", "--package", "notes")
+    manifest = folder / "manifest.yaml"
+    manifest.write_text(manifest.read_text().replace("contributes:\n", "contributes:\n  workflows:\n"))
+    said = "`contributes.workflows` must be a list, but it is empty\nrun `seraph-kit validate` on `notes`"
+    assert_refused(kit, folder, said, "workflow", "daily", "--package", "notes")

@@ -118,3 +118,14 @@ def test_nothing_is_written_through_a_link(kit, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "shop/.github").symlink_to(tmp_path / "elsewhere")
     assert (kit("init", "shop").status, os.listdir("elsewhere")) == (2, [])
+
+
+def test_settings_that_would_stop_every_check_are_pointed_out(kit, tmp_path):
+    write_files(tmp_path, {"pyproject.toml": "[tool.seraph-kit]\nstrikt = true\n"})
+    assert "did you mean `strict`?" in kit("init").out.partition("To do for pyproject.toml:")[2]
+
+
+def test_a_folder_outside_git_is_pointed_out(kit):
+    assert "`shop` is not a git repository yet" in kit("init", "shop").out
+    Path("shop/.git").mkdir()
+    assert "git repository" not in kit("init", "shop").out

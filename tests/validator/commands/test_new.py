@@ -196,3 +196,17 @@ def test_no_file_gets_the_name_of_a_windows_device(dialect):
     names = scaffold("acme.aux", "Aux", dialect=dialect)
     parts = {part.partition(".")[0] for name in names for part in name.split("/")}
     assert ("aux" in parts, "acme-aux" in parts) == (False, True)
+
+
+def test_a_package_that_breaks_the_one_around_it_is_not_said_to_pass(kit):
+    kit("new", "outer", "--id=acme.outer", "--name=Outer")
+    shown = kit("new", "outer/packs/inner", "--id=acme.inner", "--name=Inner").out
+    assert "breaks that one: `packs/inner/manifest.yaml` is a second manifest" in shown
+    assert "It passes" not in shown
+    # The outer package's error is not this one's doing.
+    assert "It passes" in kit("new", "outer/other", "--id=acme.other", "--name=Other", "--dialect=amadeus").out
+
+
+def test_another_programs_manifest_above_is_no_obstacle(kit):
+    Path("manifest.yaml").write_text("kind: Deployment\n")
+    assert "It passes" in kit("new", "packs/notes", "--id=acme.notes", "--name=Notes").out

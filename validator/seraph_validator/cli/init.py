@@ -36,6 +36,10 @@ def execute(arguments: Namespace) -> int:
         if part.by_hand:
             print(f"\nTo do for {_shown(root, part.name)}:")
             print("\n".join(f"  {printable(line)}".rstrip() for line in part.by_hand.splitlines()))
+    if not repository_root(os.path.realpath(root.root)):
+        print(
+            f"\n{quote(root.root, 200)} is not a git repository yet. The hook and the workflow need `git init` there."
+        )
     if not search(root.root, Options()).packages:
         print("\nThere is no package yet, and the hook and the workflow fail until there is one. To make one:")
         print(f'  seraph-kit new {_shown(root, "packs/notes")} --id acme.notes --name "Acme Notes"')

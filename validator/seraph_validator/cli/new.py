@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from seraph_validator import dialects
 from seraph_validator.cli.common import show, wants_colour
-from seraph_validator.commands.new import create_package, scaffold
+from seraph_validator.commands.new import create_package, errors_caused_above, scaffold
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects import DEFAULT_DIALECT, DIALECTS
 from seraph_validator.dialects.scaffolding import Identity
@@ -59,12 +59,15 @@ def print_created(folder: str, names: Iterable[str]) -> None:
 
 
 def print_verdict(folder: str, names: Iterable[str], dialect: str) -> None:
-    """Validate the package that was just written, and no other that the folder may hold."""
+    """Validate the package that was just written, and any that holds it, but no other that the folder may hold."""
     *_, manifest = names
     root = PurePath(folder, manifest).parent.as_posix()
     packages = validate_targets([root], Options(dialect=dialect)).packages
     report = Report(tuple(package for package in packages if package.path == root))
+    errors = errors_caused_above(folder)
+    for error in errors:
+        show(f"\nIt lies inside another package, and breaks that one: {printable(f'{error.message}; {error.hint}')}.\n")
     if any(report.findings):
         print("\n" + text.render(report, colour=wants_colour()), end="")
-    else:
+    elif not errors:
         print("\nIt passes `seraph-kit validate --strict`.")

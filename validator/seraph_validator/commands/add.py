@@ -19,6 +19,7 @@ from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects.base import PackageLocation
+from seraph_validator.dialects.migration import short_slug
 from seraph_validator.dialects.scaffolding import Addition
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import load_package, open_files
@@ -86,7 +87,9 @@ def plan(location: PackageLocation, word: str, name: str) -> Plan:
     _require_plain(name)
     before = load_package(location, files, options)
     if before.package is None:
-        raise UsageError("the manifest has errors: run `seraph-kit validate`, and correct them first")
+        first = next(each for each in before.report.findings if each.severity == "error")
+        problem = f"the manifest has errors, beginning with this: {first.message}"
+        raise UsageError(f"{problem}\nrun `seraph-kit validate` on {quote(location.root, 200)}, and correct them first")
     try:
         addition = dialect.addition(before.package, files, type_key, name)
         require_room(Path(location.root), addition.files, "choose another name")
@@ -139,7 +142,8 @@ def _require_plain(name: str) -> None:
     if len(name) > _LONGEST_NAME:
         raise UsageError(f"the name has {len(name)} characters, and the limit is {_LONGEST_NAME}")
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):
-        sample = slug(name) if re.match("[A-Za-z]", name) else "meeting-notes"
+        plain = short_slug(name, "")[:_LONGEST_NAME]
+        sample = plain if plain[:1].isalpha() else "meeting-notes"
         rule = "use lower-case letters, digits and single hyphens, and begin with a letter"
         raise UsageError(f"{quote(name)} cannot be a name: {rule}, as in {quote(sample)}")
 

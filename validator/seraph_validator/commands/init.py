@@ -13,6 +13,7 @@ from seraph_validator.core.files import Folder
 from seraph_validator.core.files.paths import relative_path
 from seraph_validator.core.wording import quote
 from seraph_validator.options import UsageError
+from seraph_validator.settings.reading import read
 
 WORKFLOW = f"{editor.WORKFLOWS}/seraph-kit.yml"
 HOOKS = ".pre-commit-config.yaml"
@@ -104,8 +105,16 @@ def parts(root: Folder, action: str | None) -> Iterator[Part]:
 def _settings(root: Folder) -> Part:
     # A new file would win over the settings in pyproject.toml, or in a folder above.
     if found := settings.find(root.root):
-        return Part(relative_path(found, root.root), {})
+        return Part(relative_path(found, root.root), {}, _mistakes_in(found))
     return Part(settings.OWN_FILE, {settings.OWN_FILE: _SETTINGS.encode()})
+
+
+def _mistakes_in(settings_file: str) -> str:
+    try:
+        read(settings_file)
+    except UsageError as error:
+        return f"Correct these settings, since the hook and the workflow cannot run with them:\n{error}"
+    return ""
 
 
 def _workflow(root: Folder, action: str | None) -> Part:

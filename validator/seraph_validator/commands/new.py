@@ -6,12 +6,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from seraph_validator import dialects
+from seraph_validator.core.files.paths import folders_up_to_repository_root, relative_path
 from seraph_validator.core.files.writing import sigterm_deferred
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects import DIALECTS
 from seraph_validator.dialects.scaffolding import Identity, NewPackage
-from seraph_validator.options import UsageError
+from seraph_validator.options import Options, UsageError
+from seraph_validator.pipeline import validate_targets
+from seraph_validator.results import Finding
 
 
 def scaffold(dialect: str, identity: Identity, types: Iterable[str] = (), **options: object) -> NewPackage:
@@ -50,6 +53,18 @@ def create_package(folder: str, files: Mapping[str, str | bytes], executables: I
         raise UsageError("the folder's name is empty: write `.` for the current folder")
     require_room(Path(folder), (*dialects.manifest_names(), *files), "choose another folder")
     create_files(folder, files, executables)
+
+
+def errors_caused_above(folder: str) -> list[Finding]:
+    """Those that the files in this folder give to a package that holds it."""
+    own = os.path.realpath(folder)
+    above = list(folders_up_to_repository_root(own))[1:]
+    files = (os.path.join(each, name) for each in above for name in dialects.manifest_names())
+    manifests = [relative_path(file) for file in files if os.path.isfile(file)]
+    packages = validate_targets(manifests, Options()).packages if manifests else ()
+    # One without an id is most likely another program's manifest.
+    findings = (each for package in packages if package.id for each in package.findings)
+    return [each for each in findings if each.severity == "error" and Path(each.file).resolve().is_relative_to(own)]
 
 
 def create_files(folder: str, files: Mapping[str, str | bytes], executables: Iterable[str] = ()) -> None:
