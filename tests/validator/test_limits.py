@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import inputs
 from benchmarks.inputs import CASE, READ, SIGNED, doubling, flow, listed, numbered, skills
-from seraph_validator import validate
+from seraph_validator import settings, validate
 from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.commands.test import run_cases
 from seraph_validator.core import limits
@@ -80,6 +80,15 @@ def test_a_pattern_that_backtracks_leaves_the_wheel_unpredicted(tmp_path):
     inputs.project(tmp_path, {".gitignore": "*a" * 12 + "*b\n", f"src/notes/{'a' * 60}/b": ""})
     [note] = validate(tmp_path).findings
     assert (note.rule, "too many files and patterns" in note.message) == ("not-checked", True)
+
+
+def test_a_pattern_with_a_backward_range_is_malformed(tmp_path):
+    inputs.project(tmp_path, {".gitignore": "[z-a]\n"})
+    [note] = validate(tmp_path).findings
+    assert "a pattern of files is malformed" in note.message
+    (tmp_path / "seraph-kit.toml").write_text('exclude = ["[z-a]"]', encoding="utf-8")
+    with pytest.raises(UsageError, match="is not a pattern"):
+        settings.resolve([], str(tmp_path / "seraph-kit.toml"))
 
 
 @pytest.mark.parametrize(("last", "rules"), [("pass", []), ("return", ["python-syntax"])])

@@ -50,7 +50,7 @@ class _Patterns:
         for pattern in patterns:
             try:
                 GitIgnoreSpec.from_lines([pattern])
-            except ValueError:
+            except (ValueError, re.error):
                 refuse(file, f"{quote(pattern)} is not a pattern; write it as in .gitignore, with `/` between folders")
         self._spec = GitIgnoreSpec.from_lines(patterns)
 

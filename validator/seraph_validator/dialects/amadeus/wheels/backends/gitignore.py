@@ -4,6 +4,7 @@ They hand the lines to `pathspec` as they are. `core/files/gitignore.py` correct
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def matched(project: Project, patterns: list[str], names: Iterable[str]) -> set[
 
     try:
         return set(map(str, GitIgnoreSpec.from_lines(patterns).match_files(names)))
-    except ValueError:
+    except (ValueError, re.error):
         raise Unpredictable("a pattern of files is malformed") from None
 
 
