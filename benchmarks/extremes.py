@@ -256,7 +256,7 @@ def _inside_amadeus(part):
             contributes={"theme": [builders.theme({}, background={"image": f"{n}.png"}) for n in range(part(16))]},
         ),
         "unknown keys in an Amadeus manifest": lambda root: builders.folder(
-            root, contributes={"mcp_server": [{"id": "a", "comand": "b"}] * part(2000)}
+            root, contributes={"mcp_server": [{"id": "a", "comand": "b"}] * part(800)}
         ),
         "patterns of hatchling": (
             partial(many_files, **{".gitignore": numbered("**/*aN*/**/b\n", part(20_000))}),

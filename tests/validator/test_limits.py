@@ -13,6 +13,7 @@ from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.commands.test import run_cases
 from seraph_validator.core import limits
 from seraph_validator.core.files import Folder
+from seraph_validator.core.files.gitignore import ignored_folders
 from seraph_validator.core.files.writing import scratch_folder
 from seraph_validator.dialects.description import digest_of
 from seraph_validator.options import Options, UsageError
@@ -89,6 +90,12 @@ def test_a_pattern_with_a_backward_range_is_malformed(tmp_path):
     (tmp_path / "seraph-kit.toml").write_text('exclude = ["[z-a]"]', encoding="utf-8")
     with pytest.raises(UsageError, match="is not a pattern"):
         settings.resolve([], str(tmp_path / "seraph-kit.toml"))
+
+
+@pytest.mark.parametrize("pattern", ["\\ ", "*a" * 12 + "*b"], ids=["escaped space", "backtracking"])
+def test_an_ignore_pattern_that_cannot_be_used_hides_no_folder(tmp_path, pattern):
+    (tmp_path / ".gitignore").write_text(f"{pattern}\nbuild\n", encoding="utf-8")
+    assert ignored_folders(str(tmp_path), [("a" * 60,), ("build",)], set()) == {("build",): ("build",)}
 
 
 @pytest.mark.parametrize(("last", "rules"), [("pass", []), ("return", ["python-syntax"])])

@@ -107,11 +107,11 @@ def _for_folder_alone(line: str) -> str:
 
 
 def _is_pattern(line: str) -> bool:
-    """Git passes over a line that is no pattern."""
+    """Git passes over a line that is no pattern. We also pass over one that ends in an escaped space."""
     from pathspec import GitIgnoreSpec
 
     try:
-        GitIgnoreSpec.from_lines([line])
+        GitIgnoreSpec.from_lines([line, _for_folder_alone(line)])
     except (ValueError, re.error):
         return False
     return bool(line.strip("! /"))
