@@ -8,6 +8,7 @@ from seraph_validator import pipeline, verdicts
 from seraph_validator.cli import main
 
 PRIVILEGE_NOT_HELD = 1314
+SKIPPED = pytest.StashKey[bool]()
 
 settings.register_profile(
     "kit", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -26,6 +27,7 @@ def pytest_runtest_makereport(item, call):
     report = yield
     if call.excinfo and getattr(call.excinfo.value, "winerror", None) == PRIVILEGE_NOT_HELD:
         report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1] + 1, "needs symbolic links")
+    item.stash[SKIPPED] = report.skipped
     return report
 
 
@@ -67,7 +69,9 @@ def _marked_rules_fire(request, monkeypatch):
             lambda found, options: fired.update(f.rule for f in found) or apply(found, options),
         )
     yield
-    assert claimed <= fired, f"marked as firing, but did not: {sorted(claimed - fired)}"
+    assert claimed <= fired or request.node.stash.get(SKIPPED, False), (
+        f"marked as firing, but did not: {sorted(claimed - fired)}"
+    )
 
 
 class Run(NamedTuple):

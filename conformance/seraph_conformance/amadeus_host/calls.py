@@ -88,7 +88,7 @@ class AdapterCaller:
         """Start an adapter call and leave it running."""
         name = next(name for name in METHODS if getattr(self.adapter, name) == method)
         self.use(name)
-        logged = AdapterCall(time.monotonic(), f"{name}({', '.join(map(_summary, args))})")
+        logged = AdapterCall(time.perf_counter(), f"{name}({', '.join(map(_summary, args))})")
         self.calls.append(logged)
 
         def call() -> T:

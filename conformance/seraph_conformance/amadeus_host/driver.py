@@ -139,7 +139,7 @@ class HostDriver(AdapterCaller):
 
     def activate(self, probe: Probe, grants: Sequence[str] | None = None, /, **values: ConfigValue) -> ProbeRun:
         self.set_up(probe, grants, **values)
-        enabled_at = time.monotonic()
+        enabled_at = time.perf_counter()
         self.apply()
         run = self.serving(probe)
         self._start_seconds = max(self._start_seconds, run.started_at - enabled_at)

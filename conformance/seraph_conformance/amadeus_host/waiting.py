@@ -16,9 +16,9 @@ EARLY = 0.8
 
 def _polls(seconds: float) -> Iterator[None]:
     """Yields at once, then after each pause, and last when the time is over."""
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     pause = FIRST_PAUSE
-    while time.monotonic() < deadline:
+    while time.perf_counter() < deadline:
         yield
         time.sleep(pause)
         pause = min(pause * 1.5, LONGEST_PAUSE)

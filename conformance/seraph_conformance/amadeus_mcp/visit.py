@@ -177,8 +177,8 @@ class Visitor:
         assert session.stdio
         children = session.children()
         status = session.stdio.wait_for_exit(self._target.short_timeout)
-        deadline = time.monotonic() + self._target.short_timeout
-        while status is not None and _names_of_running(children) and time.monotonic() < deadline:
+        deadline = time.perf_counter() + self._target.short_timeout
+        while status is not None and _names_of_running(children) and time.perf_counter() < deadline:
             time.sleep(0.02)
         return Exit(status, _names_of_running(children))
 

@@ -104,7 +104,7 @@ class Connection:
         self.transcript = Transcript()
         self.ended: str | None = None
         self._on_entry, self._on_stderr, self._on_end = on_entry, on_stderr, on_end
-        self._started = time.monotonic()
+        self._started = time.perf_counter()
         self._ids = itertools.count(1)
         self._pending: dict[str, Call] = {}
         self._stderr = b""
@@ -120,7 +120,8 @@ class Connection:
     @property
     def now(self) -> float:
         """Seconds since the process started: the clock of entries and calls."""
-        return time.monotonic() - self._started
+        # Checks tell the order of messages by it. On Windows, `time.monotonic` stands still for 16 ms at a time.
+        return time.perf_counter() - self._started
 
     @property
     def is_usable(self) -> bool:
@@ -241,7 +242,7 @@ class Connection:
     def _watch(self) -> None:
         status = self.process.wait(None)
         # A descendant may hold the pipes open for ever, so their end is awaited only briefly.
-        deadline = time.monotonic() + _DRAIN_SECONDS
+        deadline = time.perf_counter() + _DRAIN_SECONDS
         for reader in self._readers:
-            reader.join(max(deadline - time.monotonic(), 0))
+            reader.join(max(deadline - time.perf_counter(), 0))
         self._end(f"exited with status {status}")

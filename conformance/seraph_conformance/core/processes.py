@@ -147,8 +147,8 @@ def _holders_of(pipes: set[str]) -> Iterator[psutil.Process]:
 
 def _wait_until_gone(processes: Iterable[psutil.Process], seconds: float) -> None:
     """psutil's own wait counts a zombie as alive, and an orphan may stay one."""
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     for process in processes:
         with suppress(psutil.Error):
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE and time.perf_counter() < deadline:
                 time.sleep(0.01)

@@ -41,10 +41,10 @@ class McpClient:
 
     def list_tools(self) -> list[Json]:
         """Every page of `tools/list`, within one time limit. Each tool is an object with a `name`."""
-        deadline = time.monotonic() + self.timeout
+        deadline = time.perf_counter() + self.timeout
         tools: list[Json] = []
         cursors: list[str] = []
-        while len(cursors) < _MOST_PAGES and time.monotonic() < deadline:
+        while len(cursors) < _MOST_PAGES and time.perf_counter() < deadline:
             page = self._object("tools/list", {"cursor": cursors[-1]} if cursors else {})
             tools += _tools_of(page)
             cursor = page.get("nextCursor")

@@ -40,7 +40,7 @@ class HttpTransport:
         self._headers = {**headers, "Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
         self._on_entry = on_entry
         self._transcript = Transcript()
-        self._started = time.monotonic()
+        self._started = time.perf_counter()
         self._client = httpx.Client(verify=_tls(), trust_env=not direct, follow_redirects=not direct)
 
     @property
@@ -74,7 +74,7 @@ class HttpTransport:
 
         def post() -> None:
             try:
-                outcome.set_result(self._post(message, time.monotonic() + timeout))
+                outcome.set_result(self._post(message, time.perf_counter() + timeout))
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -92,7 +92,7 @@ class HttpTransport:
     def _post(self, message: Message, deadline: float) -> Response | None:
         body = encode(message)
         self._record(Line(body, message), sent=True)
-        timeout = max(deadline - time.monotonic(), 0.01)
+        timeout = max(deadline - time.perf_counter(), 0.01)
         with self._client.stream("POST", self._url, content=body, headers=self._headers, timeout=timeout) as reply:
             if not reply.is_success:
                 self._record(Line(b"HTTP %d " % reply.status_code + next(reply.iter_bytes(), b""), None))
@@ -119,7 +119,7 @@ class HttpTransport:
         return None
 
     def _record(self, line: Line, sent: bool = False) -> None:
-        entry = TranscriptEntry(time.monotonic() - self._started, sent, line)
+        entry = TranscriptEntry(time.perf_counter() - self._started, sent, line)
         self._transcript.add(entry)
         self._on_entry(entry)
 
@@ -138,7 +138,7 @@ def _lines(reply: httpx.Response, deadline: float) -> Iterator[Line]:
         received += len(chunk)
         if received > LARGEST_ANSWER:
             raise McpError(f"the HTTP answer is longer than {LARGEST_ANSWER:,} bytes")
-        if time.monotonic() > deadline:
+        if time.perf_counter() > deadline:
             raise httpx.ReadTimeout("the answer does not end")
         unread += chunk
         if media_type == "text/event-stream":

@@ -72,7 +72,7 @@ class HttpConnection:
 
     def send(self, request: HttpRequest, timeout: float | None = None) -> HttpResponse:
         limit = timeout or self.timeout
-        started = time.monotonic()
+        started = time.perf_counter()
         content = bytearray()
         try:
             with self._client.stream(
@@ -84,7 +84,7 @@ class HttpConnection:
             ) as answer:
                 for chunk in answer.iter_bytes():
                     content += chunk
-                    if time.monotonic() - started > limit:
+                    if time.perf_counter() - started > limit:
                         raise httpx.ReadTimeout("the answer did not end")
                     if len(content) > _LARGEST_ANSWER:
                         raise AssertionError(f"The answer to {request} is larger than {_LARGEST_ANSWER >> 20} MiB.")
@@ -94,7 +94,9 @@ class HttpConnection:
             raise ConnectionLost(f"{request} had no answer within {limit:g} s (--seraph-timeout)") from None
         except httpx.TransportError as error:
             raise ConnectionLost(f"{request} had no answer: {str(error) or type(error).__name__}") from None
-        return HttpResponse(request, answer.status_code, content.decode(errors="replace"), time.monotonic() - started)
+        return HttpResponse(
+            request, answer.status_code, content.decode(errors="replace"), time.perf_counter() - started
+        )
 
     def unreachable_reason(self) -> str | None:
         """None if a server answers, in whatever way."""

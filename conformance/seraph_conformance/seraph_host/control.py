@@ -39,11 +39,11 @@ class HostProcess:
             self._tree = ProcessTree(self._command, log=self._log)
         except OSError as error:
             raise TargetUnavailable(f"Could not run {self._command[0]}: {error.strerror}.") from None
-        deadline = time.monotonic() + self._connection.timeout
+        deadline = time.perf_counter() + self._connection.timeout
         while self._connection.unreachable_reason():
             if (status := self._tree.wait(0.05)) is not None:
                 raise TargetUnavailable(f"The host's command ended with status {status}.{self._output()}")
-            if time.monotonic() > deadline:
+            if time.perf_counter() > deadline:
                 self.kill()
                 limit = f"{self._connection.timeout:g} s (--seraph-timeout)"
                 raise TargetUnavailable(f"The host did not answer within {limit}.{self._output()}")

@@ -67,11 +67,11 @@ def remember(trial: Trial) -> None:
         turn = {"turn_id": str(uuid.uuid4()), "user_text": trial.arguments.text, "assistant_text": "Noted."}
         runner.deliver(constants.TURN_TOPIC, **turn)
         # An event has no answer, so a new memory is the only sign that it has been handled.
-        deadline = time.monotonic() + target.limits.work
+        deadline = time.perf_counter() + target.limits.work
         while not (learned := [text for _, text in _memories(runner) - known]):
-            if "Traceback" in runner.stderr and time.monotonic() + target.limits.moment < deadline:
-                deadline = time.monotonic() + target.limits.moment
-            if time.monotonic() > deadline:
+            if "Traceback" in runner.stderr and time.perf_counter() + target.limits.moment < deadline:
+                deadline = time.perf_counter() + target.limits.moment
+            if time.perf_counter() > deadline:
                 raise TrialFailure("The package was given the turn, but lists no new memory.")
             time.sleep(0.05)
     for text in sorted(learned):

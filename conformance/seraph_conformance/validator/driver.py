@@ -67,7 +67,7 @@ class ValidatorDriver:
         return tuple(_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in command)
 
     def run(self, command: Command, scratch: Path) -> Answer:
-        stdout, stderr, started = scratch / "stdout", scratch / "stderr", time.monotonic()
+        stdout, stderr, started = scratch / "stdout", scratch / "stderr", time.perf_counter()
         with self._lock:
             if self._closed:
                 raise HarnessError("The run has ended.")
@@ -77,7 +77,7 @@ class ValidatorDriver:
                 raise TargetUnavailable(f"{command[0]} cannot be started: {error.strerror}") from None
             self._running.add(process)
         status = process.wait(self.options.timeout)
-        seconds = time.monotonic() - started
+        seconds = time.perf_counter() - started
         process.kill()
         with self._lock:
             self._running.remove(process)

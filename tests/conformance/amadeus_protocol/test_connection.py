@@ -32,6 +32,14 @@ def test_large_request_to_a_process_that_does_not_read(connect):
     assert connection.process.wait(0) is not None
 
 
+def test_the_clock_tells_a_request_from_its_answer_where_monotonic_time_is_coarse(connect, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 0.0)
+    connection = connect("""input(); print('{"jsonrpc": "2.0", "id": "h1", "result": {}}')""")
+    connection.wait(connection.request("$/ping"), 60)
+    request, answer = connection.transcript
+    assert request.seconds < answer.seconds < connection.now
+
+
 def test_request_that_does_not_fit_is_refused(connect):
     with pytest.raises(ValueError, match="a line holds"):
         connect("input()").request("tts.synthesize", {"text": "A" * 2**23})

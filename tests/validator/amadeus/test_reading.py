@@ -26,7 +26,7 @@ def compare_with_disk(contents, root, profiles):
         (location, options, pipeline.load_package(location, Folder(location.root), options).report)
         for options in (Options(profile, "amadeus") for profile in profiles)
         for location in search(str(root), options).packages
-        if location.root == str(root)
+        if location.root == root.as_posix()
     ]
     root.rename(root.with_name("moved"))
     unsaved = {os.path.realpath(root / name): data for name, data in contents.items()}

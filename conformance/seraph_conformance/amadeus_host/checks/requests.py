@@ -74,7 +74,7 @@ def test_expired_request_is_cancelled(host: HostDriver) -> None:
     host.shorten(tts_deadline=0.3)
     probe = host.probe()
     run = host.activate(probe)
-    began = time.monotonic()
+    began = time.perf_counter()
     utterance, request = host.begin_held_speech(probe, run)
     deadline_ms = request.get("params", {}).get("deadline_ms")
     if deadline_ms is None:

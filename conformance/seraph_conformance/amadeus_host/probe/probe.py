@@ -147,11 +147,11 @@ class Probe:
                 for report in reports:
                     self._take(run, report.removesuffix(b"\n"))
             finally:
-                run.ended_at = time.monotonic()
+                run.ended_at = time.perf_counter()
 
     def _take(self, run: ProbeRun, report: bytes) -> None:
         if report == relay.STDIN_CLOSED:
-            run.stdin_closed_at = time.monotonic()
+            run.stdin_closed_at = time.perf_counter()
             if not self.lingers:
                 run.exit(0)
             return
@@ -159,7 +159,7 @@ class Probe:
         message = _as_object(raw)
         # Choose first: a check that sees the line may change the handlers at once.
         handler = self.handlers.get(str(message.get("method")))
-        run.lines.append(ProbeLine(time.monotonic(), True, raw, message))
+        run.lines.append(ProbeLine(time.perf_counter(), True, raw, message))
         if handler:
             handler(run, message)
 

@@ -46,7 +46,7 @@ class ProbeRun:
     def __init__(self, relay: socket.socket, launch: Launch, claims: Claims) -> None:
         self.launch = launch
         self.lines: list[ProbeLine] = []
-        self.started_at = time.monotonic()
+        self.started_at = time.perf_counter()
         self.stdin_closed_at: float | None = None
         self.ended_at: float | None = None
         self._relay = relay
@@ -116,7 +116,7 @@ class ProbeRun:
         message = {"jsonrpc": "2.0", **message}
         text = json.dumps(message)
         with self._writing:
-            self.lines.append(ProbeLine(time.monotonic(), False, text.encode(), message))
+            self.lines.append(ProbeLine(time.perf_counter(), False, text.encode(), message))
             self._order("stdout", text)
 
     def notify(self, method: str, **params: Any) -> None:
@@ -180,7 +180,7 @@ class ProbeRun:
 
     def exit(self, status: int) -> float:
         """Returns a moment before the process ended."""
-        moment = time.monotonic()
+        moment = time.perf_counter()
         self._order("exit", status)
         return moment
 

@@ -97,7 +97,7 @@ class Supervisor:
             activation.connection.close()
 
     def _restart_delay(self) -> float | None:
-        now = time.monotonic()
+        now = time.perf_counter()
         self._restarts = [moment for moment in self._restarts if now - moment < BUDGET_SECONDS] + [now]
         delays = self._limits.restart_delays
         return delays[len(self._restarts) - 1] if len(self._restarts) <= len(delays) else None
@@ -148,14 +148,14 @@ class InstalledExtension:
                 self._retire(supervisor)
 
     def wait_until_started(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
+        deadline = time.perf_counter() + seconds
         with self._lock:
             self._lock.wait_for(lambda: not self._successor or self._successor.state == "failed", seconds)
             status, serving = self.status(), self.serving()
             if serving is None or self._successor or self._wanted.blocked_status:
                 raise Refused(f"{self._wanted.install.id} is {status.state}. {status.reason}".rstrip())
         if activation := serving[1]:
-            activation.wait_until(lambda: activation.has_reported, deadline - time.monotonic())
+            activation.wait_until(lambda: activation.has_reported, deadline - time.perf_counter())
 
     def wait_until_stopped(self) -> None:
         for supervisor in list(self._draining):

@@ -128,7 +128,7 @@ class SequenceSearch:
 
     target: SeraphTarget
     packages: PackageBuilder
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.perf_counter)
     sound: set[Steps] = field(default_factory=set)
     failures: dict[Steps, SequenceFailure] = field(default_factory=dict)
     error: HarnessError | None = None
@@ -142,7 +142,7 @@ class SequenceSearch:
 
     def stop_if_late(self) -> None:
         limit = SHRINK_SECONDS if self.failures else SEARCH_SECONDS
-        if time.monotonic() - self.started > limit and (self.failures or len(self.sound) >= STEPS):
+        if time.perf_counter() - self.started > limit and (self.failures or len(self.sound) >= STEPS):
             raise StopSearch
 
 
