@@ -182,3 +182,5 @@ def test_a_refusal_names_the_mistake_and_the_package(kit, tmp_path):
     manifest.write_text(manifest.read_text().replace("contributes:\n", "contributes:\n  workflows:\n"))
     said = "`contributes.workflows` must be a list, but it is empty\nrun `seraph-kit validate` on `notes`"
     assert_refused(kit, folder, said, "workflow", "daily", "--package", "notes")
+    manifest.write_text(manifest.read_text().replace("workflows:", "workflows:  # seraph-kit: ignore[wrong-type]"))
+    assert_refused(kit, folder, "the manifest has errors\n", "workflow", "daily", "--package", "notes")

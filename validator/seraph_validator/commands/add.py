@@ -87,8 +87,9 @@ def plan(location: PackageLocation, word: str, name: str) -> Plan:
     _require_plain(name)
     before = load_package(location, files, options)
     if before.package is None:
-        first = next(each for each in before.report.findings if each.severity == "error")
-        problem = f"the manifest has errors, beginning with this: {first.message}"
+        # A comment may hide the error.
+        errors = [each.message for each in before.report.findings if each.severity == "error"]
+        problem = ", beginning with this: ".join(["the manifest has errors", *errors[:1]])
         raise UsageError(f"{problem}\nrun `seraph-kit validate` on {quote(location.root, 200)}, and correct them first")
     try:
         addition = dialect.addition(before.package, files, type_key, name)
