@@ -42,6 +42,8 @@ class PackageResult(NamedTuple):
     description: Description | str | None = None
     """Only when asked for. A text says which file kept it from being made."""
     ignore_comments: tuple[IgnoreComment, ...] = ()
+    share: float = 0
+    """As in `LoadedPackage`."""
 
     @property
     def manifest(self) -> str:
@@ -219,8 +221,8 @@ def _check(location: PackageLocation, context: Context) -> tuple[PackageResult, 
             comments = tuple(find_comments(context))
     if context.meter.excess:
         summary, package, comments = Summary(manifest=summary.manifest), None, ()
-    findings = findings_in(context, location)
-    return PackageResult(location, summary, findings, context.secrets, prompt_tokens, None, comments), package
+    findings, share = findings_in(context, location), context.meter.share
+    return PackageResult(location, summary, findings, context.secrets, prompt_tokens, None, comments, share), package
 
 
 def _require_valid(options: Options) -> None:

@@ -32,16 +32,18 @@ def content(cursor, file=None):
 
 
 def labels(files, *neighbours, **options):
-    return [each.label for each in complete(cursor_in(files, *neighbours, **options))]
+    return [each.label for each in complete(cursor_in(files, *neighbours, **options)).items]
 
 
 def applied(cursor, completion):
-    return content(cursor)[: completion.start] + completion.text + content(cursor)[completion.end :]
+    text = content(cursor)[: completion.start] + completion.text + content(cursor)[completion.end :]
+    offset, quote = completion.opening or (0, "")
+    return text[:offset] + quote + text[offset:]
 
 
 def accepted(files, label):
     cursor = cursor_in(files)
-    (completion,) = (each for each in complete(cursor) if each.label == label)
+    (completion,) = (each for each in complete(cursor).items if each.label == label)
     return applied(cursor, completion)
 
 
@@ -76,11 +78,12 @@ def with_text(cursor, text, offset):
 
 def answers_are_well_formed(cursor):
     text = content(cursor)
-    completions = complete(cursor)
+    completions = complete(cursor).items
     assert len({each.label for each in completions}) == len(completions)
     for each in completions:
         assert 0 <= each.start <= cursor.offset <= each.end <= len(text)
         assert "\n" not in text[each.start : each.end] + each.text + each.detail
+        assert each.opening is None or each.opening[0] < each.start
         assert each.kind != "rule" or each.documentation == explain_rule(each.label)
     if found := hover(cursor):
         assert found.markdown

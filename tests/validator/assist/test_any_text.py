@@ -52,7 +52,7 @@ def test_nothing_raises_in_extreme_texts(file, text):
 def test_a_file_that_cannot_be_read_has_no_answers(tmp_path):
     cursor = cursor_in({"manifest.yaml": "trust: §"})
     cursor = cursor._replace(files=Folder(str(write_files(tmp_path, {"manifest.yaml/inside": ""}))))
-    assert (complete(cursor), hover(cursor), definitions(cursor)) == ([], None, [])
+    assert (complete(cursor).items, hover(cursor), definitions(cursor)) == ([], None, [])
 
 
 def _faults(cursor, line):
@@ -82,7 +82,7 @@ def test_an_accepted_value_has_no_finding(is_sample):
     chance, tried, faults = random.Random(17), 0, set()
     for cursor, line in chance.sample(list(_places()), 150) if is_sample else _places():
         # A key still needs its value, and `${package}` a path.
-        values = [each for each in complete(cursor) if each.kind != "key" and each.label != "package"]
+        values = [each for each in complete(cursor).items if each.kind != "key" and each.label != "package"]
         for each in [chance.choice(values)] if is_sample and values else values:
             tried += 1
             faults |= _faults(with_text(cursor, applied(cursor, each), 0), line)
@@ -101,7 +101,7 @@ def test_an_accepted_key_on_a_new_line_is_known_there(is_sample):
         least = len(re.match(r"\n*( *(?:- )?)", text[end:])[1])
         for indent in range(least, least + 5):
             opened = with_text(cursor, text[:end] + " " * indent + "\n" + text[end:], end + indent)
-            if keys := [each for each in complete(opened) if each.kind == "key"]:
+            if keys := [each for each in complete(opened).items if each.kind == "key"]:
                 tried += 1
                 edited = with_text(cursor, applied(opened, chance.choice(keys)), 0)
                 rules = {rule for rule, _ in _faults(edited, text.count("\n", 0, end) + 1)}
@@ -121,7 +121,7 @@ def test_the_text_of_a_package_stays_text():
     files = _skill('"[run](command:x) <img src=x> **now**\\n# Title\\u202e"')
     expected = r"\[run\](command:x) \<img src=x\> \*\*now\*\* # Title\\u202e"
     assert hovered(files) == f"`notes`: skill of this package\n\n{expected}"
-    assert complete(cursor_in(files))[0].documentation == expected
+    assert complete(cursor_in(files)).items[0].documentation == expected
 
 
 def test_no_secret_is_shown():
@@ -129,7 +129,7 @@ def test_no_secret_is_shown():
     files = _skill(f'"Use {token} or {password}"\npassword: "{password}"')
     named = files | {"skills/a.md": f"---\nname: {token}\n---\n"}
     setting = f'{{"config": {{"key": {{"secret": true, "default": "{password}"}}}}, "contributes": {{"mcp_server": ['
-    shown = [complete(cursor_in(each)) for each in (files, named)]
+    shown = [complete(cursor_in(each)).items for each in (files, named)]
     shown += [hovered(files), hovered({"amadeus-extension.json": setting + '{"bearer_token": "${config.k§ey}"'})]
     assert all(shown)
     assert token not in str(shown)

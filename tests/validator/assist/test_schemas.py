@@ -16,7 +16,7 @@ YAML, JSON = "manifest.yaml", "amadeus-extension.json"
 
 
 def test_required_keys_come_first_and_present_ones_are_left_out():
-    found = complete(cursor_in({YAML: "id: a\nsummary: b\n§\ntrust: local\n"}))
+    found = complete(cursor_in({YAML: "id: a\nsummary: b\n§\ntrust: local\n"})).items
     required = [each.label for each in found if "required" in each.detail]
     assert set(required) == {"version", "display_name", "kind", "compatibility", "publisher", "contributes"}
     assert [each.label for each in found[:6]] == required

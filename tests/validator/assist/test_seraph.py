@@ -1,7 +1,8 @@
 import pytest
 
 from seraph_validator import validate
-from seraph_validator.commands.assist import definitions
+from seraph_validator.commands.assist import complete, definitions
+from seraph_validator.core import limits
 from tests.validator.assist.editing import accepted, cursor_in, followed, hovered, labels, neighbours_in
 from tests.validator.packages import SKILL, rules_of, seraph_package, write_files
 
@@ -147,11 +148,19 @@ def test_a_template_sees_inputs_and_earlier_steps():
         ('"{{ to§"', '"{{ topic }}"'),
         ('"{{§"', '"{{topic}}"'),
         ('"{{ §}}"', '"{{ topic }}"'),
+        ("{{ to§", '"{{ topic }}"'),
+        ("{{§}}", '"{{topic}}"'),
+        ("{{ § }}/{{ a }}.md  # why", '"{{ topic }}/{{ a }}.md"  # why'),
+        ('{{ a }} is "{{ §', """'{{ a }} is "{{ topic }}'"""),
+        ("[{{ § }}, b]", '["{{ topic }}", b]'),
+        ("{a: {{ a }}-{{ t§}", '{a: "{{ a }}-{{ topic }}"}'),
+        ('"{{ §', '"{{ topic }}"'),
+        ("'On {{ § }} now", "'On {{ topic }} now'"),
         ("On {{ a }} and {{ x§y.z }}.", "On {{ a }} and {{ topic }}."),
         ("|\n        One\n        {{ §", "|\n        One\n        {{ topic }}"),
     ],
 )
-def test_a_template_is_closed_once(typed, written):
+def test_a_template_is_closed_and_quoted_once(typed, written):
     assert accepted(brief(typed), "topic") == brief(written)["workflows/brief.md"]
 
 
@@ -202,6 +211,24 @@ def test_names_of_other_packages(tmp_path):
     assert hovered(files, neighbours) == "`agenda`: skill of acme.other\n\nTidy meeting notes"
     path = f"{tmp_path.as_posix()}/other/skills/notes.md"
     assert definitions(cursor_in(files, neighbours)) == [(path, 2, 7, 2, 13)]
+
+
+def test_a_long_list_is_cut_down_to_what_is_typed():
+    def offered(typed):
+        inputs = "".join(f"  {name}: {{}}\n" for name in ("a_zip", *(f"n{each}" for each in range(300)), "Zip"))
+        found = complete(cursor_in(new_workflow(f'inputs:\n{inputs}result: "{{{{ {typed}§ }}}}"')))
+        return [each.label for each in found.items], found.is_incomplete
+
+    assert offered("") == (["a_zip", *(f"n{each}" for each in range(199))], True)
+    assert offered("zi") == (["Zip", "a_zip", "inputs.a_zip", "inputs.Zip"], True)
+    assert not complete(cursor_in(brief('"{{ zi§"'))).is_incomplete
+
+
+def test_only_the_beginning_of_a_huge_file_is_read(monkeypatch):
+    monkeypatch.setattr(limits, "ASSISTED_TOKENS", 30)
+    filler = "".join(f"key{each}: 1\n" for each in range(20))
+    assert labels(new_workflow(f"user_invocable: §\n{filler}")) == ["true", "false"]
+    assert labels(new_workflow(f"{filler}user_invocable: §")) == []
 
 
 def test_format_2_has_its_own_keys_folders_and_tools():

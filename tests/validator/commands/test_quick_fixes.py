@@ -209,8 +209,20 @@ def test_ignoring_adds_or_extends_a_comment(tmp_path, line, ignored):
         lambda folder: Editor.of(seraph_package(folder, {"manifest.yaml": "trust: a: b\n"})),
         lambda folder: Editor.of(seraph_package(folder, {"manifest.yaml": "trust: bundled\n"}), ignore_comments=False),
         lambda folder: Editor.of(seraph_package(folder, {"manifest.yaml": "trust: local # seraph-kit: ignore[zz]\n"})),
+        lambda folder: Editor.of(seraph_package(folder, {"skills/notes.md": "\ufeff" + SKILL})),
+        lambda folder: Editor.of(
+            seraph_package(
+                folder,
+                {
+                    "manifest.yaml": "kind: connector-pack\ncontributes: {mcp_servers: [mcp/a.json]}\n"
+                    "permissions: {network: true}\n",
+                    "mcp/a.json": '{\n  "name": "github",\n  "url": "https://mcp.acme.dev/mcp",\n}\n',
+                    "skills/notes.md": "",
+                },
+            )
+        ),
     ],
-    ids=["block text", "Markdown", "JSON", "syntax error", "comments off", "never hidden"],
+    ids=["block text", "Markdown", "JSON", "syntax error", "comments off", "never hidden", "fence", "loose JSON"],
 )
 def test_ignoring_is_not_offered_where_a_comment_would_not_work(tmp_path, make):
     editor = make(tmp_path)

@@ -30,6 +30,9 @@ async def test_diagnostics_are_the_findings_of_validate_on_every_broken_example(
         assert findings
         for each in findings:
             place = [each[key] and each[key] - 1 for key in ("line", "column", "end_line", "end_column")]
+            # Of several lines, only the first is marked.
+            if place[0] != place[2]:
+                place[2:] = place[0], len((folder / each["file"]).read_text("utf-8").split("\n")[place[0]])
             message = f"{each['message']}\n{each['hint']}"
             expected.add(((folder / each["file"]).as_uri(), each["rule"], each["severity"], message, *place))
     placeless = {row[:4] for row in expected if row[4] is None}

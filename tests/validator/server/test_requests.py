@@ -4,6 +4,7 @@ import re
 
 from lsprotocol import types
 
+from seraph_validator.core import limits
 from tests.validator.packages import SKILL, seraph_package
 from tests.validator.server.editor import editing, in_event_loop, span
 
@@ -71,6 +72,14 @@ async def test_completion_hover_and_definition(tmp_path):
         [place] = await editor.definitions(file, *at(text, "notes"))
         assert (place.uri, place.range.start.line) == (skill.as_uri(), 2)
 
+        editor.change(file, text := WORKFLOW.replace('"😀 {{ path }}"', "{{ pa }}😀"))
+        found = await editor.complete(file, *at(text, " }}"))
+        edits = [*found.items[0].additional_text_edits, found.items[0].text_edit]
+        assert applied(text, edits) == WORKFLOW.replace("😀 {{ path }}", "{{ path }}😀")
+        assert not found.is_incomplete
+        editor.change(file, text := WORKFLOW.replace("inputs: {", "inputs: {" + ": {}, a".join(map(str, range(200)))))
+        assert (await editor.complete(file, *at(text, "path }}"))).is_incomplete
+
         for words, is_offered in (("    ", False), ("user_invocable: ", True)):
             editor.change(skill, f"---\n{words}\n---\n")
             context = types.CompletionContext(types.CompletionTriggerKind.TriggerCharacter, " ")
@@ -120,3 +129,8 @@ async def test_a_guess_and_an_ignore_comment_name_the_version_that_they_edit(tmp
         assert results == [WORKFLOW, text.replace("read_file}\n", f"read_file}}  # seraph-kit: ignore[{code}]\n")]
         editor.change(file, results[1])
         assert await editor.codes(file) == []
+
+        # Each offer is tried on the whole package, which would take too long in a huge one.
+        editor.change(file, text + "\n" * (limits.LINES.most // 3))
+        assert await editor.codes(file) == [code]
+        assert not await editor.actions(file, span(*at(text, "- {id")))

@@ -33,6 +33,8 @@ SHOWN_RUN = 2 * MIB
 """The characters of a dry run that is printed, all of which are searched for credentials."""
 HASHED_BYTES = 2 * GIB
 """The files that one digest covers."""
+ASSISTED_TOKENS = 20_000
+"""What is read of one file to answer an editor, which asks at every keystroke."""
 MIGRATED_BYTES = 24 * MIB
 """What one migration reads of its source."""
 

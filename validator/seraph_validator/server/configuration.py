@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from seraph_validator import settings
 from seraph_validator.core.files.discovery import PYPROJECT
+from seraph_validator.core.files.paths import upwards
 from seraph_validator.options import Options, UsageError
-from seraph_validator.server.disk import Stamp, stamp, upwards
+from seraph_validator.server.disk import Stamp, stamp
 
 SETTINGS_NAMES = (settings.OWN_FILE, PYPROJECT)
 

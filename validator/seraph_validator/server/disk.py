@@ -51,13 +51,6 @@ def _is_covered(real: str, places: Iterable[str]) -> bool:
     return any(is_within(real, place) or is_within(place, real) for place in places)
 
 
-def upwards(path: str) -> Iterator[str]:
-    """An absolute path, and each folder above it."""
-    yield path
-    while path != (path := os.path.dirname(path)):
-        yield path
-
-
 @contextmanager
 def working_in(folder: str) -> Iterator[None]:
     """Settings, baselines and messages all give paths from the working directory, as they do for `validate`."""

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from seraph_validator import dialects
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
-from seraph_validator.core.files.paths import is_within
+from seraph_validator.core.files.paths import is_within, upwards
 from seraph_validator.core.wording import printable
 from seraph_validator.dialects.base import PackageLocation, Summary
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import PackageResult, Tree, check_package, find_trees, judge_trees, locations_in
 from seraph_validator.results import Finding, PackageReport
 from seraph_validator.server.configuration import SETTINGS_NAMES, Configuration, file_at_fault, read_configuration
-from seraph_validator.server.disk import Footprint, footprint, upwards, working_in
+from seraph_validator.server.disk import Footprint, footprint, working_in
 from seraph_validator.server.problems import Problem, problems_in
 from seraph_validator.server.remembering import RememberingJudge
 
@@ -104,6 +104,10 @@ class Project:
         places = self._footprints[location].places
         place = next(each for each in upwards(path) if each in places)
         return join(places[place], path.removeprefix(place).lstrip(os.sep).replace(os.sep, "/"))
+
+    def share_of(self, location: PackageLocation) -> float:
+        """The largest part of any limit that a package uses, which tells what checking it costs."""
+        return self._results[location].share
 
     def lies_in_its_folder(self) -> bool:
         """Whether watching that folder is enough to hear of every change."""

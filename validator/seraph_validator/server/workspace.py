@@ -10,12 +10,11 @@ from seraph_validator import dialects
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Folder, is_file
 from seraph_validator.core.files.discovery import PYPROJECT
-from seraph_validator.core.files.paths import is_within
+from seraph_validator.core.files.paths import is_within, upwards
 from seraph_validator.core.parsing.text import decode
 from seraph_validator.dialects.base import PackageLocation
 from seraph_validator.options import Options
 from seraph_validator.search import search
-from seraph_validator.server.disk import upwards
 from seraph_validator.server.problems import Problem
 from seraph_validator.server.project import Project
 

@@ -7,10 +7,12 @@ from seraph_validator.commands.assist.markdown import documentation, explain_rul
 from seraph_validator.commands.assist.sources import Sources
 from seraph_validator.core.files import join
 from seraph_validator.core.wording import printable
-from seraph_validator.dialects.assisting import Kind, Target
+from seraph_validator.dialects.assisting import Kind, Target, Term
 from seraph_validator.dialects.base import Cursor
 
 __all__ = ["Completion", "Cursor", "Definition", "Hover", "Kind", "complete", "definitions", "explain_rule", "hover"]
+
+_MOST_COMPLETIONS = 200
 
 
 class Completion(NamedTuple):
@@ -21,10 +23,19 @@ class Completion(NamedTuple):
     """`start` and `end` are offsets into `Text.content`. They lie on one line, around the cursor."""
     text: str
     """What replaces them."""
+    opening: tuple[int, str] | None
+    """An earlier offset, and the quote to insert there."""
     detail: str
     """Plain text."""
     documentation: str
     """Markdown."""
+
+
+class Completions(NamedTuple):
+    items: list[Completion]
+    """The likeliest first. The editor filters them by what is typed."""
+    is_incomplete: bool
+    """Whether some were left out, so that the editor must ask again after the next character."""
 
 
 class Hover(NamedTuple):
@@ -45,23 +56,36 @@ class Definition(NamedTuple):
     end_column: int
 
 
-def complete(cursor: Cursor) -> list[Completion]:
-    """Everything that may stand at the cursor, the likeliest first. The editor filters by what is typed."""
-    sources = Sources(cursor)
+def complete(cursor: Cursor) -> Completions:
+    """Everything that may stand at the cursor, or of a long list, the first that match what is typed."""
+    sources, is_incomplete = Sources(cursor), False
+    source = sources.of(Target(cursor.file))
     found: dict[str, Completion] = {}
     for lookup in look_up(cursor):
-        mask = sources.of(Target(cursor.file)).masker.mask
-        for term in lookup.offered():
+        if len(terms := list(lookup.offered())) > _MOST_COMPLETIONS:
+            terms, is_incomplete = _matching(terms, lookup.typed)[:_MOST_COMPLETIONS], True
+        for term in terms:
             name, detail = label(term), term.detail
             # Only a package's own words can hold a secret. One call for both saves time in a large tree.
             if not term.tool and term.kind not in ("key", "rule"):
-                name, _, detail = mask(f"{name}\n{detail}").partition("\n")
+                name, _, detail = source.masker.mask(f"{name}\n{detail}").partition("\n")
             if name == label(term) and name not in found:
                 # Other packages' files are opened only for a hover.
                 is_own = term.target and term.target.neighbour is None
                 markdown = documentation(term, sources.description(term.target) if is_own else "")
-                found[name] = Completion(name, term.kind, *lookup.edit(term), printable(detail), markdown)
-    return list(found.values())
+                edit = lookup.edit(term)
+                found[name] = Completion(name, term.kind, *edit, lookup.opening(), printable(detail), markdown)
+    return Completions(list(found.values()), is_incomplete)
+
+
+def _matching(terms: list[Term], typed: str) -> list[Term]:
+    """Each name once: those that begin with the text, then those that hold it."""
+    typed = typed.strip().casefold()
+    found: dict[str, Term] = {}
+    for term in terms:
+        if typed in (name := label(term)).casefold():
+            found.setdefault(name, term)
+    return sorted(found.values(), key=lambda term: not label(term).casefold().startswith(typed))
 
 
 def hover(cursor: Cursor) -> Hover | None:

@@ -56,9 +56,18 @@ class Lookup:
         """The term that is written here, if there is more to say about it than its name."""
         return next((term for term in self.named() if term.documentation or term.detail or term.target), None)
 
+    @property
+    def typed(self) -> str:
+        """The part of the range that lies before the cursor."""
+        return self._written[: self._spot.offset - self.start]
+
     def edit(self, term: Term) -> tuple[int, int, str]:
         """The range to replace, and the text that writes the term there."""
         raise NotImplementedError
+
+    def opening(self) -> tuple[int, str] | None:
+        """An offset before the range, and what must be inserted there too."""
+        return None
 
     def _fits(self, term: Term) -> bool:
         raise NotImplementedError
@@ -68,13 +77,20 @@ class _FragmentLookup(Lookup):
     def __init__(self, spot: Spot, fragment: Fragment) -> None:
         super().__init__(spot, fragment.start, fragment.end, fragment.terms)
         self._closing = fragment.closing
+        self._quote = _missing_quote(spot)
 
     def edit(self, term: Term) -> tuple[int, int, str]:
-        return self.start, self.end, term.value + self._closing
+        if not self._quote:
+            return self.start, self.end, term.value + self._closing
+        rest = self._spot.document.text.content[self.end : self._spot.end].rstrip()
+        return self.start, self._spot.end, term.value + self._closing + rest + self._quote
+
+    def opening(self) -> tuple[int, str] | None:
+        return (self._spot.start, self._quote) if self._quote and not self._spot.style else None
 
     def _fits(self, term: Term) -> bool:
         """Nothing that would end the text around it."""
-        return not re.search(r"""["'\\]""" if self._spot.style else r"[\s():]", term.value)
+        return not re.search(r"""["'\\]""" if self._spot.style or self._quote else r"[\s():]", term.value)
 
 
 class _WholeLookup(Lookup):
@@ -121,6 +137,18 @@ class _WholeLookup(Lookup):
     def _values(self, spot: Spot) -> Iterable[Term]:
         terms = () if self._own.is_list else self._guide.values(spot)
         return [Term(value, "value") for value in self._own.values()] if terms is None else terms
+
+
+def _missing_quote(spot: Spot) -> str:
+    """The quote that a value lacks: at its end, or at both ends where YAML would take `{{` for a mapping."""
+    text = spot.text
+    if spot.role != "value" or "\n" in text:
+        return ""
+    if spot.style or not text.startswith("{{"):
+        return "" if spot.is_closed else spot.style
+    if not re.search(r'["\\]', text):
+        return '"'
+    return "" if "'" in text else "'"
 
 
 def _key_term(owner: Subschema, key: str) -> Term:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from seraph_validator import dialects
 from seraph_validator.commands.fix import Drafts, fix_finding, fix_package
-from seraph_validator.commands.fix.edits import UnsafeEdit, apply, differences, read_values, splice
+from seraph_validator.commands.fix.edits import UnsafeEdit, apply, differences, read_values, splice, yaml_span
 from seraph_validator.commands.fix.line_diff import edits_between
 from seraph_validator.commands.fix.respelling import respellings
 from seraph_validator.commands.fix.yaml_edits import Edit
@@ -107,7 +107,11 @@ class _Offers:
             return
         data = self._files.read(self._name)
         before = read_values(data)
-        if before is None or before.syntax != "yaml":
+        # JSON with a mistake in it may still be YAML.
+        if before is None or before.syntax != "yaml" or self._name.lower().endswith(".json"):
+            return
+        # A comment would spoil the `---` line that opens front matter.
+        if before.text.line_span(line)[0] < yaml_span(before.text)[0]:
             return
         edit = _ignoring(before.text, line, rule)
         after = read_values(splice(data, [edit]))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 
 def shown_path(path: str) -> str:
@@ -19,11 +20,16 @@ def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = 
         return shown_path(os.path.abspath(path))
 
 
-def parents(path: str) -> Iterator[str]:
-    """The folders that a path names above its last part, nearest first. A relative path ends at `.`."""
-    path = shown_path(path)
+def upwards(path: str) -> Iterator[str]:
+    """A path, and each folder that it names above its last part, nearest first. A relative path ends at `.`."""
+    yield path
     while path != (path := os.path.dirname(path) or "."):
         yield path
+
+
+def parents(path: str) -> Iterator[str]:
+    """As `upwards`, without the path itself, and as findings show them."""
+    return islice(upwards(shown_path(path)), 1, None)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -33,9 +39,9 @@ def is_within(path: str, folder: str) -> bool:
 
 def folders_up_to_repository_root(folder: str) -> Iterator[str]:
     """An absolute folder and its parents, ending at the one that holds `.git`, or else at the top."""
-    while True:
-        yield folder
-        if is_repository_root(folder) or folder == (folder := os.path.dirname(folder)):
+    for each in upwards(folder):
+        yield each
+        if is_repository_root(each):
             return
 
 

@@ -40,7 +40,9 @@ def spot_at(text: Text, syntax: Syntax, offset: int) -> Spot | None:
 def _read(text: Text, syntax: Syntax, cursor: int | None) -> "_Builder":
     start, end = _front_matter_span(text.content) if syntax == "front matter" else (0, len(text.content))
     builder = _Builder(text, "json" if syntax == "json" else "yaml", cursor)
-    for token in islice(Tokenizer(text.content, start, end, is_json=syntax == "json", cursor=cursor), limits.VALUES):
+    for token in islice(
+        Tokenizer(text.content, start, end, is_json=syntax == "json", cursor=cursor), limits.ASSISTED_TOKENS
+    ):
         if len(builder.open) > limits.NESTING:
             break
         if start <= end:

@@ -17,6 +17,7 @@ _QUOTED = {'"': re.compile(r'"(?:[^"\\]|\\[\s\S])*"'), "'": re.compile(r"'(?:[^'
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _END_OF_PLAIN = re.compile(r"\n|:(?![^ \t\n])|[ \t]#")
 _END_OF_PLAIN_IN_FLOW = re.compile(r"[\n,\[\]{}]|:(?![^ \t\n,\[\]{}])|[ \t]#")
+_TEMPLATES_IN_FLOW = re.compile(r"(?:\{\{[^\n,\[\]{}:#]*(?:\}\}[^\n,\[\]{}:#]*)?)*")
 _END_OF_JSON_WORD = re.compile(r'[ \t\n,:\[\]{}"]')
 
 
@@ -91,7 +92,7 @@ class Tokenizer:
         if character == "#" and not self._is_json:
             return here._replace(kind=COMMENT, end=self._line_end(start))
         # Unquoted, `{{ name }}` is no YAML that anybody means.
-        is_template = not in_flow and content.startswith("{{", start)
+        is_template = not self._is_json and content.startswith("{{", start)
         if (character in "[{" and not is_template) or (in_flow and character in "]},:"):
             self._brackets = max(self._brackets + (character in "[{") - (character in "]}"), 0)
             return here._replace(kind=character, end=start + 1)
@@ -127,7 +128,8 @@ class Tokenizer:
 
     def _plain_end(self, start: int) -> int:
         ending = _END_OF_JSON_WORD if self._is_json else _END_OF_PLAIN_IN_FLOW if self._brackets else _END_OF_PLAIN
-        found = ending.search(self._content, start + 1)
+        templates_end = _match_end(_TEMPLATES_IN_FLOW, self._content, start) if self._brackets else start
+        found = ending.search(self._content, max(start + 1, templates_end))
         end = found.start() if found else len(self._content)
         trimmed = start + max(len(self._content[start:end].rstrip(" \t")), 1)
         # A space that was just typed belongs to the scalar.

@@ -40,7 +40,7 @@ def complete(ls: Session, params: types.CompletionParams) -> types.CompletionLis
     formats = ls.capability("text_document.completion.completion_item.documentation_format")
     kinds = ls.capability("text_document.completion.completion_item_kind.value_set")
     items = []
-    for index, each in enumerate(found):
+    for index, each in enumerate(found.items):
         kind = _KINDS[each.kind]
         # A client that lists no kinds knows those of the protocol's first version.
         is_known = kind in kinds if kinds else kind <= types.CompletionItemKind.Reference
@@ -52,8 +52,11 @@ def complete(ls: Session, params: types.CompletionParams) -> types.CompletionLis
             sort_text=f"{index:05}",
             text_edit=types.TextEdit(ls.positions.range(text, each.start, each.end), each.text),
         )
+        if each.opening:
+            start, quote = each.opening
+            item.additional_text_edits = [types.TextEdit(ls.positions.range(text, start, start), quote)]
         items.append(item)
-    return types.CompletionList(False, items)
+    return types.CompletionList(found.is_incomplete, items)
 
 
 def hover(ls: Session, params: types.HoverParams) -> types.Hover | None:

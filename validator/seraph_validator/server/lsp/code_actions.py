@@ -16,6 +16,8 @@ FIX_ALL = "source.fixAll.seraph-kit"
 
 _MOST_PROBLEMS = 10
 """For one request. Each offer is tried on the whole package, and editors ask whenever the selection changes."""
+_MOST_SHARES = 0.25
+"""So a large package gets offers for fewer problems, and one that uses more than this part of a limit gets none."""
 
 
 def code_actions(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction] | None:
@@ -27,8 +29,10 @@ def code_actions(ls: Session, params: types.CodeActionParams) -> list[types.Code
     with subject_of(ls, params.text_document.uri) as subject:
         if subject is None:
             return None
-        actions = list(_quick_fixes(ls, subject, params.range)) if is_wanted(QUICK_FIX) else []
-        may_help = only or any(problem.finding.fix for problem in subject.problems)
+        most = int(_MOST_SHARES / max(subject.project.share_of(subject.location), _MOST_SHARES / _MOST_PROBLEMS))
+        problems = _problems_near(ls, subject, params.range)[:most] if is_wanted(QUICK_FIX) else []
+        actions = list(_quick_fixes(ls, subject, problems))
+        may_help = only or (most and any(problem.finding.fix for problem in subject.problems))
         if may_help and is_wanted(FIX_ALL) and (fix := fix_all(subject.location, subject.files, subject.options)):
             actions.append(types.CodeAction(fix.title, FIX_ALL, edit=_workspace_edit(ls, subject, fix)))
     return actions
@@ -38,9 +42,9 @@ def _names(kinds: Sequence[types.CodeActionKind | str]) -> list[str]:
     return [kind.value if isinstance(kind, types.CodeActionKind) else kind for kind in kinds]
 
 
-def _quick_fixes(ls: Session, subject: Subject, where: types.Range) -> Iterator[types.CodeAction]:
+def _quick_fixes(ls: Session, subject: Subject, problems: list[Problem]) -> Iterator[types.CodeAction]:
     offered: list[QuickFix] = []
-    for problem in _problems_near(ls, subject, where)[:_MOST_PROBLEMS]:
+    for problem in problems:
         for fix in quick_fixes(problem.finding, subject.location, subject.files, subject.options):
             if fix not in offered:
                 offered.append(fix)

@@ -31,12 +31,15 @@ def diagnostic_for(problem: Problem, text: Text, positions: Positions) -> types.
 
 
 def span_of(problem: Problem, text: Text) -> tuple[int, int]:
-    """Offsets into the text. What has no place in it is shown on the first line."""
+    """Offsets into one line of the text. What has no place in it is shown on the first line."""
     finding = problem.finding
     if problem.is_moved or finding.line is None:
         return (0, 0) if finding.archive else text.line_span(1)
     start = offset_of(text, finding.line, finding.column or 1)
-    return start, max(start, offset_of(text, finding.end_line or finding.line, finding.end_column or 1))
+    # To underline a whole mapping for the key that it lacks would bury every other mark in it.
+    if (finding.end_line or finding.line) > finding.line:
+        return start, text.line_span(finding.line)[1]
+    return start, max(start, offset_of(text, finding.line, finding.end_column or 1))
 
 
 def offset_of(text: Text, line: int, column: int) -> int:
