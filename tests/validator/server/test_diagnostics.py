@@ -171,6 +171,8 @@ async def test_no_input_ends_it(tmp_path):
             )
         with pytest.raises(JsonRpcMethodNotFound):
             await editor.protocol.send_request_async("no/such/method", {})
+        # The answer is sent before the line in the log.
+        await editor.settle()
         assert editor.logged
         assert not any("secret" in each for each in editor.logged)
         editor.logged.clear()

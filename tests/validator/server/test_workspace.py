@@ -52,6 +52,16 @@ def test_an_edit_rechecks_one_package(tmp_path, monkeypatch):
     assert checked == ["b", "c"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot delete the working directory")
+def test_a_folder_that_is_deleted_during_a_check_loses_its_findings(tmp_path, monkeypatch):
+    manifest = seraph_package(tmp_path / "a", {"manifest.yaml": "trust: locl\n"}) / "manifest.yaml"
+    workspace = workspace_of(manifest.parent)
+    assert workspace.problems
+    monkeypatch.setattr(project, "check_package", lambda *both: shutil.rmtree(manifest.parent) or check_package(*both))
+    workspace.edit(str(manifest), "trust: lcal\n")
+    assert rules(workspace, tmp_path) == {}
+
+
 def test_a_tree_is_related_again_only_if_facts_changed(tmp_path, monkeypatch):
     for name in "ab":
         seraph_package(tmp_path / name, {"manifest.yaml": f"id: acme.{name}\n"})

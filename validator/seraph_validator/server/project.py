@@ -77,17 +77,21 @@ class Project:
         """Whether `problems` may have changed."""
         if not (self._must_search or self._must_judge or self._to_compare):
             return False
-        if not os.path.isdir(self.folder) or not os.access(self.folder, os.X_OK):
+        try:
+            with working_in(self.folder):
+                if self._must_search:
+                    self._search()
+                if self._must_search or self._to_compare:
+                    self._compare_with_disk()
+                if self._must_judge or self._must_search:
+                    self._judge()
+        except OSError:
+            # The folder may go at any moment of a check.
+            if os.path.isdir(self.folder) and os.access(self.folder, os.X_OK):
+                raise
             self.problems, self._results, self._must_search = {}, {}, True
-            return True
-        with working_in(self.folder):
-            if self._must_search:
-                self._search()
-            if self._must_search or self._to_compare:
-                self._compare_with_disk()
-            if self._must_judge or self._must_search:
-                self._judge()
-        self._must_search = self._must_judge = False
+        else:
+            self._must_search = self._must_judge = False
         return True
 
     def package_of(self, path: str) -> PackageLocation | None:
