@@ -39,7 +39,10 @@ def _cores() -> int:
 
 def _in_processes(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     import multiprocessing
+    import signal
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    from seraph_validator.core.files.writing import signal_deferred
 
     # The first is done here, so that forked workers inherit the imports and the built validators.
     yield work(items[0])
@@ -48,7 +51,10 @@ def _in_processes(work: Callable[[Item], Result], items: Sequence[Item], workers
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         pool = ProcessPoolExecutor(workers, context, initializer=_serve_parent)
         try:
-            for result in pool.map(work, items[1:], chunksize=_CHUNK):
+            # A pool that is interrupted while it starts cannot be shut down.
+            with signal_deferred(signal.SIGINT):
+                results = pool.map(work, items[1:], chunksize=_CHUNK)
+            for result in results:
                 yield result
                 done += 1
         finally:

@@ -14,7 +14,7 @@ from seraph_validator.commands.fix.yaml_edits import Edit
 from seraph_validator.commands.new import create_file, require_room
 from seraph_validator.core.diagnostics import ReadError
 from seraph_validator.core.files import Files, join
-from seraph_validator.core.files.writing import sigterm_deferred, write_atomically
+from seraph_validator.core.files.writing import signal_deferred, write_atomically
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.values import is_device_name, slug
 from seraph_validator.core.wording import quote, series
@@ -111,7 +111,7 @@ def plan(location: PackageLocation, word: str, name: str) -> Plan:
 
 
 def write(planned: Plan) -> None:
-    with sigterm_deferred(), ExitStack() as undo:
+    with signal_deferred(), ExitStack() as undo:
         try:
             for name, content in planned.files.items():
                 create_file(Path(planned.root, name), content, undo)

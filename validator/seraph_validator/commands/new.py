@@ -1,5 +1,6 @@
 """A new package: its files from the dialect's scaffold, put on disk whole or not at all, and never over anything."""
 
+import errno
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from seraph_validator import dialects
 from seraph_validator.core.files.paths import folders_up_to_repository_root, relative_path
-from seraph_validator.core.files.writing import sigterm_deferred
+from seraph_validator.core.files.writing import signal_deferred
 from seraph_validator.core.spelling import Vocabulary
 from seraph_validator.core.wording import quote, series
 from seraph_validator.dialects import DIALECTS
@@ -69,7 +70,7 @@ def errors_caused_above(folder: str) -> list[Finding]:
 
 def create_files(folder: str, files: Mapping[str, str | bytes], executables: Iterable[str] = ()) -> None:
     """All of them or none, and over nothing. Raises `UsageError`."""
-    with sigterm_deferred(), ExitStack() as undo:
+    with signal_deferred(), ExitStack() as undo:
         try:
             for name, content in files.items():
                 create_file(Path(folder, name), content.encode() if isinstance(content, str) else content, undo)
@@ -95,6 +96,8 @@ def require_room(root: Path, files: Collection[str], remedy: str) -> None:
 
 def create_file(file: Path, content: bytes, undo: ExitStack) -> None:
     for folder in reversed(file.parents):
+        if os.path.isfile(folder):
+            raise NotADirectoryError(errno.ENOTDIR, "a file is in the place of this folder", str(folder))
         if not os.path.isdir(folder):
             folder.mkdir()
             undo.callback(_try, folder.rmdir)

@@ -12,12 +12,12 @@ from seraph_validator.core.files import kind_of_entry
 
 
 @contextmanager
-def sigterm_deferred() -> Iterator[None]:
-    """SIGTERM would end the process with no clean-up, so it waits until the block is done."""
+def signal_deferred(number: int = signal.SIGTERM) -> Iterator[None]:
+    """The signal waits until the block is done. SIGTERM would end the process with no clean-up."""
     if sys.platform == "win32":
         yield
         return
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {number})
     try:
         yield
     finally:
@@ -32,7 +32,7 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         with open(path, "wb") as stream:
             stream.write(data)
         return
-    with sigterm_deferred():
+    with signal_deferred():
         _replace(os.path.realpath(path), data)
 
 
