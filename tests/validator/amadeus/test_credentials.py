@@ -112,3 +112,8 @@ def test_masking_leaves_the_packages_name_and_a_mistaken_variable_readable(tmp_p
     (package,) = validate(folder(tmp_path, id="acme.notes-server", runtime=PYTHON, contributes=server)).packages
     assert package.id == "acme.notes-server"
     assert [finding.message for finding in package.findings] == ["`${OPENAI_API_KEY}` is not a template variable"]
+
+
+def test_a_folder_in_the_users_home_is_not_masked(tmp_path):
+    server = stdio(args=["-m", "a", "~/Documents"])
+    assert "~/Documents" in repr(list(validate(folder(tmp_path, runtime=PYTHON, contributes=server)).findings))

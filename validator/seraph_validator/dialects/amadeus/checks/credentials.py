@@ -18,6 +18,7 @@ from seraph_validator.dialects.amadeus.rules import manifests as rules
 
 _JSON_TOKEN = r'"(?:[^"\\\n]|\\.)*"?|[{}\[\]:,]|[^\s"{}\[\]:,]+'
 _SCRIPT_OR_SETTING = r"[a-z_./-]{1,80}\.(?:py|[cm]?js|sh)|[{$ ]{1,3}config\.[a-z_]{1,64}[ }]{0,3}"
+_HOME_PATH = r"~(?:/[A-Za-z][a-z]{0,15}){1,4}/?"
 _SHORTEST = 6
 _ROLES = {"env": "env", "header": "env", "arg": "args", "bearer": "bearer_token", "auth_": "bearer_token"}
 
@@ -113,7 +114,7 @@ def _in_arguments(text: str) -> Iterator[str]:
         is_path_in_package = index > 0 and piece.startswith(("/", "\\"))
         value = re.sub(r"^--?[a-z][a-z-]*(?:=|$)", "", piece).strip()
         is_word = len(value) <= 12 and value.isalpha() and value.islower()
-        is_harmless = is_path_in_package or is_word or re.fullmatch(_SCRIPT_OR_SETTING, value)
+        is_harmless = is_path_in_package or is_word or re.fullmatch(f"{_SCRIPT_OR_SETTING}|{_HOME_PATH}", value)
         if len(value) >= _SHORTEST and not is_harmless and "${" not in value:
             yield value
 
