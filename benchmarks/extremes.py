@@ -80,6 +80,7 @@ PAST = {
     "100 skills of 8 MB": (partial(with_copies, 660_000), "inspect"),
     "100 skills of 1 MB": (partial(with_copies, 85_000), *EVERY),
     "4,000,000 lines": lambda root: skills(root, 1, MISTAKE, "\n" * 4_000_000),
+    "5 MiB of YAML": lambda root: skills(root, 2, f"more: {'word ' * 530_000}\n"),
     "3 MiB of YAML with an anchor": lambda root: skills(root, 1, f"more: &a {'word ' * 630_000}\n"),
     "100,000 values with an anchor": lambda root: skills(root, 1, f"more: &a [{'a, ' * 100_000}]\n"),
     "1,000 files that open 1,000 lists": lambda root: skills(root, 1000, f"more: {'[' * 1000}\n"),
@@ -113,16 +114,16 @@ def inside(share):
 
 
 def _inside_seraph(part):
-    values, text, lines = limits.VALUES, limits.TEXT.most, limits.LINES.most
+    values, text, parsed, lines = limits.VALUES, limits.TEXT.most, limits.PARSED_TEXT.most, limits.LINES.most
 
     def prose(unit, fields=MISTAKE):
         return lambda root: skills(root, 2, fields, unit * part(text, 2 * len(unit.encode())))
 
     def scalar(unit):
-        return lambda root: server(root, f"{MISTAKE}description: '{unit * part(text, len(unit))}'\n")
+        return lambda root: server(root, f"{MISTAKE}description: '{unit * part(parsed, len(unit))}'\n")
 
     def argument(tool, key, unit):
-        steps = f"- {{tool: {tool}, arguments: {{{key}: '{unit * part(text, len(unit))}'}}}}\n"
+        steps = f"- {{tool: {tool}, arguments: {{{key}: '{unit * part(parsed, len(unit))}'}}}}\n"
         return lambda root: flow(root, steps, tools=f"[{tool}]"), "dry-run"
 
     def missing_files(root):
@@ -182,7 +183,7 @@ def _inside_seraph(part):
             root,
             1,
             numbered("aN: 1 # seraph-kit: ignore[unknwn-N]\n", part(1000)),
-            "token " * part(text - 100 * KIB, 6),
+            "token " * part(limits.FILE_BYTES - 100 * KIB, 6),
         ),
         "steps": (lambda root: flow(root, listed(READ, part(values, 9))), "dry-run", "inspect"),
         "steps with unknown paths": lambda root: flow(root, listed(unknown_path, part(5000))),

@@ -21,7 +21,8 @@ from tests.validator.amadeus import builders
 from tests.validator.packages import SKILL, rules_of, seraph_package
 
 PAST = {
-    "bytes of text": lambda root: skills(root, 3, body="a" * 2 * limits.MIB),
+    "bytes of text": lambda root: skills(root, 3, body="a" * 5 * limits.MIB),
+    "characters of YAML and JSON": lambda root: skills(root, 3, f"a: {'a' * 2 * limits.MIB}\n"),
     "lines": lambda root: skills(root, 3, body="\r" * 200_000),
     "150,000 keys and values": lambda root: skills(root, 9, f"a: &a [{'a,' * 200}]\nb: [{'*a,' * 200}]\n"),
     "characters of YAML with anchors": lambda root: skills(root, 3, f"a: &a {'a' * 5000}\nb: [{'*a,' * 100}]\n"),

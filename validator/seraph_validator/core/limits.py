@@ -49,8 +49,9 @@ class Total(NamedTuple):
 
 
 TEXT_FILES = Total(15_000, "files to read")
-TEXT = Total(4 * MIB, "bytes of text")
-LINES = Total(250_000, "lines")
+TEXT = Total(10 * MIB, "bytes of text")
+LINES = Total(400_000, "lines")
+PARSED_TEXT = Total(4 * MIB, "characters of YAML and JSON")
 PARSED_VALUES = Total(VALUES, "keys and values")
 _SLOW_YAML = "of YAML with anchors, tags, tabs or mistakes, which is slow to read"
 _SLOW_YAML_HINT = "shorten this file, or write it without those"

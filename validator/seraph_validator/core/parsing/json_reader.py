@@ -23,6 +23,7 @@ _DECODER = json.JSONDecoder()
 
 def read_json(text: Text) -> Document:
     """Raises a `ReadError` for a text that is not JSON. A byte-order mark is the caller's to judge."""
+    text.meter.add(limits.PARSED_TEXT, len(text.content), text.name)
     reader = _Reader(text)
     if not reader.peek():
         raise ReadError(common.JSON_SYNTAX, text.at(0, 0), "the file is empty", "write a JSON object: `{...}`")
