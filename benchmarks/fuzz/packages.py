@@ -92,7 +92,7 @@ def _judge(slots, data):
         loaded = load_package(slot.location, files, Options(slot.profile))
         require_verdict(loaded.report.findings)
         assert loaded.report.ok == all(finding.severity != "error" for finding in loaded.report.findings)
-        assert loaded.package is not None or not loaded.report.ok
+        assert loaded.package is not None or not loaded.report.ok or loaded.report.suppressed_errors
     return loaded, files
 
 

@@ -110,3 +110,11 @@ def test_a_listed_comment_holds_no_secret(tmp_path):
 
 def test_the_rules_with_special_treatment_exist():
     assert never_hidden() | tree_rules() <= set(catalogue.all_rules())
+
+
+@pytest.mark.parametrize(("command", "cause"), [("inspect", "unknown key `naem`"), ("dry-run", "--no-ignore-comments")])
+def test_a_command_that_a_hidden_error_stops_does_not_blame_a_warning(tmp_path, kit, command, cause):
+    manifest = SERAPH_MANIFEST.replace("  name: Acme", f"  naem: Acme  {IGNORE}[unknown-key, misspelt-key]")
+    (seraph_package(tmp_path) / "manifest.yaml").write_text(manifest, encoding="utf-8")
+    run = kit(command, tmp_path)
+    assert cause in run.out + run.err

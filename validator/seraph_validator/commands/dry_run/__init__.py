@@ -62,9 +62,10 @@ class Runner(NamedTuple):
     def _first_error(self, path: str) -> str:
         """One in that file, if there is any."""
         file = join(self.location.root, path)
-        findings = self.loaded.report.findings
-        first = min(findings, key=lambda each: (each.severity != "error", each.file != file), default=None)
-        return f"{finding_location(first)}: {first.message}" if first else "`seraph-kit validate` says why"
+        errors = [each for each in self.loaded.report.findings if each.severity == "error"]
+        if first := min(errors, key=lambda each: each.file != file, default=None):
+            return f"{finding_location(first)}: {first.message}"
+        return "the error is hidden: `seraph-kit validate --no-config --no-ignore-comments` shows it"
 
 
 def load_runner(location: PackageLocation, options: Options) -> Runner:

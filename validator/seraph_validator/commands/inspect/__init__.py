@@ -36,7 +36,9 @@ def _inspected(verdict: PackageReport, result: PackageResult | None) -> Inspecte
     description = result.description if result else None
     if isinstance(description, Description):
         return Inspected(verdict, description)
-    first = min(verdict.findings, key=lambda finding: finding.severity != "error", default=None)
+    # The error that is in the way may be a hidden one.
+    findings = [*verdict.findings, *(result.findings if result else ())]
+    first = min(findings, key=lambda finding: finding.severity != "error", default=None)
     reason = description or (f"{location(first)}: {first.message}" if first else "its files cannot be read")
     return Inspected(verdict, None, reason, is_foreign=result is not None and result.summary.is_foreign)
 
