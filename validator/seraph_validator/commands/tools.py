@@ -54,12 +54,15 @@ def page(tools: Iterable[ToolHelp]) -> Iterator[str]:
         yield from section(tool)
 
 
-def section(tool: ToolHelp) -> Iterator[str]:
+def section(tool: ToolHelp, *, as_table: bool = True) -> Iterator[str]:
+    """The parameters can be a list instead, since editors in a terminal show a table's source."""
     yield f"## {tool.name}\n\n{tool.purpose} Risk: {tool.risk}. {_about(tool)}\n"
     if tool.parameters:
-        yield "| Parameter | Type | | Meaning |\n|---|---|---|---|"
+        if as_table:
+            yield "| Parameter | Type | | Meaning |\n|---|---|---|---|"
+        row = "| `{}` | {} | {} | {} |" if as_table else "- `{}` ({}, {}): {}"
         for each in tool.parameters:
-            yield f"| `{each.name}` | {each.type} | {each.need} | {f'{each.purpose}. {each.accepts}'.strip()} |"
+            yield row.format(each.name, each.type, each.need, f"{each.purpose}. {each.accepts}".strip())
         yield ""
     yield f"```yaml\n{tool.example}```\n"
 

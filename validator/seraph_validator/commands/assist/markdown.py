@@ -35,7 +35,7 @@ def about_schema(schema: Subschema) -> str:
 def documentation(term: Term, quotation: str) -> str:
     """`quotation` is what the package says about the term, as plain text."""
     if term.tool:
-        return "\n".join(tools.section(term.tool)).strip()
+        return "\n".join(tools.section(term.tool, as_table=False)).strip()
     if len(quotation := " ".join(quotation.split())) > _LONGEST_QUOTATION:
         quotation = quotation[:_LONGEST_QUOTATION] + "..."
     return _paragraphs([quotation and escape(printable(quotation)), term.documentation])
