@@ -36,9 +36,7 @@ def labels(files, *neighbours, **options):
 
 
 def applied(cursor, completion):
-    text = content(cursor)[: completion.start] + completion.text + content(cursor)[completion.end :]
-    offset, quote = completion.opening or (0, "")
-    return text[:offset] + quote + text[offset:]
+    return content(cursor)[: completion.start] + completion.text + content(cursor)[completion.end :]
 
 
 def accepted(files, label):
@@ -83,7 +81,6 @@ def answers_are_well_formed(cursor):
     for each in completions:
         assert 0 <= each.start <= cursor.offset <= each.end <= len(text)
         assert "\n" not in text[each.start : each.end] + each.text + each.detail
-        assert each.opening is None or each.opening[0] < each.start
         assert each.kind != "rule" or each.documentation == explain_rule(each.label)
     if found := hover(cursor):
         assert found.markdown

@@ -148,19 +148,19 @@ def test_a_template_sees_inputs_and_earlier_steps():
         ('"{{ to§"', '"{{ topic }}"'),
         ('"{{§"', '"{{topic}}"'),
         ('"{{ §}}"', '"{{ topic }}"'),
-        ("{{ to§", '"{{ topic }}"'),
-        ("{{§}}", '"{{topic}}"'),
-        ("{{ § }}/{{ a }}.md  # why", '"{{ topic }}/{{ a }}.md"  # why'),
-        ('{{ a }} is "{{ §', """'{{ a }} is "{{ topic }}'"""),
-        ("[{{ § }}, b]", '["{{ topic }}", b]'),
-        ("{a: {{ a }}-{{ t§}", '{a: "{{ a }}-{{ topic }}"}'),
+        ("{{ to§", "{{ topic }}"),
+        ("{{§}}", "{{topic}}"),
+        ("{{ § }}/{{ a }}.md  # why", "{{ topic }}/{{ a }}.md  # why"),
+        ('{{ a }} is "{{ §', '{{ a }} is "{{ topic }}'),
+        ("[{{ § }}, b]", "[{{ topic }}, b]"),
+        ("{a: {{ a }}-{{ t§}", "{a: {{ a }}-{{ topic }}}"),
         ('"{{ §', '"{{ topic }}"'),
-        ("'On {{ § }} now", "'On {{ topic }} now'"),
+        ("'On {{ § }} now", "'On {{ topic }} now"),
         ("On {{ a }} and {{ x§y.z }}.", "On {{ a }} and {{ topic }}."),
         ("|\n        One\n        {{ §", "|\n        One\n        {{ topic }}"),
     ],
 )
-def test_a_template_is_closed_and_quoted_once(typed, written):
+def test_a_template_is_closed_once_and_the_text_after_it_stays(typed, written):
     assert accepted(brief(typed), "topic") == brief(written)["workflows/brief.md"]
 
 
@@ -168,6 +168,7 @@ def test_a_template_is_closed_and_quoted_once(typed, written):
     ("files", "words"),
     [
         (new_workflow("steps:\n  - tool: read_§file"), "Returns the text of a workspace file. Risk: low."),
+        (new_workflow("steps:\n  - tool: read_§file"), "\n\n- `file_path` (string, required): The file."),
         (new_workflow("steps:\n  - tool: shell_ex§ecute"), "`shell_execute` is an older name for it."),
         (new_workflow("steps:\n  - {tool: read_file, arguments: {file_§path: a}}"), "inside the workspace"),
         (new_workflow("steps:\n  - {tool: read_file, arguments: {file_path: a§}}"), "`file_path`: string, required"),

@@ -72,10 +72,14 @@ async def test_completion_hover_and_definition(tmp_path):
         [place] = await editor.definitions(file, *at(text, "notes"))
         assert (place.uri, place.range.start.line) == (skill.as_uri(), 2)
 
-        editor.change(file, text := WORKFLOW.replace('"😀 {{ path }}"', "{{ pa }}😀"))
-        found = await editor.complete(file, *at(text, " }}"))
-        edits = [*found.items[0].additional_text_edits, found.items[0].text_edit]
-        assert applied(text, edits) == WORKFLOW.replace("😀 {{ path }}", "{{ path }}😀")
+        editor.change(file, text := WORKFLOW.replace("---\n\n", "result: {{ pa }}😀\n---\n\n"))
+        line, column = at(text, " }}")
+        found = await editor.complete(file, line, column)
+        # Neovim keeps what follows the cursor, whatever the range.
+        assert found.items[0].text_edit.range == span(line, column - 2, line, column)
+        editor.change(file, text := applied(text, [found.items[0].text_edit]))
+        quoting, *_ = await editor.actions(file, span(line, column), ["quickfix"])
+        assert 'result: "{{ path }}😀"\n' in applied(text, quoting.edit.changes[file.as_uri()])
         assert not found.is_incomplete
         editor.change(file, text := WORKFLOW.replace("inputs: {", "inputs: {" + ": {}, a".join(map(str, range(200)))))
         assert (await editor.complete(file, *at(text, "path }}"))).is_incomplete

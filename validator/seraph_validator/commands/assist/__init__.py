@@ -23,8 +23,6 @@ class Completion(NamedTuple):
     """`start` and `end` are offsets into `Text.content`. They lie on one line, around the cursor."""
     text: str
     """What replaces them."""
-    opening: tuple[int, str] | None
-    """An earlier offset, and the quote to insert there."""
     detail: str
     """Plain text."""
     documentation: str
@@ -73,8 +71,7 @@ def complete(cursor: Cursor) -> Completions:
                 # Other packages' files are opened only for a hover.
                 is_own = term.target and term.target.neighbour is None
                 markdown = documentation(term, sources.description(term.target) if is_own else "")
-                edit = lookup.edit(term)
-                found[name] = Completion(name, term.kind, *edit, lookup.opening(), printable(detail), markdown)
+                found[name] = Completion(name, term.kind, *lookup.edit(term), printable(detail), markdown)
     return Completions(list(found.values()), is_incomplete)
 
 

@@ -65,10 +65,6 @@ class Lookup:
         """The range to replace, and the text that writes the term there."""
         raise NotImplementedError
 
-    def opening(self) -> tuple[int, str] | None:
-        """An offset before the range, and what must be inserted there too."""
-        return None
-
     def _fits(self, term: Term) -> bool:
         raise NotImplementedError
 
@@ -76,21 +72,16 @@ class Lookup:
 class _FragmentLookup(Lookup):
     def __init__(self, spot: Spot, fragment: Fragment) -> None:
         super().__init__(spot, fragment.start, fragment.end, fragment.terms)
-        self._closing = fragment.closing
-        self._quote = _missing_quote(spot)
+        # Neovim keeps whatever follows the cursor, so a quote can be closed only from the end of the value.
+        is_last = not spot.document.text.content[self.end : spot.end].strip()
+        self._closing = fragment.closing + (spot.style if is_last and _lacks_closing_quote(spot) else "")
 
     def edit(self, term: Term) -> tuple[int, int, str]:
-        if not self._quote:
-            return self.start, self.end, term.value + self._closing
-        rest = self._spot.document.text.content[self.end : self._spot.end].rstrip()
-        return self.start, self._spot.end, term.value + self._closing + rest + self._quote
-
-    def opening(self) -> tuple[int, str] | None:
-        return (self._spot.start, self._quote) if self._quote and not self._spot.style else None
+        return self.start, self.end, term.value + self._closing
 
     def _fits(self, term: Term) -> bool:
         """Nothing that would end the text around it."""
-        return not re.search(r"""["'\\]""" if self._spot.style or self._quote else r"[\s():]", term.value)
+        return not re.search(r"""["'\\]""" if self._spot.style else r"[\s():]", term.value)
 
 
 class _WholeLookup(Lookup):
@@ -139,16 +130,8 @@ class _WholeLookup(Lookup):
         return [Term(value, "value") for value in self._own.values()] if terms is None else terms
 
 
-def _missing_quote(spot: Spot) -> str:
-    """The quote that a value lacks: at its end, or at both ends where YAML would take `{{` for a mapping."""
-    text = spot.text
-    if spot.role != "value" or "\n" in text:
-        return ""
-    if spot.style or not text.startswith("{{"):
-        return "" if spot.is_closed else spot.style
-    if not re.search(r'["\\]', text):
-        return '"'
-    return "" if "'" in text else "'"
+def _lacks_closing_quote(spot: Spot) -> bool:
+    return spot.role == "value" and not spot.is_closed and "\n" not in spot.text
 
 
 def _key_term(owner: Subschema, key: str) -> Term:

@@ -52,9 +52,6 @@ def complete(ls: Session, params: types.CompletionParams) -> types.CompletionLis
             sort_text=f"{index:05}",
             text_edit=types.TextEdit(ls.positions.range(text, each.start, each.end), each.text),
         )
-        if each.opening:
-            start, quote = each.opening
-            item.additional_text_edits = [types.TextEdit(ls.positions.range(text, start, start), quote)]
         items.append(item)
     return types.CompletionList(found.is_incomplete, items)
 
