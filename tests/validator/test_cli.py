@@ -183,8 +183,11 @@ def test_a_closed_pipe_ends_quietly():
 
 
 SLOW_RUN = """
-import sys, time
+import signal, sys, time
 from seraph_validator import cli, pipeline
+
+# A shell's background job starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def slowly(location, options, describe, check_package=pipeline.check_package):
     time.sleep(float(sys.argv[1]))

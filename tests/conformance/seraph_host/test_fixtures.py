@@ -8,11 +8,13 @@ import pytest
 from seraph_conformance.seraph_host.sample_packages import PackageBuilder
 from tests.conformance.seraph_host.hosts import live_host
 
-MANUAL = Path(__file__).parents[3] / "docs" / "seraph-hosts.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "python-api.md"
 
 
 def test_the_manuals_example_passes_and_is_cleaned_up(run_conformance, tmp_path):
-    (example,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    (example,) = re.findall(
+        r'```python title="test_my_host.py"\n(.*?)```', MANUAL.read_text(encoding="utf-8"), re.DOTALL
+    )
     (tmp_path / "test_from_manual.py").write_text(example, encoding="utf-8")
     with live_host(tmp_path) as host:
         before = host.listings()
