@@ -68,3 +68,17 @@ def test_a_body_has_a_limit(operator, monkeypatch, is_announced):
         return operator.post("/api/extensions/validate", content=content, headers=headers).status_code
 
     assert (status(100), status(101)) == (400, 413)
+
+
+def test_a_browser_is_told_that_an_allowed_page_may_call(workspace):
+    app = create_app(workspace, allowed_origins=["http://localhost:3001/"])
+
+    async def permitted(method, origin):
+        headers = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            answer = await client.request(method, "http://test/health", headers=headers)
+        return answer.status_code, answer.headers.get("Access-Control-Allow-Origin")
+
+    for method in ("OPTIONS", "GET"):
+        assert anyio.run(permitted, method, "http://localhost:3001") == (200, "http://localhost:3001")
+        assert anyio.run(permitted, method, "http://page.invalid") == (403, None)

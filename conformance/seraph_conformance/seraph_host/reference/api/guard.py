@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seraph_conformance.seraph_host.reference.api.wire import AsciiJSONResponse
@@ -24,12 +25,13 @@ class RequestGuard:
     """ASGI middleware."""
 
     def __init__(self, app: ASGIApp, hosts: Iterable[str], origins: Iterable[str]) -> None:
-        self._app = app
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
         self._origins = {origin.lower().rstrip("/") for origin in origins}
+        # A browser lets a page of another origin send JSON, and read the answer, only if the host says so.
+        self._app = CORSMiddleware(app, sorted(self._origins), allow_methods=["*"], allow_headers=["*"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
+        app: ASGIApp = self._app
         if scope["type"] == "http":
             try:
                 self._check_headers(scope)
