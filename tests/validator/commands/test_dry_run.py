@@ -1,6 +1,7 @@
 """`dry-run`, `test` and `explain TOOL`, as an author uses them."""
 
 import json
+import os
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -201,3 +202,12 @@ def test_the_page_and_the_schema_list_the_tools(kit):
     definitions = seraph_schema.load("seraph/workflow")["$defs"]
     for offered in (definitions["tool"], definitions["step"]["properties"]["tool"]):
         assert offered["examples"] == list(DEFAULT_RELEASE.tools)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_case_is_not_saved_through_a_link(kit, tmp_path_factory):
+    write(READ)
+    Path("tests").symlink_to(elsewhere := tmp_path_factory.mktemp("elsewhere"))
+    run = kit("dry-run", ".", "--input=path=a.md", "--save=first")
+    assert (run.status, list(elsewhere.iterdir())) == (2, [])
+    assert "`tests` is a link" in run.err

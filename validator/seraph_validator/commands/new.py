@@ -91,7 +91,7 @@ def require_room(root: Path, files: Collection[str], remedy: str) -> None:
     for inner in {parent for name in files for parent in Path(name).parents if parent.name}:
         if os.path.islink(root / inner):
             path = quote((root / inner).as_posix(), 200)
-            raise UsageError(f"{path} is a link, so files would land elsewhere: {remedy}")
+            raise UsageError(f"{path} is a link, so files would land elsewhere: put a folder in its place")
 
 
 def create_file(file: Path, content: bytes, undo: ExitStack) -> None:

@@ -53,7 +53,8 @@ def load_baseline(file: str, source: str | None = None) -> Baseline:
 
 def baseline_to_replace(file: str) -> Baseline:
     """What a file holds before it is written. Raises `UsageError` rather than let anything else be overwritten."""
-    return load_baseline(file) if os.path.isfile(file) and os.path.getsize(file) else _baseline(file, {}, "runtime")
+    is_blank = not os.path.exists(file) or (os.path.isfile(file) and not os.path.getsize(file))
+    return _baseline(file, {}, "runtime") if is_blank else load_baseline(file)
 
 
 def write_baseline(old: Baseline, report: Report, options: Options) -> int:

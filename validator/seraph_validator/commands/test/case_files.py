@@ -10,6 +10,7 @@ import yaml
 from seraph_validator import dialects
 from seraph_validator.commands.dry_run import Runner
 from seraph_validator.commands.dry_run.reports import masked
+from seraph_validator.commands.new import create_files, require_room
 from seraph_validator.core.context import read_text
 from seraph_validator.core.diagnostics import Diagnostic, ReadError
 from seraph_validator.core.diagnostics import rules as common
@@ -143,16 +144,10 @@ def save_case(runner: Runner, name: str, request: RunRequest, run: DryRun) -> Pa
         raise UsageError(
             "this run holds what looks like a credential, and a case is shipped with its package: not saved"
         )
-    path = Path(runner.location.root, FOLDER, f"{name}.yaml")
-    path.parent.mkdir(exist_ok=True)
-    try:
-        with path.open("xb") as stream:
-            stream.write(to_yaml(fields).encode())
-    except FileExistsError:
-        raise UsageError(
-            f"{quote(path.as_posix(), 200)} exists, and nothing is overwritten: choose another name"
-        ) from None
-    return path
+    root, file = runner.location.root, f"{FOLDER}/{name}.yaml"
+    require_room(Path(root), [file], "choose another name")
+    create_files(root, {file: to_yaml(fields)})
+    return Path(root, file)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -90,8 +90,7 @@ class Folder(Files):
         path = self.path(name)
         if self._unsaved_content(name) is not None and not os.path.exists(path):
             return None
-        # Root has access to everything, so the file's own marking counts too.
-        return None if os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222 else "it is read-only"
+        return "it is read-only" if is_read_only(path) else None
 
     def listing(self, folder: str) -> Mapping[str, Kind]:
         if folder not in self._listings:
@@ -249,6 +248,11 @@ def not_regular(name: str, what: str) -> ReadError:
 def too_large(name: str, size: int, limit: int) -> ReadError:
     message = f"{wording.quote(name)} has {size:,} bytes, more than the limit of {wording.size(limit)}"
     return ReadError(common.LIMIT_EXCEEDED, Place(name), message, "shorten or split the file")
+
+
+def is_read_only(path: str | os.PathLike[str]) -> bool:
+    # Root has access to everything, so the file's own marking counts too.
+    return not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222)
 
 
 def kind_of_entry(entry: os.DirEntry[str]) -> Kind:

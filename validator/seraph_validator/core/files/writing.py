@@ -1,5 +1,6 @@
 """Writing a file so that an interruption leaves the old content or the new, never a part."""
 
+import errno
 import os
 import signal
 import stat
@@ -8,16 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from seraph_validator.core import limits
-from seraph_validator.core.files import kind_of_entry
+from seraph_validator.core.files import is_read_only, kind_of_entry
 
 
 @contextmanager
-def signal_deferred(number: int = signal.SIGTERM) -> Iterator[None]:
-    """The signal waits until the block is done. SIGTERM would end the process with no clean-up."""
+def signal_deferred(*numbers: int) -> Iterator[None]:
+    """These signals wait until the block is done. By default: Ctrl-C, `kill`, and the closing of the terminal."""
     if sys.platform == "win32":
         yield
         return
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {number})
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, numbers or (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
     try:
         yield
     finally:
@@ -32,6 +33,9 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
         with open(path, "wb") as stream:
             stream.write(data)
         return
+    # Renaming a draft over a file would take no notice of the file's own permissions.
+    if os.path.exists(path) and is_read_only(path):
+        raise PermissionError(errno.EACCES, "It is read-only", os.fspath(path))
     with signal_deferred():
         _replace(os.path.realpath(path), data)
 
@@ -60,7 +64,7 @@ def _replace(target: str, data: bytes) -> None:
     try:
         with open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
-                _copy_access(os.stat(target), draft)
+                _copy_access(target, draft)
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
@@ -70,10 +74,17 @@ def _replace(target: str, data: bytes) -> None:
             os.unlink(draft)
 
 
-def _copy_access(old: os.stat_result, path: str) -> None:
+def _copy_access(target: str, draft: str) -> None:
+    import shutil
+
     # Windows has only the read-only mark, under which the draft could neither replace the file nor be removed.
     if sys.platform != "win32":
-        # Only root may give a file away.
+        old = os.stat(target)
+        # Any member of the group may keep it, but only root may give a file away.
         with suppress(OSError):
-            os.chown(path, old.st_uid, old.st_gid)
-        os.chmod(path, stat.S_IMODE(old.st_mode))
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+        # For access lists and other extended attributes.
+        with suppress(OSError):
+            shutil.copystat(target, draft)
+        os.chmod(draft, stat.S_IMODE(old.st_mode))
