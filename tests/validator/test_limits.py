@@ -32,6 +32,8 @@ PAST = {
     "ignore comments": lambda root: skills(root, 1, f"a: 1 # seraph-kit: ignore[{'a,' * 1001}]\n"),
     "40 levels": lambda root: inputs.nested(builders.folder(root), limits.FOLDER_DEPTH + 1),
     "nested deeper": lambda root: inputs.nested(seraph_package(root) / "skills", limits.FOLDER_DEPTH),
+    "32 parts": lambda root: inputs.project(root, {}, "[tool.a]\nb = {" + "a . 'b'.\"#\"." * 11 + "a = 1}\n"),
+    "the file has more than": lambda root: inputs.project(root, {}, f"[tool.a]\nb = [{'1,' * limits.VALUES}]\n"),
 }
 
 
@@ -113,3 +115,22 @@ def test_a_scratch_folder_is_removed_however_deep_it_is():
         for _ in range(1100):
             os.mkdir(folder := f"{folder}/a")
     assert not os.path.exists(root)
+
+
+def test_dots_in_the_texts_and_comments_of_toml_make_no_key(tmp_path):
+    dotted = "a." * limits.TOML_KEY_PARTS + "a"
+    texts = [f'"\\"{dotted}"', f"'{dotted}'", f'"""\n"\n{dotted}""""', f"'''\n'\n{dotted}'''", *["1.5"] * 40]
+    inputs.project(tmp_path, {}, f"[tool.a]\n# {dotted}\n{dotted[2:]} = [{', '.join(texts)}]\n")
+    assert rules_of(validate(tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("front", "body"), [("", "a" * limits.FILE_BYTES), (f"a: {'[' * 300}{']' * 300}\n", "")], ids=["long", "deep"]
+)
+def test_a_package_with_one_unread_file_is_not_shown_as_harmless(kit, tmp_path, front, body):
+    skills(tmp_path / "old", 1)
+    skills(tmp_path / "new", 1, front, body=body)
+    for words, status in ((["inspect"], 1), (["diff", "--fail-on-escalation", "old"], 2)):
+        run = kit(*words, "new")
+        assert run.status == status
+        assert "than the limit of" in run.out + run.err

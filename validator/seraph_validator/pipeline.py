@@ -166,6 +166,9 @@ def check_package(location: PackageLocation, options: Options, *, describe: bool
     with _context(location, options) as context:
         result, package = _check(location, context)
         if describe and package is not None:
+            # What could not be read may ask for anything.
+            if unread := next((each for each in result.findings if each.rule == common.LIMIT_EXCEEDED.id), None):
+                return result._replace(description=f"{printable(unread.file)}: {unread.message}")
             try:
                 description = dialects.load(location.dialect).describe(package, context.files)
                 return result._replace(description=description.without(context.secrets))

@@ -15,6 +15,8 @@ FILE_BYTES = 8 * MIB
 MANIFEST_BYTES = 256 * KIB
 """Where the host has no limit of its own."""
 NESTING = 200
+TOML_KEY_PARTS = 32
+"""Of a dotted key. Python's parser takes time and memory by the square of their number."""
 VALUES = 150_000
 """Keys and values in one document, with every alias expanded."""
 EXPANDED_CHARACTERS = FILE_BYTES
