@@ -235,3 +235,16 @@ def test_a_long_run_shows_progress_on_a_terminal_but_not_in_ci(tmp_path, ci, sho
     os.close(screen)
     assert process.returncode == 1
     assert (b"Checking" in seen) == shown
+
+
+@pytest.mark.parametrize("command", [["validate"], []])
+def test_a_name_that_looks_like_an_option_is_shown_as_text(kit, command):
+    status, _, errors = kit(*command, "--a\x1b[2J\n##[error]")
+    assert status == 2
+    assert errors.endswith("--a\\u001b[2J\\n##\\[error]\n")
+
+
+def test_a_diff_gives_a_ci_runner_no_command(kit, tmp_path):
+    skill = "---\nname: notes\ndescription: Use when: asked\n---\n  ::error file=a::forged\n::: note ::\n"
+    seraph_package(tmp_path, {"skills/notes.md": skill})
+    assert kit("validate", "--diff")[1].endswith("   :\\:error file=a::forged\n ::: note ::\n")

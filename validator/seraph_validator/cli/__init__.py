@@ -16,7 +16,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from seraph_validator.core.wording import printable, quote
+from seraph_validator.core.wording import escape_ci_commands, printable, quote
 from seraph_validator.options import UsageError
 from seraph_validator.version import __version__
 
@@ -39,6 +39,12 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # A shell's wildcard or a hook may pass a file whose name looks like an option.
+        super().error(escape_ci_commands(printable(message)))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status: 0 passed, 1 failed, 2 wrong usage."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -50,14 +56,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = command.execute(_parse(name, command, words[1:]))
     except UsageError as error:
         lines = "\n".join(map(printable, str(error).split("\n")))
-        print(f"seraph-kit {name}: error: {lines}", file=sys.stderr)
+        print(f"seraph-kit {name}: error: {escape_ci_commands(lines)}", file=sys.stderr)
         return 2
     return status
 
 
 def _parse(name: str, command: ModuleType, words: list[str]) -> argparse.Namespace:
     """argparse measures the terminal and lays out the usage even when it prints neither, which is slow."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"seraph-kit {name}",
         description=command.__doc__,
         formatter_class=partial(argparse.HelpFormatter, width=80),
@@ -109,7 +115,7 @@ def _abandon_output(status: int) -> int:
 
 
 def _answer_without_command(words: list[str]) -> NoReturn:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="seraph-kit",
         description="Check, scaffold and compare extension packages for Seraph and Amadeus.",
         epilog="`seraph-kit COMMAND --help` describes a command.",

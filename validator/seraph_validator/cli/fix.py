@@ -89,11 +89,13 @@ def _save(draft: Draft) -> str | None:
 def _preview(draft: Draft, secrets: set[str]) -> tuple[str, bool]:
     """A diff that is safe to show, and whether `git apply` would still take it."""
     old, new = draft.saved.decode(), draft.edited.decode()
+    (masked_old, in_old), (masked_new, in_new) = mask_source(old, secrets), mask_source(new, secrets)
     # Quoting a value can change whether it is recognised as a secret.
-    secrets = secrets.union(mask_source(old)[1], mask_source(new)[1])
+    if (found := in_old | in_new) != secrets:
+        masked_old, masked_new = mask_source(old, found)[0], mask_source(new, found)[0]
     path, here = Path(draft.path), Path.cwd()
     name = (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
-    masked = _diff(_visible(name).replace("\n", "\\n"), mask_source(old, secrets)[0], mask_source(new, secrets)[0])
+    masked = _diff(_visible(name).replace("\n", "\\n"), masked_old, masked_new)
     shown = escape_ci_commands(_visible(masked))
     return shown, shown == _diff(name, old, new)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,9 @@ def printable(text: str) -> str:
 
 
 def escape_ci_commands(text: str) -> str:
-    """Output that is safe in a CI log, where a runner obeys `##[` anywhere in a line."""
+    """Output that is safe in a CI log, where a runner obeys `##[` anywhere in a line, and `::NAME` at its start."""
+    if "::" in text:
+        text = re.sub(r"(?m)^([^\S\n]*:)(?=:[\w-]+(?:::| .*::))", r"\1\\", text)
     return text.replace("##[", "##\\[")
 
 

@@ -29,7 +29,8 @@ _SHAPES = {
     r"eyJ(?=[\w-]{8,200}\.)": 60,  # JSON Web Tokens
 }
 _LEAST_LENGTHS = list(_SHAPES.values())
-_PREFIXES = "|".join(f"({prefix})" for prefix in _SHAPES)
+# The empty group marks where a prefix ends. One around it would keep `re` from ruling it out by its first letter.
+_PREFIXES = "|".join(f"(?:{prefix})()" for prefix in _SHAPES)
 _TOKEN = rf"(?a)(?:(?<![\w-])(?<!sha256=)|(?<=\\n|:-))(?:{_PREFIXES})[\w-]{{12,}}(?:\.[\w-]{{16,}}){{0,2}}"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]){1,80}([A-Za-z0-9+/][A-Za-z0-9+/=\s\\]{40,})"
@@ -49,7 +50,7 @@ def issued_tokens(text: str) -> Iterator[Token]:
         shape = match.lastindex or 0
         body = text[match.end(shape) : match.end()]
         is_whole = len(body) >= _LEAST_LENGTHS[shape - 1] and not text.startswith(CUT_OFF, match.end())
-        is_example = has_example_marker(match[0][:40]) or (match[shape] == "eyJ" and _is_example_jwt(match[0]))
+        is_example = has_example_marker(match[0][:40]) or (match[0].startswith("eyJ") and _is_example_jwt(match[0]))
         yield Token(match.start(), match[0], is_whole and not is_example and looks_random(body))
     if "PRIVATE KEY" in text:
         for match in re.finditer(_PRIVATE_KEY, text):
