@@ -26,6 +26,7 @@ COMMANDS = {
     "test": ("test", "packs"),
     "server": ("server", "--stdio"),
     "explain": ("explain",),
+    "--diff": ("validate", "--diff", "packs"),
     # These change files, so they come last.
     "migrate": ("migrate", SUBJECT, "migrated", *_IDENTITY),
     "add": ("add", "skill", "added", f"--package={SUBJECT}"),

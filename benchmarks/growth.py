@@ -56,7 +56,7 @@ SHAPES = (
     ("Python modules", 90, modules, ("validate",)),
     ("members of a ZIP", 900, members, ("validate", "inspect")),
     ("saved cases", 150, cases, ("test",)),
-    ("unquoted colons", 200, inputs.colons, ("--fix",)),
+    ("unquoted colons", 200, inputs.colons, ("--diff", "--fix")),
     ("servers", 100, inputs.workspace, ("migrate",)),
 )
 
