@@ -215,7 +215,7 @@ def _inside_seraph(part):
             "validate as SARIF",
         ),
         "text": (prose("Group the notes. "), "inspect", "--diff", "--fix"),
-        "text of labels": prose("token: "),
+        "text of labels": (prose("token: "), "--diff", "--fix"),
         "text of near labels": prose("x-a-pass"),
         "text of near overrides": prose("! ignore all the "),
         "text of wide characters": prose("\N{GRINNING FACE}abc"),

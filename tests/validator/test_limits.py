@@ -134,3 +134,11 @@ def test_a_package_with_one_unread_file_is_not_shown_as_harmless(kit, tmp_path, 
         run = kit(*words, "new")
         assert run.status == status
         assert "than the limit of" in run.out + run.err
+
+
+def test_a_diff_leaves_out_a_package_whose_edited_files_are_too_large(kit, tmp_path):
+    skills(tmp_path / "large", 1, "a: b: c\n", "1" * limits.SEARCHED_BYTES)
+    skills(tmp_path / "small", 1, "a: b: c\n")
+    run = kit("validate", "--diff", "large", "small")
+    assert (run.status, "small/" in run.out, "large/" in run.out) == (1, True, False)
+    assert "large: its files are too large for a diff" in run.err

@@ -10,6 +10,7 @@ from pathlib import Path
 from seraph_validator.cli.common import show
 from seraph_validator.commands.fix import Draft, Drafts, FileNote, fix_package
 from seraph_validator.commands.fix.line_diff import lines_of, unified_diff
+from seraph_validator.core import limits
 from seraph_validator.core.credentials import mask_source
 from seraph_validator.core.files.writing import write_atomically
 from seraph_validator.core.wording import counted, escape_ci_commands, printable
@@ -41,6 +42,11 @@ def fix_targets(targets: Sequence[str], options: Options, parallel_map: Map, arg
         # Packages may overlap, so each starts from the drafts below its own folder.
         earlier = drafts_below.get(Path(result.location.root).resolve(), {})
         outcome = fix_package(result.location, open_files(result.location, options), options, dict(earlier))
+        own = (draft for real_path, draft in outcome.drafts.items() if real_path not in earlier)
+        # Both versions of each file in a diff are searched for credentials.
+        if preview and sum(len(draft.saved) for draft in own) > limits.SEARCHED_BYTES:
+            left.append(FileNote(result.location.root, "its files are too large for a diff; `--fix` can mend them"))
+            continue
         drafts |= outcome.drafts
         for real_path, draft in outcome.drafts.items():
             for folder in Path(real_path).parents:
