@@ -1,6 +1,8 @@
 """No process can block the Host's side of a connection."""
 
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -33,7 +35,9 @@ def test_large_request_to_a_process_that_does_not_read(connect):
 
 
 def test_the_clock_tells_a_request_from_its_answer_where_monotonic_time_is_coarse(connect, monkeypatch):
-    monkeypatch.setattr("time.monotonic", lambda: 0.0)
+    # Only for this module: a server in another thread would sleep for as long as the clock was put back.
+    coarse = SimpleNamespace(**vars(time) | {"monotonic": lambda: 0.0})
+    monkeypatch.setattr(f"{Connection.__module__}.time", coarse)
     connection = connect("""input(); print('{"jsonrpc": "2.0", "id": "h1", "result": {}}')""")
     connection.wait(connection.request("$/ping"), 60)
     request, answer = connection.transcript
