@@ -71,7 +71,7 @@ def test_a_token_in_an_unlisted_file_is_reported_once_at_its_place(tmp_path, nam
     extra = {name: f"# é\r\nGITHUB_TOKEN={TOKEN}\r\nAGAIN={TOKEN}\r\n".encode(encoding)}
     for root in (write_files(tmp_path / "seraph", package(skill()) | extra), folder(tmp_path / "amadeus", extra)):
         (found,) = validate(root).findings
-        assert (found.file, found.line, found.column, found.severity) == (f"{root}/{name}", 2, 14, "warning")
+        assert (found.file, found.line, found.column, found.severity) == ((root / name).as_posix(), 2, 14, "warning")
         assert TOKEN[4:12] not in repr(found)
         assert not list(validate(root, "reference").findings)
 

@@ -189,6 +189,8 @@ async def test_no_input_ends_it(tmp_path):
         assert await editor.codes(tmp_path / "a/manifest.yaml") == ["limit-exceeded"]
         assert not await editor.definitions(skill, 1, 1)
         editor.change(skill, SKILL)
+        # Windows cannot delete the folder while the server works in it.
+        await editor.settle()
         shutil.rmtree(tmp_path)
         editor.save(skill)
         assert await editor.codes(skill) == []
