@@ -26,7 +26,9 @@ _PYTHON_SECONDS = 60
 _DESCRIBE = """
 import importlib.util, json, site, sys
 spec = importlib.util.find_spec(sys.argv[1])
-print(json.dumps(["%d.%d.%d" % sys.version_info[:3], site.getsitepackages(), spec and spec.origin]))
+# Windows lists the installation's own folder first, and no installer puts packages there.
+folders = [each for each in site.getsitepackages() if each not in site.PREFIXES]
+print(json.dumps(["%d.%d.%d" % sys.version_info[:3], folders, spec and spec.origin]))
 """
 
 
