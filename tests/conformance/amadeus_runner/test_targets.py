@@ -132,7 +132,12 @@ def test_unavailable_target(options, words, run_conformance, tmp_path):
         ("secret-env=api_key=NO_SUCH_VARIABLE", "is not set"),
         ("timeout=nan", "a number above 0"),
         ("endpoint=pitch", "key of a `url`"),
-        ("command='unclosed", "cannot be read"),
+        ("command= ", "cannot be read"),
+        pytest.param(
+            "command='unclosed",
+            "cannot be read",
+            marks=pytest.mark.skipif(os.name != "posix", reason="on Windows a quote need not be closed"),
+        ),
     ],
 )
 def test_wrong_option(option, words, run_conformance, tmp_path):
