@@ -285,6 +285,12 @@ def test_a_skill_with_a_credential_stays_behind(migrate, line):
     assert "line 7" in migrate({"a/SKILL.md": SKILL + line}).section("Not moved")
 
 
+def test_a_binary_file_with_a_known_credential_stays_behind(migrate):
+    run = migrate({"SKILL.md": SKILL, ".env": f"TOKEN={SECRET}", "cache.db": f"\0\1{SECRET}\0", "icon.bin": "\0\1"})
+    assert "`cache.db`: it holds a credential" in run.section("Lost in the move")
+    assert sorted(each.name for each in run.folder.glob("skills/notes/*")) == ["SKILL.md", "icon.bin"]
+
+
 def test_a_credential_is_recognised_behind_an_escape(migrate):
     text = f'---\nname: a\ndescription: "\\x6f{SECRET[1:]}"\n---\n'
     run = migrate({"a/SKILL.md": text, "a/.env": f"TOKEN={SECRET}"}, "seraph")

@@ -49,7 +49,10 @@ class SourceFiles:
             raise CannotMove("a file of this name is meant for credentials")
         content = self.read(name)
         text = decode_for_display(name, content)
+        # Any binary file has parts that look random, so only a credential that is known counts there.
         if "\0" in text.content:
+            if any(self.known.spans(text.content)):
+                raise CannotMove("it holds a credential that another file of the source has too")
             return content
         found = likely(credentials.in_text(text.content))
         if starts := [*_starts_of_clear(text.content, found), *(at for at, _ in self.known.spans(text.content))]:
