@@ -1,6 +1,7 @@
 """Commands that users give as text: their words, and the program that the first one names."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -22,6 +23,19 @@ def join_command(words: Sequence[str]) -> str:
     if sys.platform == "win32":
         return mslex.join(list(words))
     return shlex.join(words)
+
+
+def join_for_batch_file(words: Sequence[str]) -> str:
+    """`cmd` reads these twice, the second time as the file's `%*`. A `^` lasts for one reading, quotes for both."""
+    # Quotes do not protect a `%`, but only the first reading expands it.
+    return " ".join("^%".join(map(_in_quotes, word.split("%"))) for word in words)
+
+
+def _in_quotes(text: str) -> str:
+    if re.fullmatch(r"[\w:/\\.-]+", text):
+        return text
+    # A doubled quote is a literal one to the program, and keeps `cmd` inside quotes.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
 
 
 def find_program(name: str, variables: Mapping[str, str] = os.environ) -> str | None:

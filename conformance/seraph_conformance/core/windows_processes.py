@@ -10,7 +10,7 @@ from functools import partial
 
 import psutil
 
-from seraph_conformance.core.command_lines import find_program, join_command
+from seraph_conformance.core.command_lines import find_program, join_for_batch_file
 
 assert sys.platform == "win32"
 
@@ -63,7 +63,7 @@ def _command_line(command: Sequence[str], variables: Mapping[str, str]) -> str:
     if not words[0].lower().endswith((".bat", ".cmd")):
         return subprocess.list2cmdline(words)
     shell = os.path.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe")
-    return f'"{shell}" /d /s /c "{join_command([os.path.normpath(words[0]), *arguments])}"'
+    return f'"{shell}" /d /s /c "{join_for_batch_file([os.path.normpath(words[0]), *arguments])}"'
 
 
 def _enrol(pid: int, job: wintypes.HANDLE) -> None:

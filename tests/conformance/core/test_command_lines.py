@@ -43,3 +43,11 @@ def test_on_windows_a_path_names_the_batch_file_and_not_the_script_beside_it(on_
     for name in ("tsx", "tsx.cmd"):
         (tmp_path / name).touch(0o755)
     assert find_program(str(tmp_path / "tsx")) == str(tmp_path / "tsx.cmd")
+
+
+@given(st.lists(st.text('a \\"&|<>^()%=')))
+def test_a_batch_file_can_pass_its_arguments_on(words):
+    mslex = pytest.importorskip("mslex")
+    line = command_lines.join_for_batch_file(words)
+    for_the_batch_file = mslex.strip_carets_like_cmd(line)
+    assert mslex.split(for_the_batch_file.replace("%", "p"), ucrt=True) == [word.replace("%", "p") for word in words]

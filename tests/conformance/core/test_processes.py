@@ -58,7 +58,7 @@ def test_a_batch_file_is_found_and_gets_its_arguments_whole(tmp_path, monkeypatc
     (folder / "npx").write_text("#!/bin/sh\n")
     (folder / "npx.cmd").write_text(f'@"{sys.executable}" "%~dp0echo.py" %*\n')
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
-    arguments = [r"--voice=C:\My Voices\a b", "http://127.0.0.1/?a=1&b=2", ""]
+    arguments = [r"--voice=C:\My Voices\a b", "http://127.0.0.1/?a=1&b=2", "", '{"a": "b|c"}', "C:\\a b\\"]
     tree = ProcessTree([str(folder / "npx") if by_path else "npx", *arguments], log=tmp_path / "log")
     assert tree.wait(60) == 0
     tree.kill()
