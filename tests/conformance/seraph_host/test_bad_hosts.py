@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from seraph_conformance.core.command_lines import join_command
 from tests.conformance.seraph_host.hosts import HANG_UP, live_host
 
 TOKEN = "tok-5d41402abc4b2a76"
@@ -35,7 +36,7 @@ def test_a_mute_host_is_one_error(run_conformance):
 
 
 def test_a_command_that_fails_shows_its_output(run_conformance):
-    command = f"{sys.executable} -c 'raise SystemExit(\"no database\")'"
+    command = join_command([sys.executable, "-c", "raise SystemExit('no database')"])
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unlistening.getsockname()[1]}"
@@ -223,7 +224,11 @@ def test_what_a_host_installs_against_its_word_is_swept(run_conformance, tmp_pat
         (["--seraph-host=reference", "--seraph-shared-dir-on-host=/shared"], "needs --seraph-shared-dir"),
         (["--seraph-host=reference", "--seraph-mcp=http://mcp.invalid"], "needs --seraph-mcp-listen"),
         (["--seraph-host=reference", "--seraph-workspace=."], "brings its own"),
-        (["--seraph-host=reference", "--seraph-host-command='open"], "No closing quotation"),
+        pytest.param(
+            ["--seraph-host=reference", "--seraph-host-command='open"],
+            "No closing quotation",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="on Windows a quote need not be closed"),
+        ),
         (["--seraph-disposable"], "need --seraph-host"),
         (["--extension-packages=absent"], "does not exist"),
     ],
