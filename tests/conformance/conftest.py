@@ -62,13 +62,6 @@ def run_conformance(tmp_path_factory):
     return run
 
 
-@pytest.fixture
-def _hidden_dependencies(tmp_path_factory):
-    """The suites hide what a package does not declare only where they can make links. Elsewhere this skips."""
-    folder = tmp_path_factory.mktemp("links")
-    (folder / "link").symlink_to(folder / "target")
-
-
 @pytest.fixture(scope="session")
 def sdk_url():
     """The address of a server on the official MCP SDK, in this process."""

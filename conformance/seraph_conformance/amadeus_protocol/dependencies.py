@@ -1,6 +1,7 @@
 """Which of an interpreter's packages the one under test may import. A Host installs only those that it declares."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import metadata
@@ -60,11 +61,21 @@ def link_dependencies(requirements: Iterable[str], interpreter: Interpreter, fol
                 return False
             for name in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
                 source = Path(str(distribution.locate_file(name)))
-                if not os.path.lexists(folder / name):
-                    (folder / name).symlink_to(source, source.is_dir())
-    except (OSError, InvalidRequirement):  # Windows may forbid links.
+                if source.exists() and not os.path.lexists(folder / name):
+                    _link(source, folder / name)
+    except (OSError, InvalidRequirement):
         return False
     return True
+
+
+def _link(source: Path, link: Path) -> None:
+    """Windows allows most users no links, so it gets a copy."""
+    if os.name != "nt":
+        link.symlink_to(source)
+    elif source.is_dir():
+        shutil.copytree(source, link)
+    else:
+        shutil.copy2(source, link)
 
 
 def _required(requirements: Iterable[str], interpreter: Interpreter) -> Iterator[metadata.Distribution]:

@@ -47,7 +47,6 @@ def test_a_server_on_the_official_sdk_passes_on_both_transports(run_conformance,
     assert (run.status, run.ids("skipped")) == (0, ["MCPS-20", "MCPS-21"]), run.output
 
 
-@pytest.mark.usefixtures("_hidden_dependencies")
 def test_a_dependency_that_is_installed_here_but_not_declared_is_missing(run_conformance, tmp_path):
     local = {"id": "local", "transport": "stdio", "command": "${python}", "args": ["-c", "import httpx"]}
     package = write_package(tmp_path / "adder", local, runtime={"kind": "python", "requires_python": ">=3.10"})

@@ -83,7 +83,6 @@ def test_lost_memories_do_not_pass_for_forgotten(run_conformance, tmp_path):
         ("""dependencies = ["jinja2; python_version < '3'"]""", "failed"),
     ],
 )
-@pytest.mark.usefixtures("_hidden_dependencies")
 def test_only_declared_dependencies_can_be_imported(table, outcome, run_conformance, tmp_path):
     package = Bug("", "", "asr", "state = {}", "import markupsafe; state = {}", "").write(tmp_path / "src")
     (tmp_path / "pyproject.toml").write_text(f'[project]\nname = "puppet"\nversion = "1.0.0"\n{table}\n')
