@@ -216,6 +216,7 @@ def _inside_seraph(part):
         ),
         "text": (prose("Group the notes. "), "inspect", "--diff", "--fix"),
         "text of labels": (prose("token: "), "--diff", "--fix"),
+        "labels in many files": lambda root: skills(root, 1000, MISTAKE, "token: " * part(text - 100 * KIB, 7000)),
         "text of near labels": prose("x-a-pass"),
         "text of near overrides": prose("! ignore all the "),
         "text of wide characters": prose("\N{GRINNING FACE}abc"),

@@ -12,6 +12,7 @@ from seraph_validator import settings, validate
 from seraph_validator.commands.inspect import inspect_one
 from seraph_validator.commands.test import run_cases
 from seraph_validator.core import limits
+from seraph_validator.core.credentials import masking
 from seraph_validator.core.files import Folder
 from seraph_validator.core.files.gitignore import ignored_folders
 from seraph_validator.core.files.writing import scratch_folder
@@ -142,3 +143,11 @@ def test_a_diff_leaves_out_a_package_whose_edited_files_are_too_large(kit, tmp_p
     run = kit("validate", "--diff", "large", "small")
     assert (run.status, "small/" in run.out, "large/" in run.out) == (1, True, False)
     assert "large: its files are too large for a diff" in run.err
+
+
+def test_files_share_the_work_of_masking_and_one_past_its_share_is_masked_whole(monkeypatch):
+    monkeypatch.setattr(masking, "_SHARED_SPANS", 100)
+    texts = {"dense": "token=a\n" * 100, "usual": "token=a\n" + "A line.\n" * 99}
+    masked = {name: text for name, text, _ in masking.mask_sources(texts, ())}
+    assert masked == {"dense": "*******\n" * 100, "usual": "token=*\n" + "A line.\n" * 99}
+    assert masking.mask_source(texts["dense"])[0] == "token=*\n" * 100

@@ -51,11 +51,11 @@ class _Resolver:
             form for secret in context.secrets for form in (secret, json.dumps(secret)[1:-1], printable(secret))
         }
         hidden = set(declared)
-        for name in {each.place.file for each in context.diagnostics if each.place.start is not None}:
-            if text := context.texts.get(name) or _read_again(context, name):
-                masked, found = credentials.mask_source(text.content, declared)
-                self._sources[name] = text, masked
-                hidden |= found
+        names = {each.place.file for each in context.diagnostics if each.place.start is not None}
+        texts = {name: text for name in names if (text := context.texts.get(name) or _read_again(context, name))}
+        for name, masked, found in credentials.mask_sources({name: texts[name].content for name in texts}, declared):
+            self._sources[name] = texts[name], masked
+            hidden |= found
         self._masker = credentials.Masker(hidden)
 
     def finding(self, diagnostic: Diagnostic) -> Finding:

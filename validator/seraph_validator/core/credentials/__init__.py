@@ -10,7 +10,7 @@ from seraph_validator.core.credentials.detection import (
     in_named_value,
     in_text,
 )
-from seraph_validator.core.credentials.masking import Masker, mask, mask_source
+from seraph_validator.core.credentials.masking import Masker, mask, mask_source, mask_sources
 from seraph_validator.core.credentials.names import is_secret_name
 from seraph_validator.core.credentials.placeholders import is_plain_words
 
@@ -28,4 +28,5 @@ __all__ = [
     "is_secret_name",
     "mask",
     "mask_source",
+    "mask_sources",
 ]

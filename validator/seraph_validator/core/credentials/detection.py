@@ -47,7 +47,7 @@ _PROSE_OR_CODE = r"[A-Za-z_`(). ]*|[\w.:]+[(\[<].*|(?:[a-z]+\.)+[A-Za-z_]+!"
 _NOT_SECRET = r"pk[_.-]|phc_|0x[0-9a-fA-F]{40}$|[~.]{0,2}/[a-z]+/|sha[0-9]+[:-]|\$\w+\$"
 _HEX_KEY = r"(?i)[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _REVISION_ADDRESS = r"github|/(?:commits?|blob|tree|raw|archive|compare|resolve)/"
-_MOST_SPANS = 20_000
+MOST_SPANS = 20_000
 _SHORTEST_CERTAIN = 5
 _SHORTEST_LIKELY = 8
 
@@ -68,10 +68,10 @@ def certain_in_text(text: str) -> Iterator[Credential]:
         done = max(done, found.end)
 
 
-def in_text(text: str, *, is_source: bool = True) -> Iterator[Credential]:
+def in_text(text: str, *, is_source: bool = True, most: int = MOST_SPANS) -> Iterator[Credential]:
     """Spans may overlap. In a message, which is no source, a colon after `token` does not announce one."""
     found = _in_text(text, is_source=is_source)
-    yield from islice(found, _MOST_SPANS)
+    yield from islice(found, most)
     if next(found, None):
         # No text that a person wrote has so many. It is masked whole, which bounds the time.
         yield Credential(0, text, LIKELY)

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from seraph_validator.core.credentials.detection import Confidence, in_text
+from seraph_validator.core.credentials.detection import MOST_SPANS, Confidence, in_text
 from seraph_validator.core.credentials.placeholders import is_placeholder
 
 _SHORTEST = 4
@@ -12,6 +12,8 @@ _SHORTEST_WORD = 6
 _SHORTEST_CUT = 8
 _PIECE = 32
 _FEW_COMPARISONS = 5000
+_FEW_SPANS = 30
+_SHARED_SPANS = 100_000
 
 
 def mask(text: str) -> str:
@@ -19,14 +21,23 @@ def mask(text: str) -> str:
     return _starred(text, [(found.start, found.end) for found in in_text(text, is_source=False)])
 
 
-def mask_source(source: str, known: Iterable[str] = ()) -> tuple[str, set[str]]:
+def mask_source(source: str, known: Iterable[str] = (), most: int = MOST_SPANS) -> tuple[str, set[str]]:
     """A file's text without credentials or values under names such as `password`, and the credentials it held."""
-    found = list(in_text(source))
+    found = list(in_text(source, most=most))
     secrets = {*known, *(each.value for each in found if each.confidence >= Confidence.LIKELY)}
-    masked = _starred(source, [*((each.start, each.end) for each in found), *Masker(secrets).spans(source)])
+    repeats = () if source in secrets else Masker(secrets).spans(source)
+    masked = _starred(source, [*((each.start, each.end) for each in found), *repeats])
     # A password that is a word is masked only under its name, but no message may quote it.
     words = {each.value for each in found if len(each.value) >= _SHORTEST_WORD} - secrets
     return masked, secrets | {word for word in words if not is_placeholder(word)}
+
+
+def mask_sources(sources: Mapping[str, str], known: Collection[str]) -> Iterator[tuple[str, str, set[str]]]:
+    """`mask_source` for each named text. They share one bound on the work, by their lengths."""
+    total = sum(map(len, sources.values())) + 1
+    for name, source in sources.items():
+        most = min(_FEW_SPANS + _SHARED_SPANS * len(source) // total, MOST_SPANS)
+        yield name, *mask_source(source, known, most)
 
 
 class Masker:
@@ -81,6 +92,7 @@ def _starred(text: str, spans: Iterable[tuple[int, int]]) -> str:
     pieces, done = [], 0
     for start, end in sorted(spans):
         if end > done:
-            pieces += [text[done:start], re.sub("[^\r\n]", "*", text[max(start, done) : end])]
+            stars = re.sub("[^\r\n]+", lambda line: "*" * len(line[0]), text[max(start, done) : end])
+            pieces += [text[done:start], stars]
             done = end
     return "".join(pieces) + text[done:]
