@@ -26,7 +26,8 @@ def has_random_word(text: str) -> bool:
         text = re.sub(r"sha256=[\w-]{43},", "", text)
     words = set(re.findall(r"[A-Za-z0-9_+/!@#$%^&*~.-]{16,}", text))
     # A token may hold punctuation, or stand beside some.
-    words.update(part for word in tuple(words) for part in word.translate(_PUNCTUATION).split())
+    parts = " ".join(words).translate(_PUNCTUATION).split()
+    words.update(part for part in parts if len(part) >= _SHORTEST_RANDOM)
     return len(words) > _MOST_JUDGED or any(map(looks_random, words))
 
 
