@@ -157,7 +157,7 @@ def test_only_the_credential_of_an_address_is_taken_out(migrate):
         ("amadeus", {"url": URL, "headers": {"X-Api-Key": SECRET}}, "only a bearer token"),
         ("amadeus", {"command": "npx", "disabled": True}, "switched off"),
         ("amadeus", {"command": "./run.sh"}, "PATH"),
-        ("amadeus", {"command": "/work/.venv/bin/python"}, "virtual environment"),
+        ("amadeus", {"command": "/srv/.venv/bin/python"}, "virtual environment"),
         ("amadeus", {"command": "npx", "args": ["x"] * 65}, "64"),
         ("amadeus", {"command": "npx", "args": SECRET}, "not a list"),
         ("amadeus", {"command": "npx", "args": ["\ud800"]}, "UTF-8"),
@@ -407,7 +407,7 @@ def test_the_address_of_a_webhook_is_a_secret(migrate, name):
 @pytest.mark.parametrize(
     ("written", "kept"),
     [
-        ("Fix issue #12 and others", "Fix issue #12 and others"),
+        ("Fix ticket #12 and others", "Fix ticket #12 and others"),
         ("Post to #general", "Post to #general"),
         ("Tidy notes # a comment", "Tidy notes"),
     ],

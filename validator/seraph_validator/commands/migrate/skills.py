@@ -155,7 +155,7 @@ def _fields(text: Text, mended: list[str], *, may_quote: bool = True) -> dict[An
 
 
 def _with_lost_text(document: Document) -> str:
-    """In `Fix issue #12`, YAML takes the number for a comment."""
+    """In `Fix ticket #12`, YAML takes the number for a comment."""
     keys = {each.place.route for each in lost_text(document)}
 
     def whole(field: re.Match[str]) -> str:
