@@ -16,7 +16,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from seraph_validator.core.wording import escape_ci_commands, printable, quote
+from seraph_validator.core.wording import escape_ci_commands, printable, printable_lines, quote
 from seraph_validator.options import UsageError
 from seraph_validator.version import __version__
 
@@ -55,8 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status: int = command.execute(_parse(name, command, words[1:]))
     except UsageError as error:
-        lines = "\n".join(map(printable, str(error).split("\n")))
-        print(f"seraph-kit {name}: error: {escape_ci_commands(lines)}", file=sys.stderr)
+        print(f"seraph-kit {name}: error: {escape_ci_commands(printable_lines(str(error)))}", file=sys.stderr)
         return 2
     return status
 

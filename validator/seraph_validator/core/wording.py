@@ -34,6 +34,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else _ESCAPES.get(c) or _escape(c) for c in text)
 
 
+def printable_lines(text: str) -> str:
+    """`printable` for a message of several lines."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def escape_ci_commands(text: str) -> str:
     """Output that is safe in a CI log, where a runner obeys `##[` anywhere in a line, and `::NAME` at its start."""
     if "::" in text:

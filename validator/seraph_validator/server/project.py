@@ -8,7 +8,7 @@ from seraph_validator import dialects
 from seraph_validator.core.files import join
 from seraph_validator.core.files.discovery import PYPROJECT, is_tool_folder
 from seraph_validator.core.files.paths import is_within, upwards
-from seraph_validator.core.wording import printable
+from seraph_validator.core.wording import printable_lines
 from seraph_validator.dialects.base import PackageLocation, Summary
 from seraph_validator.options import Options, UsageError
 from seraph_validator.pipeline import PackageResult, Tree, check_package, find_trees, judge_trees, locations_in
@@ -154,7 +154,7 @@ class Project:
                 configuration = read_configuration(self._paths)
             self._search_with(configuration)
         except UsageError as error:
-            file, message = file_at_fault(), "\n".join(map(printable, str(error).split("\n")))
+            file, message = file_at_fault(), printable_lines(str(error))
             hint = "until this is corrected, packages are checked without the settings"
             self._settings_error = Problem(os.path.realpath(file), Finding("", "error", message, hint, file))
             self._search_with(Configuration(list(self._paths) or ["."], Options(), None, {}))

@@ -25,6 +25,7 @@ def mask_source(source: str, known: Iterable[str] = (), most: int = MOST_SPANS) 
     """A file's text without credentials or values under names such as `password`, and the credentials it held."""
     found = list(in_text(source, most=most))
     secrets = {*known, *(each.value for each in found if each.confidence >= Confidence.LIKELY)}
+    # A text that is masked whole needs no search for its secrets' repeats.
     repeats = () if source in secrets else Masker(secrets).spans(source)
     masked = _starred(source, [*((each.start, each.end) for each in found), *repeats])
     # A password that is a word is masked only under its name, but no message may quote it.
